@@ -1,0 +1,26 @@
+package io.tickwire;
+
+import org.agrona.MutableDirectBuffer;
+
+/**
+ * Space in the send queue for writing one message in place. Make one per thread and reuse it. After a successful
+ * {@link Connection#claim}, call {@code commit} or {@code abort} promptly: later messages of the endpoint wait for it.
+ */
+public interface Claim {
+    /** Returns a new, empty claim. */
+    static Claim create() {
+        throw new UnsupportedOperationException("the agent is not built yet");
+    }
+
+    /** Returns the claimed bytes, from index 0. They are valid until {@code commit} or {@code abort}. */
+    MutableDirectBuffer buffer();
+
+    /** Sends the first {@code length} of the claimed bytes. */
+    void commit(int length);
+
+    /** Sends the first {@code length} of the claimed bytes, and asks for a receipt with {@code tag}. */
+    void commit(int length, long tag);
+
+    /** Gives the space back and sends nothing. */
+    void abort();
+}

@@ -1,0 +1,56 @@
+package io.tickwire;
+
+import java.util.Locale;
+
+/**
+ * Why a connection ended.
+ *
+ * @param cause the kind of ending; later releases may add causes
+ * @param text the reason in words; it may come from the peer, so escape it before showing it
+ * @param unconfirmedData whether reliable messages were still unacknowledged, and so may not have arrived
+ */
+public record CloseReason(Cause cause, String text, boolean unconfirmedData) {
+    /** The kinds of ending. */
+    public enum Cause {
+        /** This end closed the connection. */
+        CLOSED,
+        /** The peer closed the connection. */
+        CLOSED_BY_PEER,
+        /** Nothing came from the peer for {@link Timing#IDLE_TIMEOUT}. */
+        TIMED_OUT,
+        /** The peer is heard, but data makes no progress, as when the path drops large datagrams. */
+        STALLED,
+        /** The peer kept a channel back-pressured for {@link Timing#SLOW_PEER_TIMEOUT}. */
+        TOO_SLOW,
+        /** The server restarted and no longer knows this connection. */
+        RESET,
+        /** The server's name could not be resolved, or no socket could be opened toward it. */
+        UNREACHABLE,
+        /** The handshake did not finish within {@link Timing#CONNECT_TIMEOUT}. */
+        CONNECT_TIMED_OUT,
+        /** The server's application refused the client, or the server is draining. */
+        REFUSED,
+        /** The server is at a limit on connections. */
+        SERVER_FULL,
+        /** The ends differ in wire version, protocol name, channels or the use of encryption. */
+        INCOMPATIBLE,
+        /** The server's key is not the pinned one. */
+        WRONG_KEY,
+        /** The server wants a connect token and the client has none. */
+        TOKEN_REQUIRED,
+        /** The token's lifetime is over, or has not begun. */
+        TOKEN_EXPIRED,
+        /** The token was used before. */
+        TOKEN_REUSED,
+        /** The token is not signed by a key that the server trusts. */
+        TOKEN_FORGED,
+        /** The token is for another server. */
+        TOKEN_WRONG_SERVER
+    }
+
+    @Override
+    public String toString() {
+        String kind = cause.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        return (text.isEmpty() ? kind : kind + ": " + text) + (unconfirmedData ? " (data unconfirmed)" : "");
+    }
+}

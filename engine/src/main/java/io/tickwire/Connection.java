@@ -1,0 +1,103 @@
+package io.tickwire;
+
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import org.agrona.DirectBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One session with a peer. Any thread may call any method; none blocks, and sending does not allocate. The object is
+ * never reused, so a stale handle answers {@link SendResult#CLOSED}.
+ *
+ * <p>A send copies the bytes before it returns. It throws {@link IllegalArgumentException} for a channel that is not in
+ * {@link #protocol()} or a message above {@link #maxMessageBytes()}. Until the connection is open, it answers
+ * {@link SendResult#BACK_PRESSURED}.
+ */
+public interface Connection {
+    /** The tag that asks for no receipt. */
+    long NO_RECEIPT = Long.MIN_VALUE;
+
+    /** Sends a whole array. */
+    default SendResult send(Channel channel, byte[] bytes) {
+        return send(channel, bytes, 0, bytes.length, NO_RECEIPT);
+    }
+
+    /** Sends part of an array. */
+    default SendResult send(Channel channel, byte[] bytes, int offset, int length) {
+        return send(channel, bytes, offset, length, NO_RECEIPT);
+    }
+
+    /** Sends part of an array, and asks for a receipt with {@code tag}. */
+    SendResult send(Channel channel, byte[] bytes, int offset, int length, long tag);
+
+    /** Sends a buffer's remaining bytes, leaving its position as it is. */
+    default SendResult send(Channel channel, ByteBuffer buffer) {
+        return send(channel, buffer, NO_RECEIPT);
+    }
+
+    /** Sends a buffer's remaining bytes, leaving its position as it is, and asks for a receipt with {@code tag}. */
+    SendResult send(Channel channel, ByteBuffer buffer, long tag);
+
+    /** Sends part of a buffer. */
+    default SendResult send(Channel channel, DirectBuffer buffer, int offset, int length) {
+        return send(channel, buffer, offset, length, NO_RECEIPT, null);
+    }
+
+    /** Sends part of a buffer, and asks for a receipt with {@code tag}. */
+    default SendResult send(Channel channel, DirectBuffer buffer, int offset, int length, long tag) {
+        return send(channel, buffer, offset, length, tag, null);
+    }
+
+    /** Sends part of a buffer with a tag or {@link #NO_RECEIPT}, and a time to live in place of the channel's. */
+    SendResult send(
+            Channel channel, DirectBuffer buffer, int offset, int length, long tag, @Nullable Duration timeToLive);
+
+    /** Sends a received message on, over the channel that it came on. */
+    default SendResult send(Message message) {
+        return send(message.channel(), message.buffer(), message.offset(), message.length());
+    }
+
+    /**
+     * Reserves up to {@link #maxUnfragmentedBytes()} to be written in place. Only after {@link SendResult#QUEUED} does
+     * {@code claim} hold space.
+     */
+    SendResult claim(Channel channel, int length, Claim claim);
+
+    /** Returns the size of the largest message: the lower of the two ends' {@link Limits#MAX_MESSAGE_BYTES}. */
+    int maxMessageBytes();
+
+    /** Returns the size of the largest message that travels in one datagram. It is final once the connection opens. */
+    int maxUnfragmentedBytes();
+
+    /**
+     * Stops taking messages, delivers those already queued within {@link Timing#CLOSE_TIMEOUT}, and ends the
+     * connection. The peer sees {@code reason}, cut to 255 bytes of UTF-8. Calls after the first do nothing.
+     */
+    void close(String reason);
+
+    /** Tells whether the handshake is done and neither end has begun to close. */
+    boolean isOpen();
+
+    /** Returns a number that no other connection of this endpoint has had. */
+    long id();
+
+    /** Returns the channels that this connection speaks. */
+    Protocol protocol();
+
+    /** Returns the peer's address, which changes when the peer moves to another network. */
+    InetSocketAddress remoteAddress();
+
+    /** Returns the live figures. */
+    ConnectionStats stats();
+
+    /** Returns the endpoint that this connection belongs to. */
+    Endpoint endpoint();
+
+    /** Returns the application's object for this connection. */
+    @Nullable
+    Object attachment();
+
+    /** Sets the application's object for this connection. */
+    void attach(@Nullable Object attachment);
+}

@@ -1,0 +1,61 @@
+package io.tickwire;
+
+/**
+ * A live view of one connection's figures. Any thread may read it, without allocation. Each figure is current on its
+ * own, not in step with the others. After the connection ends it keeps its final values.
+ */
+public interface ConnectionStats {
+    /** The value of {@link #bandwidthBytesPerSecond()} while there is no estimate. */
+    long UNKNOWN = -1;
+
+    /** Returns the smoothed round-trip time, without the time that the peer held its acknowledgements. */
+    long rttNs();
+
+    /** Returns the mean deviation of the round-trip time. */
+    long jitterNs();
+
+    /** Returns the share of recent datagrams lost on the way to the peer, repaired or not, from 0 to 1. */
+    double lossRate();
+
+    /** Returns the estimated capacity toward the peer in IP bytes, or {@link #UNKNOWN} before any real load. */
+    long bandwidthBytesPerSecond();
+
+    /** Returns the peer's {@link Endpoint#nanoTime()} minus ours, or 0 until {@link #hasClockOffset()}. */
+    long clockOffsetNs();
+
+    /** Tells whether the clock offset has been measured, which takes about a round trip after opening. */
+    boolean hasClockOffset();
+
+    /** Returns the bytes waiting for their first send on all channels, with a few of overhead per message. */
+    long queuedBytes();
+
+    /** Returns the bytes waiting for their first send on one channel. */
+    long queuedBytes(Channel channel);
+
+    /** Returns how long the oldest unsent message of a channel has waited, or 0. */
+    long queueAgeNs(Channel channel);
+
+    /** Returns the number of datagrams sent. */
+    long datagramsSent();
+
+    /** Returns the number of valid datagrams received. */
+    long datagramsReceived();
+
+    /** Returns the number of sent datagrams found to be lost. */
+    long datagramsLost();
+
+    /** Returns the UDP payload bytes sent. */
+    long bytesSent();
+
+    /** Returns the UDP payload bytes received. */
+    long bytesReceived();
+
+    /** Returns the number of blocks sent again because they were lost or overdue. */
+    long blocksResent();
+
+    /** Returns the number of blocks sent again ahead of any loss. */
+    long blocksRepeated();
+
+    /** Returns the number of messages given up because their time to live ran out. */
+    long messagesExpired();
+}

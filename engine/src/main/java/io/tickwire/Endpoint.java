@@ -1,0 +1,143 @@
+package io.tickwire;
+
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.agrona.DirectBuffer;
+
+/**
+ * A server or a client: one agent with its sockets, its memory and any number of connections. Any thread may call any
+ * method, but only one thread at a time may poll.
+ */
+public interface Endpoint extends AutoCloseable {
+    /** Starts describing an endpoint on real sockets. */
+    static Builder builder(Protocol protocol) {
+        throw new UnsupportedOperationException("the agent is not built yet");
+    }
+
+    /** Connects with no join payload. */
+    default Connection connect(Ticket ticket) {
+        return connect(ticket, new byte[0]);
+    }
+
+    /**
+     * Starts a handshake from a socket of its own and returns at once. {@link Handler#onOpen} or
+     * {@link Handler#onClose} gives the outcome.
+     *
+     * @param joinPayload bytes for the server's {@link Handler#onJoin}
+     */
+    Connection connect(Ticket ticket, byte[] joinPayload);
+
+    /**
+     * Passes up to {@code limit} waiting events to the handler, taking connections in turn, and returns their number.
+     * With {@link Threading#CALLER} it first runs the agent.
+     */
+    int poll(Handler handler, int limit);
+
+    /** Is like {@link #poll(Handler, int)}, but waits up to {@code timeout} for a first event. */
+    int poll(Handler handler, int limit, Duration timeout);
+
+    /**
+     * Releases the messages sent so far, if the endpoint has {@link Builder#manualFlush()}. With
+     * {@link Threading#CALLER} it also runs the agent, so call it from the polling thread.
+     */
+    void flush();
+
+    /**
+     * Returns how soon a {@link Threading#CALLER} endpoint needs the next {@code poll} for its timers and its pacing,
+     * or 0 for now. Datagrams that arrive sooner wait in the socket.
+     */
+    long nextPollInNs();
+
+    /**
+     * Sends one message to many connections, and returns how many queued it.
+     *
+     * @param refused is told of each connection that did not, and why
+     */
+    default int sendToAll(
+            List<? extends Connection> connections,
+            Channel channel,
+            DirectBuffer buffer,
+            int offset,
+            int length,
+            BiConsumer<Connection, SendResult> refused) {
+        int queued = 0;
+        for (int i = 0; i < connections.size(); i++) {
+            Connection connection = connections.get(i);
+            SendResult result = connection.send(channel, buffer, offset, length);
+            if (result == SendResult.QUEUED) {
+                queued++;
+            } else {
+                refused.accept(connection, result);
+            }
+        }
+        return queued;
+    }
+
+    /**
+     * Refuses new clients and closes every connection with {@code reason}, cutting off those that have not drained by
+     * the deadline. Keep polling until {@link #connectionCount()} is 0.
+     */
+    void drain(String reason, Duration deadline);
+
+    /** Returns the number of connections whose {@link Handler#onClose} is still to come. */
+    int connectionCount();
+
+    /** Returns the address that {@code listen} bound; throws {@link IllegalStateException} on a client. */
+    InetSocketAddress localAddress();
+
+    /** Returns the time on this endpoint's clock: {@link System#nanoTime()}, or virtual time in the simulator. */
+    long nanoTime();
+
+    /** Returns a snapshot of every counter, sorted by name. This allocates. */
+    Map<String, Long> counters();
+
+    /** Returns the bytes of pooled off-heap memory that hold messages right now. */
+    long memoryInUseBytes();
+
+    /** Returns the socket implementation in use, never {@link Sockets.Path#AUTO}. */
+    Sockets.Path socketPath();
+
+    /**
+     * Ends every connection at once, tells the peers as far as one datagram can, and frees the sockets and threads. A
+     * later {@code poll} still yields the last events. To deliver what is queued, call {@link #drain} first.
+     */
+    @Override
+    void close();
+
+    /** Describes an endpoint. A bad setting is refused at once, with its name, value and limit. Not thread-safe. */
+    interface Builder {
+        /** Changes a setting, such as one of {@link Limits}, {@link Timing}, {@link Sockets} or {@link Security}. */
+        <T> Builder set(Setting<T> setting, T value);
+
+        /** Gives a server the key that clients pin. */
+        Builder key(Key key);
+
+        /** Makes a server speak without encryption, to clients that ask for the same. For trusted networks only. */
+        Builder plaintext();
+
+        /** Holds messages back until {@link Endpoint#flush()}, so that a tick's messages leave together. */
+        Builder manualFlush();
+
+        /** Chooses who runs the agent. The default is {@link Threading#OWN_THREAD}. */
+        Builder threading(Threading threading);
+
+        /** Starts a server on every local address, IPv4 and IPv6. */
+        default Endpoint listen(int port) {
+            return listen(new InetSocketAddress(port));
+        }
+
+        /**
+         * Starts a server, which needs {@link #key} or {@link #plaintext}.
+         *
+         * @throws UncheckedIOException if the address cannot be bound
+         */
+        Endpoint listen(InetSocketAddress address);
+
+        /** Starts an endpoint that only connects out. */
+        Endpoint open();
+    }
+}

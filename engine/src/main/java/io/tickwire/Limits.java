@@ -1,0 +1,46 @@
+package io.tickwire;
+
+import io.tickwire.internal.support.Define;
+
+/** Settings that bound sizes, memory and rates. */
+public final class Limits {
+    /** The most connections that a server holds; further clients are refused as "server full". */
+    public static final Setting<Integer> MAX_CONNECTIONS = Define.range("maxConnections", 10_000, 1, 1 << 20);
+
+    /** The largest message sent or accepted. The lower value of the two ends holds. */
+    public static final Setting<Integer> MAX_MESSAGE_BYTES = Define.range("maxMessageBytes", 1 << 20, 1, 1 << 23);
+
+    /**
+     * The largest datagram. The default crosses any IPv6 path, and 1,472 fills an Ethernet frame. A larger size is
+     * tried in the handshake and falls back to the default.
+     */
+    public static final Setting<Integer> DATAGRAM_BYTES = Define.range("datagramBytes", 1200, 1200, 8972);
+
+    /** The unsent bytes at which a channel back-pressures. Lower it to bound how stale a queued message can get. */
+    public static final Setting<Integer> CHANNEL_QUEUE_BYTES = Define.range("channelQueueBytes", 1 << 18, 1, 1 << 30);
+
+    /**
+     * The blocks, of up to a datagram each, that a peer may have on their way or unpolled on one channel. Allow three
+     * times bandwidth times RTT on a lossy path. The window is never less than two of the largest message.
+     */
+    public static final Setting<Integer> WINDOW_BLOCKS = Define.range("windowBlocks", 4096, 32, 1 << 15);
+
+    /**
+     * The off-heap memory for all queued messages, taken as needed. The default is 256 MiB, or a quarter of the maximum
+     * heap if that is less, since the JVM caps direct memory at the heap's size.
+     */
+    public static final Setting<Long> MEMORY_BYTES =
+            Define.range("memoryBytes", Math.min(1L << 28, Runtime.getRuntime().maxMemory() / 4), 1L << 18, 1L << 36);
+
+    /** The size of the queue from application threads to the agent: a power of two that holds two ticks' messages. */
+    public static final Setting<Integer> SEND_QUEUE_BYTES = Define.powerOfTwo("sendQueueBytes", 1 << 20, 1 << 17);
+
+    /**
+     * The most messages a second that one peer may have polled, or 0 for no limit. Beyond it reliable messages wait,
+     * which slows their sender, and unreliable ones are dropped once the window is full.
+     */
+    public static final Setting<Integer> INBOUND_MESSAGES_PER_SECOND =
+            Define.range("inboundMessagesPerSecond", 0, 0, 1_000_000_000);
+
+    private Limits() {}
+}

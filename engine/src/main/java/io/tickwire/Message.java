@@ -1,0 +1,28 @@
+package io.tickwire;
+
+import org.agrona.DirectBuffer;
+
+/** A received message, on loan: this object and its bytes are valid only until the handler returns. */
+public interface Message {
+    /** Returns the channel that it came on. */
+    Channel channel();
+
+    /** Returns the off-heap buffer that holds the bytes, from {@link #offset()}. */
+    DirectBuffer buffer();
+
+    /** Returns where the bytes start in {@link #buffer()}. */
+    int offset();
+
+    /** Returns the number of bytes. */
+    int length();
+
+    /** Returns when the datagram with its last bytes arrived, on the clock of {@link Endpoint#nanoTime()}. */
+    long arrivalNs();
+
+    /** Returns a copy of the bytes. This allocates. */
+    default byte[] toBytes() {
+        byte[] bytes = new byte[length()];
+        buffer().getBytes(offset(), bytes);
+        return bytes;
+    }
+}

@@ -1,0 +1,31 @@
+package io.tickwire;
+
+import io.tickwire.internal.support.Define;
+
+/** Settings for the sockets. */
+public final class Sockets {
+    /** The ways to reach the operating system. */
+    public enum Path {
+        /** {@link #LINUX} where it works and native access is enabled, else {@link #PORTABLE}. */
+        AUTO,
+        /** {@code DatagramChannel}. */
+        PORTABLE,
+        /** Batched system calls through the foreign function API, on Linux with JDK 22 or later. */
+        LINUX
+    }
+
+    /** Which implementation to use. Forcing one that cannot work fails at start-up. */
+    public static final Setting<Path> PATH = Define.any("socketPath", Path.AUTO);
+
+    /** The receive buffer asked of the operating system. It holds what arrives during a pause. */
+    public static final Setting<Integer> RECEIVE_BUFFER_BYTES =
+            Define.range("receiveBufferBytes", 1 << 22, 1 << 12, 1 << 30);
+
+    /** The send buffer asked of the operating system. */
+    public static final Setting<Integer> SEND_BUFFER_BYTES = Define.range("sendBufferBytes", 1 << 20, 1 << 12, 1 << 30);
+
+    /** The first byte of this server's connection ids, for a load balancer that routes by it. */
+    public static final Setting<Integer> SHARD = Define.range("shard", 0, 0, 255);
+
+    private Sockets() {}
+}

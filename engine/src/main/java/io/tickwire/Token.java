@@ -1,0 +1,6 @@
+package io.tickwire;
+
+/** The contents of a connect token. */
+public final class Token {
+    private Token() {}
+}

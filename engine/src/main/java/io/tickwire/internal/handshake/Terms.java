@@ -1,0 +1,21 @@
+package io.tickwire.internal.handshake;
+
+import io.tickwire.Limits;
+import io.tickwire.Timing;
+import io.tickwire.internal.support.Settings;
+
+/**
+ * What one end tells the other in the handshake. The receiver refuses values outside the settings' ranges.
+ *
+ * @param maxMessageBytes its {@link Limits#MAX_MESSAGE_BYTES}
+ * @param windowBlocks its {@link Limits#WINDOW_BLOCKS}
+ * @param idleTimeoutNs its {@link Timing#IDLE_TIMEOUT}, so that the other end pings often enough
+ */
+public record Terms(int maxMessageBytes, int windowBlocks, long idleTimeoutNs) {
+    public static Terms of(Settings settings) {
+        return new Terms(
+                settings.get(Limits.MAX_MESSAGE_BYTES),
+                settings.get(Limits.WINDOW_BLOCKS),
+                settings.nanos(Timing.IDLE_TIMEOUT));
+    }
+}

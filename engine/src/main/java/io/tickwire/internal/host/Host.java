@@ -1,0 +1,49 @@
+package io.tickwire.internal.host;
+
+import io.tickwire.internal.support.Counters;
+import io.tickwire.internal.support.Log;
+import io.tickwire.internal.support.Settings;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.concurrent.Executor;
+import java.util.random.RandomGenerator;
+
+/** The clocks, randomness, sockets and threads of one endpoint. */
+public interface Host extends AutoCloseable {
+    /** Returns a monotonic time, which may wrap. */
+    long nanoTime();
+
+    /** Returns the wall-clock time, which may jump. Only tokens depend on it. */
+    long epochMillis();
+
+    /** Returns randomness that is fit for keys on a real host. Any thread may use it. */
+    RandomGenerator random();
+
+    Log log();
+
+    /** Opens the endpoint's network. Called once. */
+    Network openNetwork(Settings settings, Counters counters);
+
+    /** Runs slow work, such as key agreement and name look-ups, off the agent, one task at a time. */
+    Executor background();
+
+    /** Resolves a host name. Blocks, so it belongs in {@link #background()}. */
+    InetAddress resolve(String hostName) throws UnknownHostException;
+
+    /** Runs a duty on a thread of its own, or as a step of the simulator, until the runner is closed. */
+    Runner start(Duty duty);
+
+    /** Tells whether a caller may sleep while waiting for a duty; in the simulator nothing would happen meanwhile. */
+    boolean canBlock();
+
+    /** Stops the background thread. */
+    @Override
+    void close();
+
+    /** A running duty. */
+    interface Runner extends AutoCloseable {
+        /** Stops the duty, and waits for its {@code onClose} unless called by the duty itself. */
+        @Override
+        void close();
+    }
+}

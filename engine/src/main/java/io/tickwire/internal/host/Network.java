@@ -1,0 +1,34 @@
+package io.tickwire.internal.host;
+
+import io.tickwire.Sockets;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+
+/** All sockets of one endpoint. Only the agent calls it, except where stated. Its hot methods never throw. */
+public interface Network extends AutoCloseable {
+    /**
+     * Binds a socket; port 0 picks a free one. A server socket on the wildcard address answers from the address that
+     * each peer dialled, and hears broadcasts.
+     *
+     * @throws IOException with a message that names the address and the cause
+     */
+    Socket bind(InetSocketAddress address, boolean server, Receiver receiver) throws IOException;
+
+    /** Passes about {@code budget} waiting datagrams at most to their receivers, fairly, and returns their number. */
+    int receive(int budget);
+
+    /** Sends whatever {@link Socket#send} has batched. The agent calls it at the end of each cycle. */
+    void flush();
+
+    /** Sleeps until a datagram waits, {@link #wake()} is called or the time is up. */
+    void await(long timeoutNs);
+
+    /** Ends an {@link #await} in progress, or else the next one. Any thread may call, also after close. */
+    void wake();
+
+    /** Returns the implementation in use. Any thread may call. */
+    Sockets.Path path();
+
+    @Override
+    void close();
+}

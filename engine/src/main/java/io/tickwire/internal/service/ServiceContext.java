@@ -1,0 +1,65 @@
+package io.tickwire.internal.service;
+
+import io.tickwire.Endpoint;
+import io.tickwire.internal.host.Host;
+import io.tickwire.internal.host.Network;
+import io.tickwire.internal.host.Receiver;
+import io.tickwire.internal.host.Socket;
+import io.tickwire.internal.support.Counters;
+import io.tickwire.internal.support.Settings;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an endpoint offers its services. Every {@link Endpoint} implements it. Any thread may call, except where stated.
+ */
+public interface ServiceContext {
+    static ServiceContext of(Endpoint endpoint) {
+        if (endpoint instanceof ServiceContext context) {
+            return context;
+        }
+        throw new IllegalArgumentException("this endpoint was not made by Tickwire: " + endpoint.getClass());
+    }
+
+    Host host();
+
+    Settings settings();
+
+    Counters counters();
+
+    /** Returns engine time. */
+    long nowNs();
+
+    /** Returns the network, which only the agent may use. */
+    Network network();
+
+    /** Returns the listening socket, which only the agent may use, or null on a client. */
+    @Nullable
+    Socket listeningSocket();
+
+    /** Binds a further socket whose datagrams go to {@code receiver}, in engine time. Only the agent may call. */
+    Socket bind(InetSocketAddress address, Receiver receiver) throws IOException;
+
+    /** Returns the endpoint's one object of a type, making it on the first call. An AutoCloseable is closed with it. */
+    <T> T singleton(Class<T> type, Supplier<T> factory);
+
+    /** Adds a service to the agent's cycle. */
+    void add(Service service);
+
+    /** Runs a command on the agent, and tells whether it will run: not once the endpoint has closed. */
+    boolean onAgent(Runnable command);
+
+    /** Runs a callback inside a later {@code poll}, guarded like a handler. */
+    void onPoller(Runnable callback);
+
+    /** Wakes the agent, after work was left for a service in a queue of its own. */
+    void wakeAgent();
+
+    /** Wakes a thread that waits in {@code poll}, after a service has queued events for {@link Service#poll}. */
+    void wakePoller();
+
+    /** Counts and logs an exception from an application's callback. */
+    void onCallbackError(Throwable error);
+}
