@@ -8,6 +8,7 @@ import org.agrona.MutableDirectBuffer;
  */
 public interface Claim {
     /** Returns a new, empty claim. */
+    @SuppressWarnings("DoNotCallSuggester")
     static Claim create() {
         throw new UnsupportedOperationException("the agent is not built yet");
     }

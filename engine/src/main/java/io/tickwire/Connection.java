@@ -64,6 +64,9 @@ public interface Connection {
      */
     SendResult claim(Channel channel, int length, Claim claim);
 
+    /** Goes on delivering a channel's messages after {@link Message#defer()}. Otherwise does nothing. */
+    void resume(Channel channel);
+
     /** Returns the size of the largest message: the lower of the two ends' {@link Limits#MAX_MESSAGE_BYTES}. */
     int maxMessageBytes();
 

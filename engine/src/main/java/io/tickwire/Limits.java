@@ -42,5 +42,9 @@ public final class Limits {
     public static final Setting<Integer> INBOUND_MESSAGES_PER_SECOND =
             Define.range("inboundMessagesPerSecond", 0, 0, 1_000_000_000);
 
+    /** The most bytes a second that one connection spends on repeats, or 0 for no repeats at all. */
+    public static final Setting<Integer> REPEAT_BYTES_PER_SECOND =
+            Define.range("repeatBytesPerSecond", 48_000, 0, 1 << 30);
+
     private Limits() {}
 }

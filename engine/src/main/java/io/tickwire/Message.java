@@ -19,6 +19,13 @@ public interface Message {
     /** Returns when the datagram with its last bytes arrived, on the clock of {@link Endpoint#nanoTime()}. */
     long arrivalNs();
 
+    /**
+     * Leaves this message unread and pauses its channel on this connection, which in time slows the sender. After
+     * {@link Connection#resume}, or when the connection ends, the message comes again and the rest follow. So a handler
+     * whose answer is back-pressured needs no outbox.
+     */
+    void defer();
+
     /** Returns a copy of the bytes. This allocates. */
     default byte[] toBytes() {
         byte[] bytes = new byte[length()];
