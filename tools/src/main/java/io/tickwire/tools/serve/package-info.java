@@ -1,0 +1,5 @@
+/** The echo server, and the features that options add to it. */
+@NullMarked
+package io.tickwire.tools.serve;
+
+import org.jspecify.annotations.NullMarked;
