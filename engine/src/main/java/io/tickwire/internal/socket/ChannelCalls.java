@@ -1,0 +1,20 @@
+package io.tickwire.internal.socket;
+
+import java.io.IOException;
+import java.net.SocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.DatagramChannel;
+import org.jspecify.annotations.Nullable;
+
+/** The two calls that move datagrams. A selector takes only the JDK's own channels, so faults are planted here. */
+interface ChannelCalls {
+    ChannelCalls DIRECT = new ChannelCalls() {};
+
+    default @Nullable SocketAddress receive(DatagramChannel channel, ByteBuffer into) throws IOException {
+        return channel.receive(into);
+    }
+
+    default int send(DatagramChannel channel, ByteBuffer from, SocketAddress to) throws IOException {
+        return channel.send(from, to);
+    }
+}

@@ -1,0 +1,188 @@
+package io.tickwire.internal.socket;
+
+import static io.tickwire.internal.support.Time.MILLISECOND_NS;
+
+import io.tickwire.Setting;
+import io.tickwire.Sockets;
+import io.tickwire.internal.host.Datagram;
+import io.tickwire.internal.host.Network;
+import io.tickwire.internal.host.SocketTrouble;
+import io.tickwire.internal.support.Counters;
+import io.tickwire.internal.support.Log;
+import io.tickwire.internal.support.Settings;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What both socket paths share: taking ready sockets in turn, and sleeping. A lone socket is read directly, and is
+ * shown to the poller only once the agent sleeps, so a spinning agent pays for nothing but the read.
+ */
+abstract class PolledNetwork<S extends Source> implements Network {
+    /** The datagrams that a socket may deliver before the next one's turn. */
+    private static final int TURN = 32;
+
+    private static final int FAILURES_BEFORE_BACKOFF = 3;
+
+    private enum State {
+        AWAKE,
+        WOKEN,
+        POLLING,
+        PARKED
+    }
+
+    final Settings settings;
+    final Log log;
+    final SocketTrouble trouble;
+    final Datagram datagram = new Datagram();
+
+    private final List<S> sources = new ArrayList<>();
+    private final ArrayDeque<S> ready = new ArrayDeque<>();
+    private final AtomicReference<State> state = new AtomicReference<>(State.AWAKE);
+    private volatile @Nullable Thread sleeper;
+
+    /** Turns until the poller is asked again, so that a flooded socket cannot hide the others. */
+    private int turnsLeft;
+
+    private int failuresInARow;
+    private boolean warnedOfCap;
+
+    PolledNetwork(Settings settings, Counters counters, Log log) {
+        this.settings = settings;
+        this.log = log;
+        trouble = new SocketTrouble(counters, log);
+    }
+
+    /** Adds a socket to the poller. */
+    abstract void watch(S source) throws IOException;
+
+    /** Calls {@link #markReady} for each readable socket, waiting up to {@code timeoutNs} for one. */
+    abstract void poll(long timeoutNs) throws IOException;
+
+    /** Ends a {@link #poll} in progress, or else the next one. Any thread may call, also after close. */
+    abstract void interruptPoll();
+
+    /** Returns the shortest wait that {@link #poll} is good for. */
+    abstract long shortestPollNs();
+
+    @Override
+    public final int receive(int budget) {
+        if (sources.size() == 1) {
+            return sources.get(0).read(budget);
+        }
+        if (turnsLeft == 0 && !sources.isEmpty()) {
+            tryPoll(0);
+        }
+        int count = 0;
+        while (count < budget && !ready.isEmpty()) {
+            S source = ready.remove();
+            turnsLeft = Math.max(0, turnsLeft - 1);
+            if (source.open) {
+                count += source.read(Math.min(TURN, budget - count));
+            }
+            source.queued = source.open && !source.empty;
+            if (source.queued) {
+                ready.add(source);
+            }
+        }
+        return count;
+    }
+
+    @Override
+    public final void await(long timeoutNs) {
+        flush();
+        boolean failing = failuresInARow >= FAILURES_BEFORE_BACKOFF; // A broken socket may stay readable for ever.
+        boolean park = failing || timeoutNs < shortestPollNs();
+        sleeper = Thread.currentThread();
+        if (timeoutNs > 0 && state.compareAndSet(State.AWAKE, park ? State.PARKED : State.POLLING)) {
+            if (park) {
+                LockSupport.parkNanos(Math.min(timeoutNs, MILLISECOND_NS));
+                failuresInARow = Math.min(failuresInARow, FAILURES_BEFORE_BACKOFF - 1);
+            } else {
+                tryPoll(timeoutNs);
+            }
+        }
+        state.getAndSet(State.AWAKE); // Reads the waker's write, so the caller sees the work that came with it.
+    }
+
+    @Override
+    public final void wake() {
+        State before = state.getAndSet(State.WOKEN);
+        if (before == State.POLLING) {
+            interruptPoll();
+        } else if (before == State.PARKED) {
+            LockSupport.unpark(sleeper);
+        }
+    }
+
+    final void add(S source) throws IOException {
+        sources.add(source);
+        if (sources.size() > 1) {
+            ensureWatched(sources.get(0));
+            ensureWatched(source);
+        }
+    }
+
+    final void remove(S source) {
+        source.open = false;
+        sources.remove(source);
+    }
+
+    final void closeSources() {
+        while (!sources.isEmpty()) {
+            sources.get(sources.size() - 1).close();
+        }
+    }
+
+    final void markReady(S source) {
+        if (!source.queued) {
+            source.queued = true;
+            ready.add(source);
+        }
+    }
+
+    final void readSucceeded() {
+        failuresInARow = 0;
+    }
+
+    final void readFailed(Throwable cause) {
+        failuresInARow = Math.min(failuresInARow + 1, FAILURES_BEFORE_BACKOFF);
+        trouble.receiveFailed(cause);
+    }
+
+    /** Warns once of a capped buffer. A client that kept the default has no use for so much, and is left in peace. */
+    final void checkBuffer(Setting<Integer> setting, int grantedBytes, boolean server) {
+        int askedBytes = settings.get(setting);
+        if (grantedBytes < askedBytes && !warnedOfCap && (server || askedBytes != setting.defaultValue())) {
+            warnedOfCap = true;
+            String limit = setting.equals(Sockets.RECEIVE_BUFFER_BYTES) ? "net.core.rmem_max" : "net.core.wmem_max";
+            log.warn(
+                    setting.name() + "=" + askedBytes + " was capped at " + grantedBytes
+                            + " by the operating system, so bursts may be dropped; on Linux, raise " + limit,
+                    null);
+        }
+    }
+
+    private void tryPoll(long timeoutNs) {
+        try {
+            if (sources.size() == 1) {
+                ensureWatched(sources.get(0));
+            }
+            poll(timeoutNs);
+        } catch (IOException e) {
+            readFailed(e);
+        }
+        turnsLeft = ready.size();
+    }
+
+    private void ensureWatched(S source) throws IOException {
+        if (!source.watched) {
+            watch(source);
+            source.watched = true;
+        }
+    }
+}

@@ -1,0 +1,216 @@
+package io.tickwire.internal.socket;
+
+import static java.net.StandardSocketOptions.SO_BROADCAST;
+import static java.net.StandardSocketOptions.SO_RCVBUF;
+import static java.net.StandardSocketOptions.SO_REUSEADDR;
+import static java.net.StandardSocketOptions.SO_SNDBUF;
+
+import io.tickwire.Setting;
+import io.tickwire.Sockets;
+import io.tickwire.internal.host.Address;
+import io.tickwire.internal.host.Datagram;
+import io.tickwire.internal.host.Receiver;
+import io.tickwire.internal.host.Route;
+import io.tickwire.internal.host.Socket;
+import java.io.IOException;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.SocketException;
+import java.net.SocketOption;
+import java.net.StandardProtocolFamily;
+import java.nio.ByteBuffer;
+import java.nio.channels.DatagramChannel;
+import java.util.ArrayList;
+import java.util.List;
+import org.agrona.CloseHelper;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/**
+ * A port on one channel or several. NIO cannot tell which local address a datagram came to, so a wildcard server binds
+ * a further channel to each address that could be mistaken for another. The wildcard channel takes the rest, broadcasts
+ * and multicasts among them.
+ */
+final class PortableSocket implements Socket {
+    private final PortableNetwork network;
+    private final Receiver receiver;
+    private final boolean server;
+    private final Binding main;
+    private final List<Binding> specific = new ArrayList<>();
+    private final InetSocketAddress localAddress;
+
+    PortableSocket(PortableNetwork network, InetSocketAddress address, boolean server, Receiver receiver)
+            throws IOException {
+        this.network = network;
+        this.receiver = receiver;
+        this.server = server;
+        main = new Binding(address, false);
+        localAddress = new InetSocketAddress(address.getAddress(), main.port);
+        if (server && address.getAddress().isAnyLocalAddress()) {
+            try {
+                bindEach(Interfaces.ambiguous(Interfaces.localAddresses()));
+            } catch (IOException e) {
+                network.log.warn("cannot list the local addresses, so replies may come from the wrong one", e);
+            }
+        }
+    }
+
+    /** The port is shared only meanwhile: a port in use was still noticed, and no other process can join in later. */
+    private void bindEach(List<InetAddress> addresses) throws IOException {
+        if (addresses.isEmpty()) {
+            return;
+        }
+        main.channel.setOption(SO_REUSEADDR, true);
+        for (InetAddress address : addresses) {
+            try {
+                specific.add(new Binding(new InetSocketAddress(address, main.port), true));
+            } catch (IOException e) {
+                network.log.warn(
+                        "cannot bind " + address.getHostAddress() + " by itself (" + e.getMessage()
+                                + "), so clients that dial it may be answered from another address",
+                        null);
+            }
+        }
+        main.channel.setOption(SO_REUSEADDR, false);
+        for (Binding binding : specific) {
+            binding.channel.setOption(SO_REUSEADDR, false);
+        }
+    }
+
+    @Override
+    public InetSocketAddress localAddress() {
+        return localAddress;
+    }
+
+    @Override
+    public boolean send(Route route, UnsafeBuffer buffer, int offset, int length) {
+        if (!main.open) {
+            return false;
+        }
+        ByteBuffer outgoing = network.outgoing.clear();
+        try {
+            buffer.getBytes(offset, outgoing.limit(length), 0, length);
+            if (network.calls.send(channelFor(route.local), outgoing, route.remote.toSocketAddress()) == length) {
+                return true;
+            }
+            network.trouble.sendBufferFull();
+        } catch (IOException | IllegalArgumentException e) { // The latter: an IPv6 peer of an IPv4 socket.
+            network.trouble.sendFailed(e);
+        }
+        return false;
+    }
+
+    private DatagramChannel channelFor(Address local) {
+        for (int i = 0; i < specific.size(); i++) {
+            if (specific.get(i).local.equals(local)) {
+                return specific.get(i).channel;
+            }
+        }
+        return main.channel;
+    }
+
+    @Override
+    public void enableBroadcast() throws IOException {
+        main.channel.setOption(SO_BROADCAST, true);
+    }
+
+    @Override
+    public void joinGroup(InetAddress group) throws IOException {
+        Interfaces.joinEverywhere(group, device -> main.channel.join(group, device));
+    }
+
+    @Override
+    public void close() {
+        specific.forEach(Binding::close);
+        main.close();
+    }
+
+    /** One channel of the socket. */
+    final class Binding extends Source {
+        final DatagramChannel channel;
+        private final Address local = new Address();
+        private final int port;
+
+        Binding(InetSocketAddress address, boolean shared) throws IOException {
+            InetAddress ip = address.getAddress();
+            channel = ip instanceof Inet4Address && !ip.isAnyLocalAddress()
+                    ? DatagramChannel.open(StandardProtocolFamily.INET)
+                    : DatagramChannel.open();
+            try {
+                channel.configureBlocking(false);
+                channel.setOption(SO_REUSEADDR, shared);
+                channel.bind(address);
+                size(SO_RCVBUF, Sockets.RECEIVE_BUFFER_BYTES);
+                size(SO_SNDBUF, Sockets.SEND_BUFFER_BYTES);
+                port = ((InetSocketAddress) channel.getLocalAddress()).getPort();
+                if (!ip.isAnyLocalAddress()) {
+                    local.set(new InetSocketAddress(ip, port));
+                }
+                network.add(this);
+            } catch (IOException | RuntimeException e) {
+                close();
+                throw e;
+            }
+        }
+
+        /** Linux caps a buffer silently; the BSDs refuse it, so ask for less until it fits. */
+        private void size(SocketOption<Integer> option, Setting<Integer> setting) throws IOException {
+            for (int bytes = network.settings.get(setting); ; bytes /= 2) {
+                try {
+                    channel.setOption(option, bytes);
+                    break;
+                } catch (SocketException tooLarge) {
+                    if (bytes <= channel.getOption(option)) {
+                        break;
+                    }
+                }
+            }
+            network.checkBuffer(setting, channel.getOption(option), server);
+        }
+
+        @Override
+        int read(int limit) {
+            int count = 0;
+            while (count < limit && open && readOne()) {
+                count++;
+            }
+            return count;
+        }
+
+        private boolean readOne() {
+            SocketAddress sender;
+            try {
+                sender = network.calls.receive(channel, network.incoming.clear());
+            } catch (IOException e) {
+                network.readFailed(e);
+                sender = null;
+            }
+            if (sender == null) {
+                empty = true;
+                return false;
+            }
+            network.readSucceeded();
+            Datagram datagram = network.datagram;
+            datagram.arrivalNs = System.nanoTime();
+            datagram.stamp = Datagram.Stamp.READ;
+            datagram.afterEmptySocket = empty;
+            empty = false;
+            datagram.buffer.wrap(network.incomingBytes, 0, network.incoming.position());
+            datagram.route.socket(PortableSocket.this);
+            datagram.route.remote.set((InetSocketAddress) sender);
+            datagram.route.local.set(local);
+            receiver.onDatagram(datagram);
+            return true;
+        }
+
+        @Override
+        void close() {
+            network.remove(this);
+            CloseHelper.quietClose(channel);
+            if (watched) {
+                network.keyCancelled();
+            }
+        }
+    }
+}

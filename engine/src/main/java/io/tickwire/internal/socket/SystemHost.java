@@ -1,0 +1,105 @@
+package io.tickwire.internal.socket;
+
+import io.tickwire.internal.host.Duty;
+import io.tickwire.internal.host.Host;
+import io.tickwire.internal.host.Network;
+import io.tickwire.internal.support.Counters;
+import io.tickwire.internal.support.Log;
+import io.tickwire.internal.support.Settings;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.security.SecureRandom;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.random.RandomGenerator;
+
+/** The machine that the JVM runs on. */
+public final class SystemHost implements Host {
+    private static final long BACKGROUND_IDLE_SECONDS = 10;
+
+    private final RandomGenerator random = new SecureRandom();
+    private final ExecutorService background = lazyThread("tickwire-background");
+
+    // The log has its own thread, so that a slow appender and a slow name look-up cannot hold each other up.
+    private final ExecutorService logWriter = lazyThread("tickwire-log");
+    private final Log log = new ThrottledLog(System.getLogger("io.tickwire"), logWriter, System::nanoTime);
+
+    /** The thread starts with the first task and ends when idle. Callers bound what they queue. */
+    private static ExecutorService lazyThread(String name) {
+        return new ThreadPoolExecutor(
+                0,
+                1,
+                BACKGROUND_IDLE_SECONDS,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                task -> DutyThread.daemon(name, task),
+                new ThreadPoolExecutor.DiscardPolicy());
+    }
+
+    @Override
+    public long nanoTime() {
+        return System.nanoTime();
+    }
+
+    @Override
+    public long epochMillis() {
+        return System.currentTimeMillis();
+    }
+
+    @Override
+    public RandomGenerator random() {
+        return random;
+    }
+
+    @Override
+    public Log log() {
+        return log;
+    }
+
+    @Override
+    public Network openNetwork(Settings settings, Counters counters) {
+        try {
+            return new PortableNetwork(settings, counters, log, ChannelCalls.DIRECT);
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot open the network: " + e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public Executor background() {
+        return background;
+    }
+
+    @Override
+    public InetAddress resolve(String hostName) throws UnknownHostException {
+        try {
+            return InetAddress.getByName(hostName);
+        } catch (UnknownHostException e) {
+            UnknownHostException failure = new UnknownHostException("unknown host " + hostName);
+            failure.initCause(e);
+            throw failure;
+        }
+    }
+
+    @Override
+    public Runner start(Duty duty) {
+        return new DutyThread(duty, log);
+    }
+
+    @Override
+    public boolean canBlock() {
+        return true;
+    }
+
+    /** Tasks already given still run, but nothing waits for them: a name look-up cannot be interrupted. */
+    @Override
+    public void close() {
+        background.shutdown();
+        logWriter.shutdown();
+    }
+}

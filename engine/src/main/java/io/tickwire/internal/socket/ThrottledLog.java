@@ -1,0 +1,54 @@
+package io.tickwire.internal.socket;
+
+import static io.tickwire.internal.support.Time.SECOND_NS;
+
+import io.tickwire.internal.support.Log;
+import java.lang.System.Logger;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Writes each message once in ten seconds, and at most ten different ones, on another thread. */
+final class ThrottledLog implements Log {
+    private static final long WINDOW_NS = 10 * SECOND_NS;
+    private static final int MESSAGES_PER_WINDOW = 10;
+    private static final int MAX_UNWRITTEN = 100;
+
+    private final Logger logger;
+    private final Executor writer;
+    private final LongSupplier clock;
+    private final Set<String> inWindow = new HashSet<>();
+    private final AtomicInteger unwritten = new AtomicInteger();
+    private long windowStartNs;
+    private long suppressed;
+
+    ThrottledLog(Logger logger, Executor writer, LongSupplier clock) {
+        this.logger = logger;
+        this.writer = writer;
+        this.clock = clock;
+        windowStartNs = clock.getAsLong();
+    }
+
+    @Override
+    public synchronized void warn(String message, @Nullable Throwable cause) {
+        long nowNs = clock.getAsLong();
+        if (nowNs - windowStartNs >= WINDOW_NS) {
+            windowStartNs = nowNs;
+            inWindow.clear();
+        }
+        if (inWindow.size() == MESSAGES_PER_WINDOW || unwritten.get() >= MAX_UNWRITTEN || !inWindow.add(message)) {
+            suppressed++;
+            return;
+        }
+        String line = suppressed == 0 ? message : message + " (" + suppressed + " earlier warnings were left out)";
+        suppressed = 0;
+        unwritten.incrementAndGet();
+        writer.execute(() -> {
+            unwritten.decrementAndGet();
+            logger.log(Logger.Level.WARNING, line, cause);
+        });
+    }
+}

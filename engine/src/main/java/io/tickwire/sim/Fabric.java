@@ -1,0 +1,109 @@
+package io.tickwire.sim;
+
+import io.tickwire.internal.host.Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** What lies between the hosts' links: instant routing, one broadcast domain, and names. */
+final class Fabric {
+    private static final String OCTET = "(25[0-5]|2[0-4]\\d|1?\\d?\\d)";
+    private static final Pattern LITERAL =
+            Pattern.compile(OCTET + "(\\." + OCTET + "){3}|[0-9a-fA-F]*:[0-9a-fA-F:.]+");
+
+    final Parcel.Pool pool = new Parcel.Pool();
+
+    /** Where any agent reads a datagram: off-heap, as from a real socket. */
+    final UnsafeBuffer readBuffer = new UnsafeBuffer(ByteBuffer.allocateDirect(Parcel.MAX_BYTES));
+
+    private final List<SimHost> hosts = new ArrayList<>();
+    private final Map<Address, SimHost> byIp = new HashMap<>();
+    private final Map<String, SimHost> byName = new HashMap<>();
+    private final Address key = new Address();
+
+    /** Parses a literal, and never asks the real name service. */
+    static Address parse(String ip) {
+        String problem = "\"" + ip + "\" is not an IPv4 or IPv6 address";
+        if (!LITERAL.matcher(ip).matches()) {
+            throw new IllegalArgumentException(problem);
+        }
+        try {
+            return Address.of(new InetSocketAddress(InetAddress.getByName(ip), 0));
+        } catch (UnknownHostException e) {
+            throw new IllegalArgumentException(problem, e);
+        }
+    }
+
+    /** Every IPv4 subnet is a /24. */
+    static boolean isBroadcast(Address address) {
+        return address.isIpv4() && (address.low() & 0xFF) == 0xFF;
+    }
+
+    static boolean isMulticast(Address address) {
+        return address.isIpv4() ? (int) address.low() >>> 28 == 0xE : address.high() >>> 56 == 0xFF;
+    }
+
+    @Nullable SimHost find(Address address) {
+        key.set(address.high(), address.low(), 0, 0);
+        return byIp.get(key);
+    }
+
+    /** Gives a host its first address, or moves it to a new one. */
+    void attach(SimHost host, Address ip) {
+        if (isMulticast(ip) || find(ip) != null) {
+            throw new IllegalArgumentException(ip.toSocketAddress().getHostString() + " is not free for a host");
+        }
+        if (!byIp.remove(host.ip, host)) {
+            hosts.add(host);
+        }
+        byIp.put(ip, host);
+    }
+
+    void name(String name, SimHost host) {
+        byName.put(name.toLowerCase(Locale.ROOT), host);
+    }
+
+    InetAddress resolve(String name) throws UnknownHostException {
+        SimHost host = byName.get(name.toLowerCase(Locale.ROOT));
+        if (host != null) {
+            return host.address(0).getAddress();
+        }
+        try {
+            return parse(name).toSocketAddress().getAddress();
+        } catch (IllegalArgumentException notLiteral) {
+            throw new UnknownHostException("unknown host " + name);
+        }
+    }
+
+    void route(Parcel parcel) {
+        SimHost host = find(parcel.destination);
+        if (host != null) {
+            host.downlink().offer(parcel);
+            return;
+        }
+        if (isBroadcast(parcel.destination) || isMulticast(parcel.destination)) {
+            for (int i = 0; i < hosts.size(); i++) {
+                if (hears(hosts.get(i), parcel.destination)) {
+                    hosts.get(i).downlink().offer(parcel.duplicate());
+                }
+            }
+        }
+        parcel.release();
+    }
+
+    private static boolean hears(SimHost host, Address group) {
+        if (isMulticast(group)) {
+            return host.ports.hasJoined(group);
+        }
+        return host.ip.isIpv4() && ((int) group.low() == -1 || group.low() >>> 8 == host.ip.low() >>> 8);
+    }
+}

@@ -1,0 +1,129 @@
+package io.tickwire.sim;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tickwire.internal.host.Address;
+import io.tickwire.internal.support.Require;
+import java.net.InetSocketAddress;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import org.agrona.DirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** A pooled datagram. Whoever holds it passes it on or releases it. As an event, it reaches the end of its link. */
+final class Parcel extends Event implements SimDatagram {
+    static final int MAX_BYTES = 65_507;
+    private static final int USUAL_BYTES = 1_472;
+    private static final int IPV4_HEADER_BYTES = 28;
+    private static final int IPV6_HEADER_BYTES = 48;
+
+    final Address source = new Address();
+    final Address destination = new Address();
+    final UnsafeBuffer payload = new UnsafeBuffer(0, 0);
+    long timeNs;
+    @Nullable Link link;
+
+    private final Pool pool;
+    private byte[] bytes;
+
+    private Parcel(Pool pool, int capacity) {
+        this.pool = pool;
+        bytes = new byte[capacity];
+    }
+
+    Parcel duplicate() {
+        return pool.take().fillFrom(this);
+    }
+
+    void release() {
+        pool.free.push(this);
+    }
+
+    Parcel fill(DirectBuffer buffer, int offset, int length) {
+        Require.between("length", length, 0, MAX_BYTES);
+        if (length > bytes.length) {
+            bytes = new byte[length];
+        }
+        buffer.getBytes(offset, bytes, 0, length);
+        payload.wrap(bytes, 0, length);
+        return this;
+    }
+
+    private Parcel fillFrom(Parcel other) {
+        source.set(other.source);
+        destination.set(other.destination);
+        timeNs = other.timeNs;
+        return fill(other.payload, 0, other.length());
+    }
+
+    @Override
+    void fire() {
+        requireNonNull(link).deliver(this);
+    }
+
+    @Override
+    public InetSocketAddress from() {
+        return source.toSocketAddress();
+    }
+
+    @Override
+    public InetSocketAddress to() {
+        return destination.toSocketAddress();
+    }
+
+    @Override
+    public DirectBuffer buffer() {
+        return payload;
+    }
+
+    @Override
+    public int length() {
+        return payload.capacity();
+    }
+
+    @Override
+    public int ipBytes() {
+        return length() + (destination.isIpv4() ? IPV4_HEADER_BYTES : IPV6_HEADER_BYTES);
+    }
+
+    @Override
+    public long timeNs() {
+        return timeNs;
+    }
+
+    @Override
+    public byte[] toBytes() {
+        return Arrays.copyOf(bytes, length());
+    }
+
+    @Override
+    public SimDatagram copy() {
+        return new Parcel(pool, length()).fillFrom(this);
+    }
+
+    @Override
+    public String toString() {
+        return length() + " bytes from " + source + " to " + destination + " at " + timeNs + " ns";
+    }
+
+    /** Grows by doubling, so that a run that has warmed up seldom sets a new peak that it cannot cover. */
+    static final class Pool {
+        private static final int MIN_GROWTH = 256;
+        private static final int MAX_GROWTH = 8_192;
+
+        private final ArrayDeque<Parcel> free = new ArrayDeque<>();
+        private int size;
+
+        Parcel take() {
+            if (free.isEmpty()) {
+                int growth = Math.max(MIN_GROWTH, Math.min(size, MAX_GROWTH));
+                for (int i = 0; i < growth; i++) {
+                    free.push(new Parcel(this, USUAL_BYTES));
+                }
+                size += growth;
+            }
+            return free.pop();
+        }
+    }
+}

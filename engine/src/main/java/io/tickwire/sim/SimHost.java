@@ -1,0 +1,248 @@
+package io.tickwire.sim;
+
+import static io.tickwire.sim.Timeline.nanos;
+
+import io.tickwire.internal.host.Address;
+import io.tickwire.internal.host.Host;
+import io.tickwire.internal.support.Require;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+
+/**
+ * A simulated machine with one address, its own clocks, and any number of endpoints. A datagram crosses its sender's
+ * {@link #uplink()} and then its receiver's {@link #downlink()}, so a server's links are shared by all its players.
+ */
+public final class SimHost {
+    private static final long FIRST_EPOCH_MILLIS =
+            Instant.parse("2030-01-01T00:00:00Z").toEpochMilli();
+
+    final Simulation simulation;
+    final Ports ports = new Ports();
+    final Cpu cpu;
+    final List<SimProcess> processes = new ArrayList<>();
+    Address ip;
+    boolean kernelTimestamps;
+
+    private final SplittableRandom seeds;
+    private final Link uplink;
+    private final Link downlink;
+    private final Hooks hooks = new Hooks();
+    private final List<Task> tasks = new ArrayList<>();
+    private final List<SimHost> unreachable = new ArrayList<>();
+    private long clockOffsetNs;
+    private long wallOffsetMillis = FIRST_EPOCH_MILLIS;
+    private long sendsFailUntilNs;
+
+    SimHost(Simulation simulation, Address ip, SplittableRandom seeds) {
+        this.simulation = simulation;
+        this.ip = ip;
+        this.seeds = seeds;
+        cpu = new Cpu(simulation.timeline, seeds.split());
+        uplink = new Link(simulation.timeline, seeds.split(), simulation.fabric::route);
+        downlink = new Link(simulation.timeline, seeds.split(), ports::deliver);
+    }
+
+    /** Returns this host's present address with a port. */
+    public InetSocketAddress address(int port) {
+        return new InetSocketAddress(ip.toSocketAddress().getAddress(), port);
+    }
+
+    /** Makes a name resolve to this host, everywhere in the simulation. */
+    public SimHost named(String hostName) {
+        simulation.fabric.name(hostName, this);
+        return this;
+    }
+
+    /** Returns the link that carries what this host sends. */
+    public Link uplink() {
+        return uplink;
+    }
+
+    /** Returns the link that carries what this host receives. */
+    public Link downlink() {
+        return downlink;
+    }
+
+    /** Applies the same change to both links. */
+    public SimHost bothWays(Consumer<Link> change) {
+        change.accept(uplink);
+        change.accept(downlink);
+        return this;
+    }
+
+    /** Binds a bare socket; port 0 picks a free one. */
+    public RawSocket rawSocket(int port) {
+        Require.between("port", port, 0, 65_535);
+        return new RawSocket(this, port);
+    }
+
+    /** Runs a game loop on this host: it skips its turns during a pause, and ends with a crash. */
+    public Task every(Duration period, Runnable action) {
+        return untilCrash(Timer.every(simulation.timeline, period, () -> {
+            if (!cpu.isPaused()) {
+                action.run();
+                afterStep();
+            }
+        }));
+    }
+
+    /** Runs an action after each task and each agent cycle of this host, until a crash. */
+    public Task afterEachStep(Runnable action) {
+        return untilCrash(hooks.add(action));
+    }
+
+    /** Freezes the host, as a garbage collector does. Datagrams wait in its socket buffers, as far as they fit. */
+    public SimHost pause(Duration length) {
+        cpu.pauseUntil(simulation.nowNs() + nanos("pause", length));
+        return reschedule();
+    }
+
+    /** Freezes the host until {@link #resume()}. */
+    public SimHost pause() {
+        cpu.pauseUntil(Long.MAX_VALUE);
+        return reschedule();
+    }
+
+    /** Ends a pause. */
+    public SimHost resume() {
+        return pause(Duration.ZERO);
+    }
+
+    /** Tells whether the host is frozen. */
+    public boolean isPaused() {
+        return cpu.isPaused();
+    }
+
+    /** Lets agents run only once a period, as with a coarse timer. Zero, the default, wakes them at once. */
+    public SimHost cyclePeriod(Duration period) {
+        return cyclePeriod(period, period);
+    }
+
+    /** Lets agents run only at random intervals, as in a game with uneven frames. */
+    public SimHost cyclePeriod(Duration shortest, Duration longest) {
+        long longestNs = nanos("longest", longest);
+        cpu.cyclePeriod(Require.between("shortest", shortest, Duration.ZERO, longest).toNanos(), longestNs);
+        return reschedule();
+    }
+
+    /** Stamps datagrams on arrival, as the Linux path does. By default they are stamped when the agent reads them. */
+    public SimHost kernelTimestamps(boolean enabled) {
+        kernelTimestamps = enabled;
+        return this;
+    }
+
+    /** Sets the monotonic clock, for instance just below {@link Long#MAX_VALUE}. No endpoint may be running. */
+    public SimHost setNanoTime(long nanoTime) {
+        if (!processes.isEmpty()) {
+            throw new IllegalStateException("the monotonic clock of " + this + " cannot jump under a running endpoint");
+        }
+        clockOffsetNs = nanoTime - simulation.nowNs();
+        return this;
+    }
+
+    /** Returns the monotonic clock, which by default equals {@link Simulation#nowNs()}. */
+    public long nanoTime() {
+        return toHostTime(simulation.nowNs());
+    }
+
+    /** Moves the wall clock forward, or back if {@code jump} is negative. */
+    public SimHost shiftWallClock(Duration jump) {
+        wallOffsetMillis += jump.toMillis();
+        return this;
+    }
+
+    /** Returns the wall clock, which starts at 2030-01-01T00:00:00Z. */
+    public Instant wallClock() {
+        return Instant.ofEpochMilli(epochMillis());
+    }
+
+    /** Moves the host to another address without telling its endpoints. The old address goes dead. */
+    public SimHost changeAddress(String newIp) {
+        Address address = Fabric.parse(newIp);
+        simulation.fabric.attach(this, address);
+        ip = address;
+        return this;
+    }
+
+    /** Gives every client socket a new public port without telling it, as a NAT does. The old ports go dead. */
+    public SimHost rebindPorts() {
+        ports.rebind();
+        return this;
+    }
+
+    /** Makes every send fail for a while, as when an interface is down. */
+    public SimHost failSends(Duration length) {
+        sendsFailUntilNs = simulation.nowNs() + nanos("length", length);
+        return this;
+    }
+
+    /** Makes every send to one host fail, as a firewall rule does, until {@link #restoreSends()}. */
+    public SimHost failSendsTo(SimHost destination) {
+        unreachable.add(destination);
+        return this;
+    }
+
+    /** Ends all send failures. */
+    public SimHost restoreSends() {
+        unreachable.clear();
+        return failSends(Duration.ZERO);
+    }
+
+    /** Kills the endpoints, sockets and tasks of this host with no goodbye. New ones can then start on it. */
+    public SimHost crash() {
+        processes.forEach(SimProcess::kill);
+        processes.clear();
+        tasks.forEach(Task::cancel);
+        tasks.clear();
+        ports.unbindAll();
+        return resume();
+    }
+
+    @Override
+    public String toString() {
+        return ip.toSocketAddress().getAddress().getHostAddress();
+    }
+
+    Host newHost() {
+        SimProcess process = new SimProcess(this, seeds.split());
+        processes.add(process);
+        return process;
+    }
+
+    long toHostTime(long timeNs) {
+        return timeNs + clockOffsetNs;
+    }
+
+    long epochMillis() {
+        return wallOffsetMillis + simulation.nowNs() / 1_000_000;
+    }
+
+    boolean canSendTo(Address destination) {
+        for (int i = 0; i < unreachable.size(); i++) {
+            if (unreachable.get(i).ip.hasSameIp(destination)) {
+                return false;
+            }
+        }
+        return simulation.nowNs() >= sendsFailUntilNs;
+    }
+
+    void afterStep() {
+        hooks.run();
+        simulation.hooks.run();
+    }
+
+    private Task untilCrash(Task task) {
+        tasks.add(task);
+        return task;
+    }
+
+    private SimHost reschedule() {
+        processes.forEach(SimProcess::reschedule);
+        return this;
+    }
+}

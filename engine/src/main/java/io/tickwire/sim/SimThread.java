@@ -1,0 +1,101 @@
+package io.tickwire.sim;
+
+import static io.tickwire.internal.support.Time.MICROSECOND_NS;
+
+import io.tickwire.internal.host.Duty;
+import io.tickwire.internal.host.Host;
+import io.tickwire.internal.support.Time;
+import org.agrona.concurrent.AgentTerminationException;
+
+/** Stands in for a duty's thread: it cycles until a cycle does no work, then sleeps until there is some. */
+final class SimThread extends Event implements Host.Runner {
+    /** Each cycle takes time, so that a duty that always has work cannot stop the clock. */
+    private static final long CYCLE_NS = MICROSECOND_NS;
+
+    private final SimProcess process;
+    private final Duty duty;
+    private final Timeline timeline;
+    private final Cpu cpu;
+    private long freeAtNs;
+    private boolean inCycle;
+    private boolean stopped;
+    private boolean closed;
+
+    SimThread(SimProcess process, Duty duty) {
+        this.process = process;
+        this.duty = duty;
+        timeline = process.host.simulation.timeline;
+        cpu = process.host.cpu;
+    }
+
+    void wake() {
+        if (!cpu.isPeriodic()) {
+            runBy(timeline.nowNs());
+        }
+    }
+
+    /** Takes up work that another thread of the process has left. */
+    void checkForWork() {
+        if (!stopped && !inCycle && !cpu.isPeriodic()) {
+            runBy(timeline.nowNs() + Math.min(duty.nextWorkInNs(), Time.NEVER));
+        }
+    }
+
+    void reschedule() {
+        timeline.cancel(this);
+        runBy(timeline.nowNs());
+    }
+
+    void stop() {
+        stopped = true;
+        timeline.cancel(this);
+    }
+
+    @Override
+    void fire() {
+        freeAtNs = timeline.nowNs() + CYCLE_NS;
+        runBy(freeAtNs); // Stands if the cycle throws, so that the test can carry on.
+        if (cycle() == 0 && !stopped) {
+            timeline.cancel(this);
+            if (cpu.isPeriodic()) {
+                runBy(timeline.nowNs() + cpu.nextPeriodNs());
+            } else if (process.hasDatagrams()) {
+                runBy(freeAtNs);
+            }
+        }
+        process.afterStep();
+    }
+
+    @Override
+    public void close() {
+        stop();
+        if (!closed) {
+            closed = true;
+            if (!inCycle) {
+                duty.onClose();
+            }
+        }
+    }
+
+    private int cycle() {
+        inCycle = true;
+        try {
+            return duty.doWork();
+        } catch (AgentTerminationException finished) {
+            close();
+            return 0;
+        } finally {
+            inCycle = false;
+            if (closed) {
+                duty.onClose();
+            }
+        }
+    }
+
+    private void runBy(long timeNs) {
+        long earliestNs = cpu.notBefore(Math.max(timeNs, freeAtNs));
+        if (!stopped && (!isScheduled() || earliestNs < dueNs)) {
+            timeline.schedule(this, earliestNs);
+        }
+    }
+}
