@@ -17,8 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** What lies between the hosts' links: instant routing, one broadcast domain, and names. */
 final class Fabric {
     private static final String OCTET = "(25[0-5]|2[0-4]\\d|1?\\d?\\d)";
-    private static final Pattern LITERAL =
-            Pattern.compile(OCTET + "(\\." + OCTET + "){3}|[0-9a-fA-F]*:[0-9a-fA-F:.]+");
+    private static final Pattern LITERAL = Pattern.compile(OCTET + "(\\." + OCTET + "){3}|[0-9a-fA-F]*:[0-9a-fA-F:.]+");
 
     final Parcel.Pool pool = new Parcel.Pool();
 
@@ -52,7 +51,8 @@ final class Fabric {
         return address.isIpv4() ? (int) address.low() >>> 28 == 0xE : address.high() >>> 56 == 0xFF;
     }
 
-    @Nullable SimHost find(Address address) {
+    @Nullable
+    SimHost find(Address address) {
         key.set(address.high(), address.low(), 0, 0);
         return byIp.get(key);
     }

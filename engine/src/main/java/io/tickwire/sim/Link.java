@@ -11,8 +11,8 @@ import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
 /**
- * One direction of a network path. It starts perfect, and any fault can be changed at any time; a change applies to
- * the datagrams offered after it. A share is a number from 0 to 1.
+ * One direction of a network path. It starts perfect, and any fault can be changed at any time; a change applies to the
+ * datagrams offered after it. A share is a number from 0 to 1.
  *
  * <p>A datagram meets, in this order: the taps; the drop rule, outage, MTU and loss; duplication; the rate limit;
  * corruption; delay, jitter and reordering; release in batches.

@@ -7,8 +7,7 @@ import org.agrona.DirectBuffer;
 
 /**
  * A {@link Link} on the caller's clock, such as {@link System#nanoTime()}, for impairing traffic between real sockets.
- * It holds at most 65,536 datagrams and 64 MiB, and drops what is beyond. One thread
- * may use it.
+ * It holds at most 65,536 datagrams and 64 MiB, and drops what is beyond. One thread may use it.
  */
 public final class LiveLink {
     private static final int MAX_DATAGRAMS = 1 << 16;

@@ -22,7 +22,9 @@ final class Parcel extends Event implements SimDatagram {
     final Address destination = new Address();
     final UnsafeBuffer payload = new UnsafeBuffer(0, 0);
     long timeNs;
-    @Nullable Link link;
+
+    @Nullable
+    Link link;
 
     private final Pool pool;
     private byte[] bytes;

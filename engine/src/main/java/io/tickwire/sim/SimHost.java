@@ -126,7 +126,8 @@ public final class SimHost {
     /** Lets agents run only at random intervals, as in a game with uneven frames. */
     public SimHost cyclePeriod(Duration shortest, Duration longest) {
         long longestNs = nanos("longest", longest);
-        cpu.cyclePeriod(Require.between("shortest", shortest, Duration.ZERO, longest).toNanos(), longestNs);
+        cpu.cyclePeriod(
+                Require.between("shortest", shortest, Duration.ZERO, longest).toNanos(), longestNs);
         return reschedule();
     }
 

@@ -50,7 +50,8 @@ final class SimNetwork implements Network {
         SimSocket socket = new SimSocket(receiver);
         socket.fixed = server;
         try {
-            if (!address.getAddress().isAnyLocalAddress() && !Address.of(address).hasSameIp(host.ip)) {
+            if (!address.getAddress().isAnyLocalAddress()
+                    && !Address.of(address).hasSameIp(host.ip)) {
                 throw new BindException("the simulated host is " + host);
             }
             if (!process.isKilled()) {

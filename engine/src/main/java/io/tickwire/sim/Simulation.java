@@ -90,8 +90,8 @@ public final class Simulation {
     }
 
     /**
-     * Runs an action after each task and each cycle of any agent, so that a poll sees events the moment they exist. With
-     * many hosts, {@link SimHost#afterEachStep} is cheaper.
+     * Runs an action after each task and each cycle of any agent, so that a poll sees events the moment they exist.
+     * With many hosts, {@link SimHost#afterEachStep} is cheaper.
      */
     public Task afterEachStep(Runnable action) {
         return hooks.add(action);

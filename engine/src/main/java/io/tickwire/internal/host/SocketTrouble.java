@@ -32,8 +32,8 @@ public final class SocketTrouble {
     public static IOException cannotBind(InetSocketAddress address, Exception cause) {
         String host = address.getHostString();
         String reason = cause.getMessage() == null ? cause.toString() : cause.getMessage();
-        IOException failure = new BindException(
-                "cannot bind " + (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort() + ": " + reason);
+        IOException failure = new BindException("cannot bind " + (host.contains(":") ? "[" + host + "]" : host) + ":"
+                + address.getPort() + ": " + reason);
         failure.initCause(cause);
         return failure;
     }
