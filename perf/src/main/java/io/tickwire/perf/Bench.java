@@ -1,0 +1,191 @@
+package io.tickwire.perf;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tickwire.perf.peer.Peer;
+import io.tickwire.perf.rig.Jvm;
+import io.tickwire.perf.rig.Trial;
+import io.tickwire.perf.rig.Workload;
+import io.tickwire.tools.cli.Cli;
+import io.tickwire.tools.cli.Failure;
+import io.tickwire.tools.cli.Job;
+import io.tickwire.tools.cli.Terminal;
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Runs the comparison. Within a workload the peers take turns, so that a slow minute falls on all of them. */
+@Command(
+        name = "tickwire bench",
+        description = "Runs the same workloads on Tickwire and on other transports, over loopback.",
+        mixinStandardHelpOptions = true,
+        versionProvider = Cli.Version.class,
+        sortOptions = false,
+        showDefaultValues = true,
+        footer = {
+            "",
+            "Peers: tickwire, bare, tcp, aeron, quic, kcp. Plain 'tickwire' is plaintext on DatagramChannel, run by"
+                    + " its caller. Add +chacha or +aes for a cipher, +thread for the agent's own thread, +fast for"
+                    + " the Linux fast path, +defaults for every default, +other-jdk, or +SETTING=NUMBER."
+        })
+public final class Bench implements Job {
+    @Option(
+            names = {"-w", "--workloads"},
+            split = ",",
+            paramLabel = "NAME",
+            description = "Which to run; all unless given.")
+    private List<String> workloadNames = new ArrayList<>();
+
+    @Option(
+            names = {"-p", "--peers"},
+            split = ",",
+            paramLabel = "PEER",
+            description = "Whom to run, in place of each workload's usual peers. Ratios are to the first.")
+    private List<String> peerNames = new ArrayList<>();
+
+    @Option(
+            names = "--warmup",
+            paramLabel = "TIME",
+            defaultValue = "4s",
+            description = "Unmeasured time in each trial.")
+    private Duration warmup = Duration.ZERO;
+
+    @Option(
+            names = "--duration",
+            paramLabel = "TIME",
+            defaultValue = "3s",
+            description = "Measured time in each trial.")
+    private Duration duration = Duration.ZERO;
+
+    @Option(names = "--repeats", paramLabel = "N", description = "Trials of each workload on each peer.")
+    private int repeats = 3;
+
+    @Option(names = "--report", paramLabel = "DIR", description = "Where the results, histograms and logs go.")
+    private Path directory = Path.of("target", "bench");
+
+    @Option(names = "--other-jdk", paramLabel = "DIR", description = "The JDK for peers marked +other-jdk.")
+    private @Nullable Path otherJdk;
+
+    @Option(
+            names = "--jvm-flag",
+            paramLabel = "FLAG",
+            description = "A flag for each trial's JVMs, such as a profiler's.")
+    private List<String> jvmFlags = new ArrayList<>();
+
+    @Option(names = "--list", description = "List the workloads with their usual peers.")
+    private boolean list;
+
+    public static void main(String[] args) {
+        Cli.exit(new Bench(), args);
+    }
+
+    @Override
+    public void run(Terminal terminal) throws IOException, InterruptedException {
+        if (list) {
+            for (Workload workload : Workload.values()) {
+                terminal.line("%-12s %s", workload.label(), workload.description());
+                terminal.line("%-12s %s", "", workload.usualPeers());
+            }
+            return;
+        }
+        Failure.requireBetween("--repeats", repeats, 1, 1000);
+        Failure.requireBetween("--duration in ms", duration.toMillis(), 100, 600_000);
+        Map<Workload, List<Peer>> plan = plan(terminal);
+        Files.createDirectories(directory.resolve("trials"));
+        Results results = new Results();
+        for (Map.Entry<Workload, List<Peer>> entry : plan.entrySet()) {
+            for (int repeat = 1; repeat <= repeats; repeat++) {
+                for (Peer peer : entry.getValue()) {
+                    if (!terminal.stopRequested()) {
+                        runTrial(entry.getKey(), peer, repeat, results, terminal);
+                    }
+                }
+            }
+        }
+        Map<String, String> settings = Reports.environment();
+        settings.put(
+                "trials",
+                "%d of %d ms each, after %d ms of warm-up".formatted(repeats, duration.toMillis(), warmup.toMillis()));
+        Reports.text(settings, results).forEach(terminal::println);
+        Reports.write(directory, settings, results);
+        terminal.println("");
+        terminal.println("results in " + directory);
+        if (results.failureCount() > 0 || terminal.stopRequested()) {
+            throw Failure.of(
+                    terminal.stopRequested() ? "stopped early" : results.failureCount() + " of the trials failed");
+        }
+    }
+
+    private Map<Workload, List<Peer>> plan(Terminal terminal) {
+        if (otherJdk != null && !Files.isDirectory(otherJdk.resolve("bin"))) {
+            throw Failure.usage("--other-jdk " + otherJdk + " is not a JDK: it has no bin folder");
+        }
+        List<Peer> named = peerNames.stream().map(Peer::parse).distinct().toList();
+        Set<String> skipped = new LinkedHashSet<>();
+        Map<Workload, List<Peer>> plan = new EnumMap<>(Workload.class);
+        for (Workload workload : workloadNames.isEmpty()
+                ? List.of(Workload.values())
+                : workloadNames.stream().map(Workload::parse).toList()) {
+            List<Peer> peers = new ArrayList<>();
+            for (Peer peer : named.isEmpty() ? workload.usualPeers() : named) {
+                obstacle(workload, peer)
+                        .ifPresentOrElse(reason -> skipped.add(peer + " " + reason), () -> peers.add(peer));
+            }
+            plan.put(workload, peers);
+        }
+        if (plan.values().stream().allMatch(List::isEmpty)) {
+            throw Failure.usage("nothing to run: " + String.join("; ", skipped));
+        }
+        skipped.forEach(reason -> terminal.warn("skipped: " + reason));
+        return plan;
+    }
+
+    private Optional<String> obstacle(Workload workload, Peer peer) {
+        if (!workload.suits(peer)) {
+            return Optional.of("does not take part in " + workload.label());
+        }
+        return peer.isOnOtherJdk() && otherJdk == null ? Optional.of("needs --other-jdk") : peer.obstacle();
+    }
+
+    private void runTrial(Workload workload, Peer peer, int repeat, Results results, Terminal terminal)
+            throws InterruptedException {
+        String name = workload.label() + "_" + peer + "_" + repeat;
+        terminal.progress("running " + name);
+        Trial trial = new Trial(
+                workload, peer, warmup, duration, directory.resolve("trials").resolve(name));
+        Path home =
+                peer.isOnOtherJdk() ? requireNonNull(otherJdk) : Jvm.current().home();
+        try {
+            results.add(workload, peer, trial.runIn(Jvm.forPeer(peer, home, peerLibraries(), jvmFlags)));
+        } catch (IOException e) {
+            terminal.warn(name + " failed: " + Cli.describe(e));
+            results.fail(workload, peer, Cli.describe(e));
+        }
+    }
+
+    /** The build puts them beside this jar. */
+    private static Path peerLibraries() throws IOException {
+        try {
+            return Path.of(Bench.class
+                            .getProtectionDomain()
+                            .getCodeSource()
+                            .getLocation()
+                            .toURI())
+                    .resolveSibling("peers");
+        } catch (URISyntaxException e) {
+            throw new IOException("cannot find the peers' libraries", e);
+        }
+    }
+}

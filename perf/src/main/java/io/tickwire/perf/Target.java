@@ -1,0 +1,114 @@
+package io.tickwire.perf;
+
+import static io.tickwire.perf.rig.Metric.ADDED_P99;
+import static io.tickwire.perf.rig.Metric.BYTE_RATE;
+import static io.tickwire.perf.rig.Metric.CORE_SHARE;
+import static io.tickwire.perf.rig.Metric.CPU;
+import static io.tickwire.perf.rig.Metric.MEMORY;
+import static io.tickwire.perf.rig.Metric.MESSAGE_RATE;
+import static io.tickwire.perf.rig.Metric.P50;
+import static io.tickwire.perf.rig.Metric.P99;
+import static io.tickwire.perf.rig.Metric.SECONDS_TAKEN;
+import static io.tickwire.perf.rig.Metric.SERVER_GARBAGE;
+import static io.tickwire.perf.rig.Workload.BULK;
+import static io.tickwire.perf.rig.Workload.FEW_PLAYERS;
+import static io.tickwire.perf.rig.Workload.FLOOD;
+import static io.tickwire.perf.rig.Workload.IDLE;
+import static io.tickwire.perf.rig.Workload.JOIN;
+import static io.tickwire.perf.rig.Workload.PING_PONG;
+import static io.tickwire.perf.rig.Workload.PLAYERS;
+import static io.tickwire.perf.rig.Workload.SEND;
+import static io.tickwire.perf.rig.Workload.SERVE_LOAD;
+
+import io.tickwire.perf.peer.Peer;
+import io.tickwire.perf.rig.Metric;
+import io.tickwire.perf.rig.Workload;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A bound on one median, or on its ratio to another of the same run. A miss is reported, and does not fail the run. */
+record Target(
+        Figure figure,
+        boolean atLeast,
+        double bound,
+        @Nullable Figure base) {
+    private static final String DEFAULTS = "tickwire+defaults";
+
+    static final List<Target> ALL = List.of(
+            new Figure(PING_PONG, "tickwire", P50).atMost(1.15).times("bare"),
+            new Figure(PING_PONG, "tickwire", P99).atMost(1).times("aeron"),
+            new Figure(FLOOD, "tickwire", MESSAGE_RATE).atLeast(0.6).times("bare"),
+            new Figure(FLOOD, "tickwire", MESSAGE_RATE).atLeast(1.25).times("aeron"),
+            new Figure(FLOOD, "tickwire+windowBlocks=10000", MESSAGE_RATE)
+                    .atLeast(0.9)
+                    .times("tickwire+windowBlocks=1000"),
+            new Figure(FLOOD, "tickwire+fast", MESSAGE_RATE).atLeast(4).times("aeron"),
+            new Figure(FLOOD, "tickwire+aes+fast", MESSAGE_RATE).atLeast(1.5).times("quic"),
+            new Figure(BULK, "tickwire", BYTE_RATE).atLeast(0.9).times("bare"),
+            new Figure(BULK, "tickwire+aes+fast", BYTE_RATE).atLeast(2).times("quic"),
+            new Figure(PLAYERS, "tickwire+chacha", CPU).atMost(1).times("kcp"),
+            new Figure(PLAYERS, "tickwire+chacha", CPU).atMost(1).times("quic"),
+            new Figure(PLAYERS, "tickwire+chacha+thread", CPU).atMost(1).times("kcp"),
+            new Figure(PLAYERS, "tickwire+chacha+thread", CPU).atMost(1).times("quic"),
+            new Figure(PLAYERS, "tickwire+chacha", CPU).atMost(1.1).timesItsOwnIn(FEW_PLAYERS),
+            new Figure(PLAYERS, "tickwire+chacha", SERVER_GARBAGE).atMost(120),
+            new Figure(PLAYERS, "tickwire+chacha+fast", SERVER_GARBAGE).atMost(0),
+            new Figure(IDLE, DEFAULTS, MEMORY).atMost(16),
+            new Figure(IDLE, DEFAULTS, CORE_SHARE).atMost(10),
+            new Figure(JOIN, DEFAULTS, SECONDS_TAKEN).atMost(5),
+            new Figure(JOIN, DEFAULTS, ADDED_P99).atMost(5000),
+            new Figure(SERVE_LOAD, DEFAULTS, P99).atMost(10_000),
+            new Figure(SERVE_LOAD, DEFAULTS + "+other-jdk", P99).atMost(10_000),
+            new Figure(SEND, DEFAULTS, BYTE_RATE).atLeast(1.5).times(DEFAULTS + "+other-jdk"));
+
+    /** One cell of the results. */
+    record Figure(Workload workload, String peer, Metric metric) {
+        Target atMost(double bound) {
+            return new Target(this, false, bound, null);
+        }
+
+        Target atLeast(double bound) {
+            return new Target(this, true, bound, null);
+        }
+
+        /** Garbage counts in whole bytes: taking the sample makes a few kilobytes itself. */
+        Optional<Double> in(Results results) {
+            return results.median(workload, Peer.parse(peer), metric)
+                    .map(value -> metric == SERVER_GARBAGE ? Math.rint(value) : value);
+        }
+    }
+
+    Target times(String peer) {
+        return new Target(figure, atLeast, bound, new Figure(figure.workload, peer, figure.metric));
+    }
+
+    Target timesItsOwnIn(Workload workload) {
+        return new Target(figure, atLeast, bound, new Figure(workload, figure.peer, figure.metric));
+    }
+
+    /** Returns the verdict on each target whose figures the run has. */
+    static Table verdicts(Results results) {
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(List.of("workload", "peer", "figure", "target", "measured", "verdict"));
+        ALL.forEach(target -> target.measure(results).map(target::verdict).ifPresent(rows::add));
+        return new Table("targets", rows);
+    }
+
+    private Optional<Double> measure(Results results) {
+        Optional<Double> divisor = base == null ? Optional.of(1.0) : base.in(results);
+        return figure.in(results).flatMap(value -> divisor.map(by -> value / by));
+    }
+
+    private List<String> verdict(double measured) {
+        String of = base == null ? "" : " x " + (base.peer.equals(figure.peer) ? base.workload.label() : base.peer);
+        return List.of(
+                figure.workload.label(),
+                figure.peer,
+                figure.metric.label(),
+                (atLeast ? "at least " : "at most ") + Spread.show(bound) + of,
+                Spread.show(measured),
+                (atLeast ? measured >= bound : measured <= bound) ? "met" : "missed");
+    }
+}

@@ -1,0 +1,87 @@
+package io.tickwire.perf.peer;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A transport and its options, written as in {@code aeron} or {@code tickwire+aes+fast+windowBlocks=1000}. */
+public record Peer(Transport transport, List<String> options) {
+    /** The implementations under comparison. */
+    public enum Transport {
+        TICKWIRE,
+        BARE,
+        TCP,
+        AERON,
+        QUIC,
+        KCP;
+
+        /** Returns the name on the command line, which is also that of the folder with its libraries. */
+        public String label() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** Reads a peer, or throws {@link IllegalArgumentException} with what is wrong. */
+    public static Peer parse(String text) {
+        List<String> words = List.of(text.split("\\+", -1));
+        Transport transport = Stream.of(Transport.values())
+                .filter(candidate -> candidate.label().equals(words.get(0)))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("unknown peer '" + words.get(0) + "': choose from "
+                        + Stream.of(Transport.values()).map(Transport::label).toList()));
+        List<String> options = words.subList(1, words.size());
+        if (transport != Transport.TICKWIRE && !options.isEmpty()) {
+            throw new IllegalArgumentException("peer " + transport.label() + " takes no options");
+        }
+        options.forEach(TickwireOptions::check);
+        return new Peer(transport, options);
+    }
+
+    /** Tells whether a missing message is a failure. */
+    public boolean isReliable() {
+        return transport != Transport.BARE;
+    }
+
+    /** Tells whether this peer asks for Tickwire's Linux fast path. */
+    public boolean isFast() {
+        return options.contains(TickwireOptions.FAST);
+    }
+
+    /** Tells whether this peer runs on the second JDK. */
+    public boolean isOnOtherJdk() {
+        return options.contains(TickwireOptions.OTHER_JDK);
+    }
+
+    /** Returns why this JVM cannot run the peer, if it cannot. */
+    public Optional<String> obstacle() {
+        boolean linux = System.getProperty("os.name").equals("Linux");
+        if (isFast() && !(linux && Runtime.version().feature() >= 22)) {
+            return Optional.of("needs Linux and JDK 22 or later");
+        }
+        if (transport == Transport.QUIC
+                && !(linux && System.getProperty("os.arch").equals("amd64"))) {
+            return Optional.of("needs Linux on x86-64");
+        }
+        return Optional.empty();
+    }
+
+    /** Starts a node. Only this peer's libraries need be on the class path. */
+    public Node open(Setup setup) throws IOException {
+        return switch (transport) {
+            case TICKWIRE -> new TickwireNode(setup, new TickwireOptions(options));
+            case BARE -> new BareNode(setup);
+            case TCP -> new TcpNode(setup);
+            case AERON -> new AeronNode(setup);
+            case QUIC -> new QuicNode(setup);
+            case KCP -> new KcpNode(setup);
+        };
+    }
+
+    @Override
+    public String toString() {
+        return Stream.concat(Stream.of(transport.label()), options.stream()).collect(Collectors.joining("+"));
+    }
+}

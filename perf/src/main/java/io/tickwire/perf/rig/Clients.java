@@ -1,0 +1,158 @@
+package io.tickwire.perf.rig;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.tickwire.perf.peer.Link;
+import io.tickwire.perf.peer.Node;
+import io.tickwire.perf.peer.Setup;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/** The client end of a trial: its connections, and the count and timing of what they send and get back. */
+final class Clients implements AutoCloseable {
+    /** One pass of a traffic loop. */
+    interface Turn {
+        void run(long nowNs) throws IOException;
+    }
+
+    /** What is waited for. */
+    interface Condition {
+        boolean holds() throws IOException;
+    }
+
+    private static final long PATIENCE_NS = SECONDS.toNanos(20);
+    private static final int WARMUP_SLICES = 20;
+
+    final Node node;
+    final Latencies latencies;
+    private final boolean reliable;
+    private final Setup setup;
+    private final List<Link> links = new ArrayList<>();
+    private final List<Ledger> ledgers = new ArrayList<>();
+    private final UnsafeBuffer message = new UnsafeBuffer(0, 0);
+    private int opened;
+    private long sent;
+    private long received;
+    private long faults;
+
+    Clients(Trial trial, Node node) {
+        this.node = node;
+        latencies = new Latencies(trial.duration());
+        reliable = trial.peer().isReliable();
+        setup = trial.workload().setup();
+    }
+
+    /** Opens the workload's connections, a hundred at a time. */
+    static Clients connect(Trial trial, List<InetSocketAddress> server) throws IOException {
+        Setup setup = trial.workload().setup();
+        Clients clients = new Clients(trial, trial.peer().open(setup));
+        while (clients.count() < setup.connections()) {
+            clients.join(server, Math.min(100, setup.connections() - clients.count()));
+        }
+        return clients;
+    }
+
+    /** Starts connections all at once, and waits until they are open. */
+    void join(List<InetSocketAddress> server, int count) throws IOException {
+        for (int i = 0; i < count; i++) {
+            Ledger ledger = new Ledger(reliable);
+            ledgers.add(ledger);
+            links.add(node.connect(server, (buffer, offset, length) -> {
+                received++;
+                if (ledger.accept(buffer, offset, length)) {
+                    latencies.record(Ledger.dueNs(buffer, offset), System.nanoTime());
+                } else {
+                    faults++;
+                }
+            }));
+        }
+        if (!pollUntil(this::allOpen)) {
+            throw new IOException("a connection did not open");
+        }
+        int bytes = setup.messageBytes() == Setup.FULL ? links.get(0).fullMessageBytes() : setup.messageBytes();
+        message.wrap(ByteBuffer.allocateDirect(bytes));
+    }
+
+    private boolean allOpen() {
+        while (opened < links.size() && links.get(opened).isOpen()) {
+            opened++;
+        }
+        return opened == links.size();
+    }
+
+    boolean offer(int client, long dueNs) throws IOException {
+        boolean taken = ledgers.get(client).offer(links.get(client), message, dueNs);
+        if (taken) {
+            sent++;
+        }
+        return taken;
+    }
+
+    static void run(Duration duration, Turn turn) throws IOException {
+        long endNs = System.nanoTime() + duration.toNanos();
+        for (long nowNs = System.nanoTime(); nowNs - endNs < 0; nowNs = System.nanoTime()) {
+            turn.run(nowNs);
+        }
+    }
+
+    /** Runs in slices, so that the compiler has seen the loop end and keeps its code for the measurement. */
+    static void warmUp(Duration duration, Turn turn) throws IOException {
+        for (int i = 0; i < WARMUP_SLICES; i++) {
+            run(duration.dividedBy(WARMUP_SLICES), turn);
+        }
+    }
+
+    /** Keeps the node going until the condition holds, and returns false if it never does. */
+    boolean pollUntil(Condition condition) throws IOException {
+        long giveUpNs = System.nanoTime() + PATIENCE_NS;
+        while (!condition.holds()) {
+            if (System.nanoTime() - giveUpNs > 0) {
+                return false;
+            }
+            node.flush();
+            node.poll(true);
+        }
+        return true;
+    }
+
+    /** Waits for the last echoes, and throws unless a reliable peer returned each message once, whole and in order. */
+    void settle() throws IOException {
+        pollUntil(() -> !reliable || received >= sent || faults > 0);
+        if (reliable && received < sent) {
+            throw new IOException((sent - received) + " of " + sent + " messages never came back");
+        }
+        if (faults > 0) {
+            throw new IOException(faults + " echoes were repeated, out of order or damaged");
+        }
+    }
+
+    int count() {
+        return links.size();
+    }
+
+    int messageBytes() {
+        return message.capacity();
+    }
+
+    long sent() {
+        return sent;
+    }
+
+    long received() {
+        return received;
+    }
+
+    Usage usage() {
+        return Usage.sample(sent, 0);
+    }
+
+    @Override
+    public void close() throws IOException {
+        node.close();
+    }
+}

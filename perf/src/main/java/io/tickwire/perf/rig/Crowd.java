@@ -1,0 +1,69 @@
+package io.tickwire.perf.rig;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.Duration.ofMillis;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.util.Map;
+
+/**
+ * A crowd arrives, from a JVM of its own, while players play. The players' p99 from its first handshake until it is
+ * done is set against their p99 just before. Earlier crowds warm the code.
+ */
+public final class Crowd {
+    private static final String DONE = "done ";
+    private static final int JOINERS = 1000;
+    private static final int WARMUP_CROWDS = 2;
+
+    private Crowd() {}
+
+    static Map<Metric, Double> run(Trial trial) throws IOException {
+        try (RemoteServer server = new RemoteServer(trial);
+                Clients clients = Clients.connect(trial, server.addresses());
+                Child crowd = new Child(Crowd.class, trial.arguments())) {
+            Players players = new Players(clients, 60);
+            for (int i = 0; i < WARMUP_CROWDS; i++) {
+                playBeside(crowd, server, players);
+                crowd.send("leave");
+            }
+            players.warmUp(trial.warmup());
+            clients.latencies.restart();
+            Clients.run(trial.duration(), players);
+            double quietP99Us = clients.latencies.percentileUs(99);
+            clients.latencies.restart();
+            long tookNs = playBeside(crowd, server, players);
+            clients.settle();
+            Map<Metric, Double> figures = clients.latencies.save(trial);
+            figures.put(Metric.ADDED_P99, clients.latencies.percentileUs(99) - quietP99Us);
+            figures.put(Metric.SECONDS_TAKEN, tookNs / 1e9);
+            return figures;
+        }
+    }
+
+    private static long playBeside(Child crowd, RemoteServer server, Players players) throws IOException {
+        crowd.send(String.valueOf(server.addresses().get(0).getPort()));
+        while (!crowd.hasReply()) {
+            Clients.run(ofMillis(10), players);
+        }
+        return Long.parseLong(crowd.await(DONE));
+    }
+
+    public static void main(String[] arguments) {
+        Trial trial = Trial.parse(arguments);
+        Trial.exitAfter(() -> {
+            BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+            for (String port = commands.readLine(); port != null; port = commands.readLine()) {
+                try (Clients crowd =
+                        new Clients(trial, trial.peer().open(trial.workload().setup()))) {
+                    long startNs = System.nanoTime();
+                    crowd.join(RemoteServer.loopback(port), JOINERS);
+                    System.out.println(DONE + (System.nanoTime() - startNs));
+                    commands.readLine();
+                }
+            }
+            return trial;
+        });
+    }
+}

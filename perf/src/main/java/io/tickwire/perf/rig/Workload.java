@@ -1,0 +1,146 @@
+package io.tickwire.perf.rig;
+
+import static io.tickwire.perf.rig.Metric.ADDED_P99;
+import static io.tickwire.perf.rig.Metric.BYTE_RATE;
+import static io.tickwire.perf.rig.Metric.CORE_SHARE;
+import static io.tickwire.perf.rig.Metric.CPU;
+import static io.tickwire.perf.rig.Metric.GARBAGE;
+import static io.tickwire.perf.rig.Metric.MEMORY;
+import static io.tickwire.perf.rig.Metric.MESSAGE_RATE;
+import static io.tickwire.perf.rig.Metric.P50;
+import static io.tickwire.perf.rig.Metric.P99;
+import static io.tickwire.perf.rig.Metric.P999;
+import static io.tickwire.perf.rig.Metric.SECONDS_TAKEN;
+import static io.tickwire.perf.rig.Metric.SERVER_CPU;
+import static io.tickwire.perf.rig.Metric.SERVER_GARBAGE;
+
+import io.tickwire.perf.peer.Peer;
+import io.tickwire.perf.peer.Setup;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The catalogue: each workload with its figures, the first of which gives the ratio, and its usual peers. */
+public enum Workload {
+    PING_PONG(
+            "64-byte round trips, one at a time, spinning",
+            "bare tickwire tickwire+fast tickwire+chacha tcp aeron quic kcp",
+            P50,
+            P99,
+            P999),
+    FLOOD(
+            "64-byte messages one way, as fast as they go",
+            "bare tickwire tickwire+thread tickwire+chacha tickwire+aes tickwire+fast tickwire+aes+fast"
+                    + " tickwire+windowBlocks=1000 tickwire+windowBlocks=10000 tcp aeron quic kcp",
+            MESSAGE_RATE,
+            GARBAGE),
+    BULK(
+            "messages that fill a datagram, one way, as fast as they go",
+            "bare tickwire tickwire+chacha tickwire+aes tickwire+fast tickwire+aes+fast tcp aeron quic kcp",
+            BYTE_RATE,
+            GARBAGE),
+    PLAYERS(
+            "1,000 players at 60 Hz, 100 bytes, echoed",
+            "bare tickwire+chacha tickwire+chacha+thread tickwire+chacha+fast tcp quic kcp",
+            CPU,
+            SERVER_CPU,
+            P50,
+            P99,
+            GARBAGE,
+            SERVER_GARBAGE),
+    FEW_PLAYERS(
+            "100 players at 600 Hz: the same messages on a tenth of the connections",
+            "tickwire+chacha",
+            CPU,
+            SERVER_CPU,
+            P50,
+            P99),
+    LOSSY(
+            "20 players at 60 Hz, 100 bytes, echoed through 50 ms and 5% loss each way",
+            "tickwire+defaults aeron quic kcp", P99, P50, P999),
+    IDLE("a server with 10,000 idle connections", "tickwire+defaults", MEMORY, CORE_SHARE),
+    JOIN("1,000 clients join at once beside 100 players", "tickwire+defaults", ADDED_P99, P99, SECONDS_TAKEN),
+    SERVE_LOAD(
+            "tickwire serve and tickwire load: 1,000 players at 60 Hz, 100 bytes",
+            "tickwire+defaults+other-jdk tickwire+defaults",
+            P99,
+            P50,
+            P999),
+    SEND("tickwire send of a file, from start to exit", "tickwire+defaults+other-jdk tickwire+defaults", BYTE_RATE);
+
+    private final String description;
+    private final String peers;
+
+    @SuppressWarnings("ImmutableEnumChecker") // List.of makes an immutable list.
+    private final List<Metric> metrics;
+
+    Workload(String description, String peers, Metric... metrics) {
+        this.description = description;
+        this.peers = peers;
+        this.metrics = List.of(metrics);
+    }
+
+    /** Returns the workload of this label, or throws {@link IllegalArgumentException} with the choices. */
+    public static Workload parse(String label) {
+        return Stream.of(values())
+                .filter(workload -> workload.label().equals(label))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("unknown workload '" + label + "': choose from "
+                        + Stream.of(values()).map(Workload::label).toList()));
+    }
+
+    public String label() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    public String description() {
+        return description;
+    }
+
+    public List<Metric> metrics() {
+        return metrics;
+    }
+
+    /** Returns the peers that run unless others are named. Ratios are to the first. */
+    public List<Peer> usualPeers() {
+        return Stream.of(peers.split(" ")).map(Peer::parse).toList();
+    }
+
+    /** Tells whether the workload means anything for a peer. */
+    public boolean suits(Peer peer) {
+        return switch (this) {
+            case PING_PONG, FLOOD, BULK, PLAYERS, FEW_PLAYERS -> true;
+            case LOSSY -> peer.isReliable() && peer.transport() != Peer.Transport.TCP;
+            case IDLE, JOIN -> peer.transport() == Peer.Transport.TICKWIRE;
+            case SERVE_LOAD, SEND -> usualPeers().contains(peer);
+        };
+    }
+
+    Setup setup() {
+        return switch (this) {
+            case PING_PONG -> new Setup(1, 64, true, 0);
+            case FLOOD -> new Setup(1, 64, false, 0);
+            case BULK, SEND -> new Setup(1, Setup.FULL, false, 0);
+            case PLAYERS, SERVE_LOAD -> new Setup(1000, 100, true, 1);
+            case FEW_PLAYERS, JOIN -> new Setup(100, 100, true, 1);
+            case LOSSY -> new Setup(20, 100, true, 1);
+            case IDLE -> new Setup(10_000, 100, true, 1);
+        };
+    }
+
+    Map<Metric, Double> run(Trial trial) throws IOException {
+        return switch (this) {
+            case PING_PONG -> PingPong.run(trial);
+            case FLOOD, BULK -> Flood.run(trial);
+            case PLAYERS -> Players.run(trial, 60);
+            case FEW_PLAYERS -> Players.run(trial, 600);
+            case LOSSY -> Players.runThroughLoss(trial, 60);
+            case IDLE -> Idle.run(trial);
+            case JOIN -> Crowd.run(trial);
+            case SERVE_LOAD -> Tools.serveAndLoad(trial);
+            case SEND -> Tools.send(trial);
+        };
+    }
+}

@@ -1,0 +1,62 @@
+package io.tickwire.perf;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tickwire.tools.cli.Cli;
+import io.tickwire.tools.cli.Terminal;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class BenchTest {
+    private final StringWriter output = new StringWriter();
+
+    private int bench(String arguments, String... more) {
+        PrintWriter writer = new PrintWriter(output);
+        String[] all =
+                Stream.concat(Stream.of(arguments.split(" ")), Stream.of(more)).toArray(String[]::new);
+        return Cli.run(new Bench(), new Terminal(writer, writer, false), all);
+    }
+
+    @Test
+    void shouldRunATrialInItsOwnJvmsAndWriteEveryReport(@TempDir Path directory) throws IOException {
+        int status =
+                bench("-w ping-pong -p tcp --warmup 0s --duration 200ms --repeats 1 --report", directory.toString());
+
+        assertThat(status).as(output.toString()).isZero();
+        assertThat(Files.readString(directory.resolve("results.json"))).contains("\"p99 us\"");
+        assertThat(directory.resolve("trials/ping-pong_tcp_1.hlog")).isNotEmptyFile();
+        assertThat(directory.resolve("trials/ping-pong_tcp_1.hgrm")).isNotEmptyFile();
+    }
+
+    @Test
+    void shouldFailWhenATrialDoes(@TempDir Path directory) {
+        assertThat(bench("-w flood -p tcp --repeats 1 --jvm-flag=-Xmx1k --report", directory.toString()))
+                .isEqualTo(1);
+        assertThat(output.toString()).contains("flood_tcp_1 failed", "1 of the trials failed");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "-w sprint | unknown workload 'sprint'",
+                "-p enet | unknown peer 'enet'",
+                "-p tickwire+turbo | unknown option 'turbo'",
+                "-p tickwire+windowBlocks=1 | windowBlocks",
+                "-w idle -p tcp | tcp does not take part in idle",
+                "--repeats 0 | --repeats 0 must be"
+            })
+    void shouldNameWhatIsWrong(String arguments, String cause) {
+        assertThat(bench(arguments)).isEqualTo(2);
+        assertThat(output.toString()).contains(cause);
+    }
+}
