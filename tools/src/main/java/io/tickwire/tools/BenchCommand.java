@@ -8,7 +8,9 @@ import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
-/** Lists {@code bench} in the help. The launcher hands that command to the benchmarks' jar, so this runs only without. */
+/**
+ * Lists {@code bench} in the help. The launcher hands that command to the benchmarks' jar, so this runs only without.
+ */
 @Command(name = "bench", description = "Compare Tickwire with other transports.")
 final class BenchCommand implements Job {
     @CommandLine.Unmatched

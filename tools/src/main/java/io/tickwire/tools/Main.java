@@ -1,6 +1,12 @@
 package io.tickwire.tools;
 
 import io.tickwire.tools.cli.Cli;
+import io.tickwire.tools.demo.DemoCommand;
+import io.tickwire.tools.keys.KeygenCommand;
+import io.tickwire.tools.keys.TokenCommand;
+import io.tickwire.tools.load.LoadCommand;
+import io.tickwire.tools.proxy.ProxyCommand;
+import io.tickwire.tools.report.ReportCommand;
 import io.tickwire.tools.serve.ServeCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -15,7 +21,13 @@ import picocli.CommandLine.ScopeType;
         versionProvider = Cli.Version.class,
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
+            DemoCommand.class,
             ServeCommand.class,
+            LoadCommand.class,
+            ProxyCommand.class,
+            ReportCommand.class,
+            KeygenCommand.class,
+            TokenCommand.class,
             BenchCommand.class,
             CommandLine.HelpCommand.class,
         })

@@ -35,7 +35,8 @@ public final class Shell implements AutoCloseable {
 
     /** Starts a command. {@code line} is split at spaces, and each of {@code more} is one argument. */
     public static Shell start(String line, Object... more) {
-        return new Shell(Stream.concat(Stream.of(new Words(line)), Stream.of(more)).toArray());
+        return new Shell(
+                Stream.concat(Stream.of(new Words(line)), Stream.of(more)).toArray());
     }
 
     /** Runs a command to its end. */

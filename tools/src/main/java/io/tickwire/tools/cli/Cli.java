@@ -41,7 +41,8 @@ public final class Cli {
             if (!status.isDone() && terminal.requestStop()) {
                 // Only halt can replace the signal's exit status with the job's.
                 Runtime.getRuntime()
-                        .halt(status.completeOnTimeout(FAILED, STOP_GRACE_SECONDS, SECONDS).join());
+                        .halt(status.completeOnTimeout(FAILED, STOP_GRACE_SECONDS, SECONDS)
+                                .join());
             }
         }));
         status.complete(run(root, terminal, args));
@@ -94,7 +95,8 @@ public final class Cli {
         String message = error.getMessage();
         if (error instanceof ParameterException usage) {
             return describeUsage(usage);
-        } else if (error instanceof UncheckedIOException e && e.getCause().toString().equals(message)) {
+        } else if (error instanceof UncheckedIOException e
+                && e.getCause().toString().equals(message)) {
             return describe(e.getCause());
         } else if (error instanceof FileSystemException e && e.getReason() == null) {
             return message + ": " + fileProblem(e);
@@ -120,7 +122,9 @@ public final class Cli {
         } else if (error instanceof FileAlreadyExistsException) {
             return "a file of that name exists";
         }
-        return error instanceof NotDirectoryException ? "not a directory" : error.getClass().getSimpleName();
+        return error instanceof NotDirectoryException
+                ? "not a directory"
+                : error.getClass().getSimpleName();
     }
 
     /** Reads the version from the jar's manifest. */

@@ -25,14 +25,16 @@ public final class Terminal {
     }
 
     static Terminal system() {
-        return new Terminal(new PrintWriter(System.out, true, UTF_8), new PrintWriter(System.err, true, UTF_8), isTty());
+        return new Terminal(
+                new PrintWriter(System.out, true, UTF_8), new PrintWriter(System.err, true, UTF_8), isTty());
     }
 
     private static boolean isTty() {
         Optional<Console> console = Optional.ofNullable(System.console());
         try {
             // JDK 22 to 24 have a console even when redirected, and this method to tell.
-            return console.isPresent() && (Boolean) Console.class.getMethod("isTerminal").invoke(console.get());
+            return console.isPresent()
+                    && (Boolean) Console.class.getMethod("isTerminal").invoke(console.get());
         } catch (ReflectiveOperationException e) {
             return true;
         }

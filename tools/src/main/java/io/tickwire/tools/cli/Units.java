@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
@@ -43,6 +44,9 @@ public final class Units {
 
     /** Reads "100", "64KiB" (1,024), "64K" (the same) or "5MB" (1,000). */
     public static long bytes(String text) {
+        if (text.strip().matches(".*\\.\\d*[1-9]\\d*")) {
+            throw new TypeConversionException("'" + text + "' is not a whole number");
+        }
         return whole(text, BYTES, "a size, as in 100, 64KiB or 5MB");
     }
 
@@ -55,6 +59,9 @@ public final class Units {
     public static double share(String text) {
         String expected = "a share from 0% to 100%, as in 5% or 0.05";
         double share = quantity(text, Map.of("", 100.0, "%", 1.0), expected) / 100;
+        if (text.strip().equals("1")) {
+            throw new TypeConversionException("'1' could mean 1% or 100%: add the percent sign");
+        }
         if (share > 1) {
             throw new TypeConversionException("'" + text + "' is not " + expected);
         }
@@ -64,6 +71,21 @@ public final class Units {
     /** Reads "60", "0.5" or "60Hz". */
     public static double perSecond(String text) {
         return quantity(text, Map.of("", 1.0, "hz", 1.0, "/s", 1.0), "a rate per second, as in 60 or 0.5");
+    }
+
+    /** Reads one of the choices, as {@link #word} writes it but in any case and with any separator. */
+    public static <T> T choice(String text, List<T> choices) {
+        String word = word(text.strip());
+        return choices.stream()
+                .filter(choice -> word(choice).equals(word))
+                .findFirst()
+                .orElseThrow(() -> new TypeConversionException("'" + text + "' is not one of "
+                        + choices.stream().map(Units::word).collect(Collectors.joining(", "))));
+    }
+
+    /** Writes {@code RELIABLE_ORDERED} as "reliable-ordered". */
+    public static String word(Object constant) {
+        return String.valueOf(constant).toLowerCase(Locale.ROOT).replaceAll("[_\\h]+", "-");
     }
 
     private static long whole(String text, Map<String, Double> units, String expected) {

@@ -2,8 +2,8 @@ package io.tickwire.tools.serve;
 
 import io.tickwire.Channel;
 import io.tickwire.Protocol;
+import io.tickwire.tools.cli.Units;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 
 /**
@@ -40,7 +40,7 @@ public final class Echo {
 
     private static List<Channel> channels(String prefix) {
         return Stream.of(Channel.Mode.values())
-                .map(mode -> Channel.of(prefix + mode.name().toLowerCase(Locale.ROOT).replace('_', '-'), mode))
+                .map(mode -> Channel.of(prefix + Units.word(mode), mode))
                 .toList();
     }
 

@@ -32,8 +32,7 @@ public final class EchoHandler implements Handler {
 
     private SendResult sendSized(Connection connection, Message message) {
         DirectBuffer request = message.buffer();
-        int size = (request.getByte(message.offset()) & 0xFF) << 16
-                | request.getChar(message.offset() + 1, BIG_ENDIAN);
+        int size = (request.getByte(message.offset()) & 0xFF) << 16 | request.getChar(message.offset() + 1, BIG_ENDIAN);
         int limit = Math.min(Echo.MAX_ANSWER_BYTES, connection.maxMessageBytes());
         if (size > limit) {
             connection.close("asked for an answer of " + size + " bytes, and the limit is " + limit);

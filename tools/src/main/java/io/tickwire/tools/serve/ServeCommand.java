@@ -10,6 +10,7 @@ import io.tickwire.Limits;
 import io.tickwire.Threading;
 import io.tickwire.tools.cli.Addresses;
 import io.tickwire.tools.cli.Job;
+import io.tickwire.tools.cli.SettingOptions;
 import io.tickwire.tools.cli.Terminal;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -44,6 +45,15 @@ public final class ServeCommand implements Job {
     @Mixin
     private final ServerKeys keys = new ServerKeys();
 
+    @Mixin
+    private final Metrics metrics = new Metrics();
+
+    @Mixin
+    private final ConnectionLog log = new ConnectionLog();
+
+    @Mixin
+    private final SettingOptions settings = new SettingOptions();
+
     @Override
     public void run(Terminal terminal) throws IOException {
         List<ServeFeature> features = requireNonNull(spec).mixins().values().stream()
@@ -58,6 +68,7 @@ public final class ServeCommand implements Job {
             for (ServeFeature feature : features) {
                 feature.configure(builder, terminal);
             }
+            settings.applyTo(builder);
             try (Endpoint endpoint = builder.listen(Addresses.resolve(bind))) {
                 Handler handler = new EchoHandler();
                 for (ServeFeature feature : features) {

@@ -1,0 +1,166 @@
+package io.tickwire.tools.demo;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+
+import io.tickwire.Channel;
+import io.tickwire.tools.cli.Failure;
+import io.tickwire.tools.cli.Job;
+import io.tickwire.tools.cli.Terminal;
+import io.tickwire.tools.cli.Units;
+import io.tickwire.tools.load.Flow;
+import io.tickwire.tools.load.Plan;
+import io.tickwire.tools.load.Traffic;
+import io.tickwire.tools.report.Report;
+import io.tickwire.tools.report.Series;
+import io.tickwire.tools.report.Table;
+import io.tickwire.tools.serve.Echo;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Runs two {@link Trial}s side by side and compares them. */
+@Command(
+        name = "demo",
+        sortOptions = false,
+        description = "Show what a bad link costs with repeats off and on, in about 15 seconds.")
+public final class DemoCommand implements Job {
+    static final Executor NEW_THREAD = task -> new Thread(task, "demo").start();
+
+    private static final int TICKS_PER_SECOND = 60;
+    private static final int MESSAGE_BYTES = 100;
+    private static final int MAX_PLAYERS = 500;
+
+    @Option(names = "--players", paramLabel = "N", description = "On each side. Default: ${DEFAULT-VALUE}.")
+    private int players = 8;
+
+    @Option(names = "--delay", paramLabel = "TIME", description = "Each way. Default: 50ms.")
+    private Duration delay = ofMillis(50);
+
+    @Option(
+            names = "--loss",
+            paramLabel = "SHARE",
+            converter = Units.Share.class,
+            description = "Each way. Default: 5%%.")
+    private double loss = 0.05;
+
+    @Option(
+            names = "--duration",
+            paramLabel = "TIME",
+            description = "How long to measure, after a warm-up of half that. Default: 8s.")
+    private Duration duration = ofSeconds(8);
+
+    @Option(names = "--report", paramLabel = "DIR", description = "Write an HTML page and histogram files.")
+    private @Nullable Path reportDirectory;
+
+    @Override
+    public void run(Terminal terminal) throws IOException {
+        Failure.requireBetween("--players", players, 1, MAX_PLAYERS);
+        Plan withoutRepeats = plan("repeats off", Echo.NO_REPEATS);
+        Plan withRepeats = plan("repeats on", Echo.channel(Channel.Mode.RELIABLE_ORDERED));
+        if (reportDirectory != null) {
+            Report.prepare(reportDirectory);
+        }
+        String traffic = players + " players, each sending " + TICKS_PER_SECOND + " reliable ordered messages of "
+                + MESSAGE_BYTES + " bytes a second, encrypted and echoed";
+        String link =
+                Units.show(delay) + " of delay and " + Units.show(loss * 100) + "% loss each way, between real sockets";
+        terminal.println("Traffic: " + traffic + ".");
+        terminal.println("Link:    " + link + ".");
+        terminal.println(
+                "Running it twice, side by side, for " + Units.show(duration.plus(withRepeats.warmUp())) + "...");
+
+        var first = start(withoutRepeats, terminal, line -> {});
+        var second = start(withRepeats, terminal, terminal.isInteractive() ? terminal::progress : line -> {});
+        List<Trial.Result> results =
+                Stream.of(first, second).map(DemoCommand::await).toList();
+        List<String> problems = results.stream()
+                .flatMap(result -> result.outcome().problems().stream())
+                .distinct()
+                .toList();
+
+        Table table = compare(results);
+        terminal.println("");
+        table.print(terminal);
+        terminal.println("");
+        terminal.println(
+                "Without repeats a loss costs a round trip, and holds up the messages behind it. With them, the");
+        terminal.println(
+                "default, a message rides again in the next datagrams, so a loss costs a tick and some bytes.");
+        terminal.println("On portable sockets the JDK makes an address object whenever a server hears another player.");
+        if (reportDirectory != null) {
+            Report report = new Report("tickwire demo")
+                    .setting("traffic", traffic)
+                    .setting("link", link)
+                    .setting("duration", Units.show(duration));
+            results.forEach(result -> result.outcome().series().forEach(report::series));
+            terminal.println("report: " + report.table(table).write(reportDirectory));
+        }
+        if (!problems.isEmpty()) {
+            throw Failure.of(String.join("; ", problems));
+        }
+    }
+
+    private Plan plan(String name, Channel channel) {
+        Flow flow = Flow.echoed(name, channel, TICKS_PER_SECOND, MESSAGE_BYTES);
+        return new Plan(players, List.of(flow), Duration.ZERO, duration.dividedBy(2), duration, Plan.DEFAULT_PATIENCE);
+    }
+
+    private CompletableFuture<Trial.Result> start(Plan plan, Terminal terminal, Consumer<String> progress) {
+        return CompletableFuture.supplyAsync(
+                () -> Trial.run(plan, link -> link.delay(delay).loss(loss), terminal::stopRequested, progress),
+                NEW_THREAD);
+    }
+
+    private static Trial.Result await(CompletableFuture<Trial.Result> trial) {
+        try {
+            return trial.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+
+    private static Table compare(List<Trial.Result> results) {
+        Table table = Table.of("Repeats off and on", "", "repeats off", "repeats on");
+        BiConsumer<String, Function<Trial.Result, Object>> row =
+                (name, figure) -> table.row(name, figure.apply(results.get(0)), figure.apply(results.get(1)));
+        for (double percentile : new double[] {50, 90, 99, 99.9, 100}) {
+            row.accept(
+                    "round trip " + (percentile == 100 ? "max" : "p" + Units.show(percentile)) + ", ms",
+                    result ->
+                            Series.showMillisAt(result.outcome().series().get(0).total(), percentile));
+        }
+        row.accept("messages sent", result -> result.outcome().sent());
+        row.accept("came back whole and in order", result -> result.outcome().received());
+        row.accept("players' datagrams lost", result -> traffic(result).datagramsLost());
+        row.accept("resent after a loss", result -> traffic(result).blocksResent());
+        row.accept("repeated ahead of one", result -> traffic(result).blocksRepeated());
+        row.accept(
+                "UDP bytes up per message",
+                result -> traffic(result).bytesSent()
+                        / Math.max(1, result.outcome().sent()));
+        row.accept(
+                "garbage per message, players, bytes",
+                result -> String.format(Locale.ROOT, "%.1f", result.playerGarbage()));
+        row.accept(
+                "garbage per message, server, bytes",
+                result -> String.format(Locale.ROOT, "%.1f", result.serverGarbage()));
+        return table;
+    }
+
+    private static Traffic traffic(Trial.Result result) {
+        return result.outcome().traffic();
+    }
+}

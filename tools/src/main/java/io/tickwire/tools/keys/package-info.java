@@ -1,0 +1,5 @@
+/** Commands that make keys and tickets. */
+@NullMarked
+package io.tickwire.tools.keys;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,36 @@
+package io.tickwire.tools.report;
+
+import io.tickwire.tools.cli.Job;
+import io.tickwire.tools.cli.Terminal;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Overlays reports. */
+@Command(name = "report", description = "Overlay the reports of two or more runs on one page.")
+public final class ReportCommand implements Job {
+    @Parameters(arity = "1..*", paramLabel = "DIR", description = "A directory that --report wrote.")
+    private List<Path> directories = new ArrayList<>();
+
+    @Option(names = "--out", paramLabel = "FILE", description = "The page to write. Default: ${DEFAULT-VALUE}.")
+    private Path out = Path.of("overlay.html");
+
+    @Override
+    public void run(Terminal terminal) throws IOException {
+        Map<String, Report> runs = new LinkedHashMap<>();
+        boolean namesDiffer =
+                directories.stream().map(Path::getFileName).distinct().count() == directories.size();
+        for (Path directory : directories) {
+            runs.put(String.valueOf(namesDiffer ? directory.getFileName() : directory), Report.read(directory));
+        }
+        Files.writeString(out, Page.render(String.join(" and ", runs.keySet()), runs));
+        terminal.println("report: " + out);
+    }
+}
