@@ -30,7 +30,7 @@ public final class Security {
 
     /** How far an issuer's clock may be from the server's, either way. */
     public static final Setting<Duration> CLOCK_SKEW =
-            Define.range("clockSkew", ofSeconds(30), Duration.ZERO, Duration.ofHours(1));
+            Define.range("clockSkew", ofSeconds(5), Duration.ZERO, Duration.ofHours(1));
 
     /**
      * A file in which the server remembers spent tokens across restarts. Without one it stays safe by the clock: it

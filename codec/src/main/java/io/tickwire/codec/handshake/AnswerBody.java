@@ -1,0 +1,65 @@
+package io.tickwire.codec.handshake;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CodingErrorAction;
+import java.util.Arrays;
+
+/**
+ * The payload of the second Noise message. Further bytes are ignored.
+ *
+ * <pre>
+ * Welcome  | 0 | greeting | flags (u8): 1 is AES-GCM | run id (u64) | serial (u64) | restart key (16) |
+ * Refusal  | code (u8), not 0 | text | the server's protocol, if that is what differs |
+ * </pre>
+ */
+@SuppressWarnings("ArrayRecordComponent") // Carried from codec to handshake, and never compared.
+public sealed interface AnswerBody {
+    int RESTART_KEY_BYTES = 16;
+
+    /** Reads a body, or throws {@link BufferUnderflowException}. */
+    static AnswerBody decode(byte[] bytes) {
+        ByteBuffer in = ByteBuffer.wrap(bytes);
+        int code = Byte.toUnsignedInt(in.get());
+        if (code != 0) {
+            return new Refusal(code, Fields.getText(in), Fields.getBytes(in));
+        }
+        return new Welcome(
+                Greeting.read(in), (in.get() & 1) != 0, in.getLong(), in.getLong(), Fields.take(in, RESTART_KEY_BYTES));
+    }
+
+    byte[] encode();
+
+    /** The client is in. The last three fields let it check a later report of a restart. */
+    record Welcome(Greeting greeting, boolean aesGcm, long runId, long serial, byte[] restartKey)
+            implements AnswerBody {
+        private static final int BYTES = 54;
+
+        @Override
+        public byte[] encode() {
+            ByteBuffer out = greeting.write(ByteBuffer.allocate(BYTES).put((byte) 0));
+            return Fields.written(out.put((byte) (aesGcm ? 1 : 0))
+                    .putLong(runId)
+                    .putLong(serial)
+                    .put(restartKey));
+        }
+    }
+
+    /** The client is turned away. Text and protocol are cut, the text between characters, to fit a datagram. */
+    record Refusal(int code, String text, byte[] protocol) implements AnswerBody {
+        private static final int MAX_VARIABLE_BYTES = 1024;
+
+        @Override
+        public byte[] encode() {
+            ByteBuffer fitted = ByteBuffer.allocate(MAX_VARIABLE_BYTES);
+            UTF_8.newEncoder().onMalformedInput(CodingErrorAction.REPLACE).encode(CharBuffer.wrap(text), fitted, true);
+            ByteBuffer out = ByteBuffer.allocate(MAX_VARIABLE_BYTES + 5).put((byte) code);
+            Fields.putBytes(out, Fields.written(fitted));
+            Fields.putBytes(out, Arrays.copyOf(protocol, Math.min(protocol.length, fitted.remaining())));
+            return Fields.written(out);
+        }
+    }
+}

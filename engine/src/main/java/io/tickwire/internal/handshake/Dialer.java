@@ -1,0 +1,273 @@
+package io.tickwire.internal.handshake;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tickwire.CloseReason;
+import io.tickwire.CloseReason.Cause;
+import io.tickwire.Limits;
+import io.tickwire.Protocol;
+import io.tickwire.Ticket;
+import io.tickwire.Timing;
+import io.tickwire.codec.handshake.AnswerBody;
+import io.tickwire.codec.handshake.HandshakeHeader;
+import io.tickwire.codec.handshake.JoinBody;
+import io.tickwire.codec.handshake.JoinPacket;
+import io.tickwire.codec.handshake.PacketType;
+import io.tickwire.internal.host.Datagram;
+import io.tickwire.internal.host.Route;
+import io.tickwire.internal.security.Exchange;
+import io.tickwire.internal.security.NoiseNk;
+import io.tickwire.internal.security.PlainExchange;
+import io.tickwire.internal.security.Secrets;
+import io.tickwire.internal.service.ServiceContext;
+import io.tickwire.internal.support.Require;
+import io.tickwire.internal.support.Time;
+import java.security.GeneralSecurityException;
+import org.agrona.DirectBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** The client's side of one handshake, and afterwards its watch for a restart of the server. For the agent alone. */
+public final class Dialer {
+    /** Keeps a server that rejects every cookie from drawing key agreements at the speed of the link. */
+    private static final long RETRY_PAUSE_NS = 50 * Time.MILLISECOND_NS;
+
+    /** Hears how the handshake goes, on the agent. */
+    public interface Outcome {
+        void onAgreed(Agreement agreement);
+
+        /** The handshake failed or, after {@link #onAgreed}, the server has restarted. */
+        void onEnded(CloseReason reason);
+
+        /** Asks for a call of {@link Dialer#doWork}. */
+        void onDue();
+    }
+
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Attempt(Greeter.Invitation invitation, long nonce, Exchange exchange, byte[] message) {}
+
+    private final ServiceContext context;
+    private final Packets packets;
+    private final Protocol protocol;
+    private final Ticket ticket;
+    private final int localId;
+    private final Route route;
+    private final Outcome outcome;
+    private final long deadlineNs;
+    private byte[] joinPayload;
+
+    // At most one of these three is set. None is while a join is being sealed, and after the end.
+    private @Nullable Greeter greeter;
+    private @Nullable Attempt attempt;
+    private @Nullable RestartWatch watch;
+
+    private Backoff joins = new Backoff(Time.NEVER, 0);
+    private boolean readingAnswer;
+    private boolean heardServer;
+    private boolean ended;
+
+    public Dialer(
+            ServiceContext context,
+            Protocol protocol,
+            Ticket ticket,
+            byte[] joinPayload,
+            int localId,
+            Route route,
+            Outcome outcome,
+            long nowNs) {
+        this.context = context;
+        this.protocol = protocol;
+        this.ticket = ticket;
+        this.joinPayload = joinPayload;
+        this.localId = localId;
+        this.route = route;
+        this.outcome = outcome;
+        packets = Packets.of(context);
+        deadlineNs = nowNs + context.settings().nanos(Timing.CONNECT_TIMEOUT);
+        greet(nowNs);
+    }
+
+    /** Throws if the payload does not fit beside the ticket's token. Any thread may call. */
+    public static void check(Ticket ticket, byte[] joinPayload) {
+        int tokenBytes = ticket.signedToken().length;
+        String name =
+                tokenBytes == 0 ? "joinPayload bytes" : "joinPayload bytes (beside a token of " + tokenBytes + ")";
+        Require.between(name, joinPayload.length, 0, Ticket.MAX_JOIN_BYTES - tokenBytes);
+    }
+
+    private void greet(long startNs) {
+        attempt = null;
+        long nonce = context.host().random().nextLong();
+        greeter = new Greeter(packets, ticket, route, nonce, context.settings().get(Limits.DATAGRAM_BYTES), startNs);
+    }
+
+    /** Takes any datagram of the connection's socket that is not a session's. */
+    public void onDatagram(Datagram datagram, long nowNs) {
+        PacketType type = packets.check(datagram.buffer);
+        if (type == null) {
+            return;
+        }
+        if (dispatch(type, datagram.buffer, nowNs)) {
+            outcome.onDue();
+        } else {
+            packets.ignored.incrementAndGet();
+        }
+    }
+
+    private boolean dispatch(PacketType type, DirectBuffer packet, long nowNs) {
+        if (watch != null && type == PacketType.UNKNOWN) {
+            watch.onHint(packet, nowNs);
+        } else if (watch != null && type == PacketType.RUN_REPLY) {
+            watch.onReply(packet, nowNs);
+        } else if (greeter != null && type == PacketType.COOKIE && echoes(packet, greeter.nonce())) {
+            greeter.onCookie(packet, nowNs);
+        } else if (greeter != null && type == PacketType.VERSION && echoes(packet, greeter.nonce())) {
+            greeter.onVersion(packet, nowNs);
+        } else if (attempt == null || readingAnswer) {
+            return false;
+        } else if (type == PacketType.ANSWER && echoes(packet, attempt.nonce)) {
+            readAnswer(attempt, HandshakeHeader.rest(packet, HandshakeHeader.BYTES));
+        } else if (type == PacketType.RETRY && echoes(packet, attempt.nonce)) {
+            greet(nowNs + RETRY_PAUSE_NS);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private static boolean echoes(DirectBuffer packet, long nonce) {
+        return HandshakeHeader.nonce(packet) == nonce;
+    }
+
+    /** Sends and repeats what is due. Returns when it is next due, or {@link Time#NEVER}. */
+    public long doWork(long nowNs) {
+        if (watch != null) {
+            long dueNs = watch.doWork(nowNs);
+            if (watch.hasRestarted()) {
+                end(Bodies.reason(Cause.RESET, "the server restarted"));
+            }
+            return dueNs;
+        }
+        if (!ended && nowNs >= deadlineNs) {
+            CloseReason doubt = greeter == null ? null : greeter.doubt();
+            end(doubt != null ? doubt : timedOut());
+        } else if (greeter != null && greeter.isSettled(nowNs)) {
+            onGreeted(greeter);
+        }
+        if (greeter != null) {
+            return Math.min(greeter.doWork(nowNs), deadlineNs);
+        }
+        if (attempt != null) {
+            if (joins.take(nowNs) && !readingAnswer) {
+                packets.out.putBytes(0, attempt.invitation.prologue());
+                packets.send(route, JoinPacket.MESSAGE_OFFSET, attempt.message);
+            }
+            return Math.min(joins.dueNs(), deadlineNs);
+        }
+        return ended ? Time.NEVER : deadlineNs;
+    }
+
+    private CloseReason timedOut() {
+        String timeout = " within " + Require.show(context.settings().get(Timing.CONNECT_TIMEOUT));
+        String what = heardServer ? "the server replied, but did not answer the join" : "no reply from the server";
+        return Bodies.reason(Cause.CONNECT_TIMED_OUT, what + timeout);
+    }
+
+    private void onGreeted(Greeter done) {
+        greeter = null;
+        Greeter.Invitation invitation = done.invitation();
+        if (invitation == null) {
+            end(requireNonNull(done.doubt()));
+            return;
+        }
+        heardServer = true;
+        byte[] payload = joinPayload;
+        Background.run(
+                context,
+                () -> seal(invitation, done.nonce(), payload),
+                this::onSealed,
+                () -> end(Bodies.reason(Cause.WRONG_KEY, "no secret can be agreed with the server's key")));
+    }
+
+    /** Runs in the background. */
+    private Attempt seal(Greeter.Invitation invitation, long nonce, byte[] payload) throws GeneralSecurityException {
+        Exchange exchange = ticket.isPlaintext()
+                ? new PlainExchange(invitation.prologue(), true)
+                : NoiseNk.client(
+                        invitation.prologue(),
+                        invitation.serverKey(),
+                        Secrets.random(context.host().random()));
+        JoinBody body = new JoinBody(
+                Bodies.greeting(localId, Terms.of(context.settings())),
+                (int) Math.min(invitation.rttNs() / Time.MICROSECOND_NS, Integer.MAX_VALUE),
+                ticket.asksForAesGcm(),
+                ProtocolSummary.digest(protocol),
+                ticket.signedToken(),
+                payload);
+        return new Attempt(invitation, nonce, exchange, exchange.write(body.encode()));
+    }
+
+    private void onSealed(Attempt sealed) {
+        if (!ended) {
+            attempt = sealed;
+            joins = new Backoff(0, sealed.invitation.rttNs());
+            outcome.onDue();
+        }
+    }
+
+    private void readAnswer(Attempt answered, byte[] message) {
+        readingAnswer = true;
+        Background.run(
+                context,
+                () -> AnswerBody.decode(answered.exchange.read(message)),
+                body -> onAnswer(answered, body),
+                () -> {
+                    readingAnswer = false;
+                    packets.forged.incrementAndGet();
+                });
+    }
+
+    private void onAnswer(Attempt answered, AnswerBody body) {
+        if (body instanceof AnswerBody.Refusal refusal) {
+            byte[] servers = refusal.protocol();
+            String text = servers.length == 0 ? refusal.text() : ProtocolSummary.difference(protocol, servers);
+            end(Bodies.reason(Bodies.causeOf(refusal), text));
+        } else if (body instanceof AnswerBody.Welcome welcome && !ended) {
+            CloseReason objection = Bodies.objectTo(welcome.greeting(), "server");
+            if (objection == null) {
+                agree(answered, welcome);
+            } else {
+                end(objection);
+            }
+        }
+    }
+
+    private void agree(Attempt answered, AnswerBody.Welcome welcome) {
+        long rttNs = answered.invitation.rttNs();
+        attempt = null;
+        joinPayload = new byte[0];
+        watch = new RestartWatch(packets, context.host().random(), route, welcome, rttNs);
+        outcome.onAgreed(new Agreement(
+                localId,
+                welcome.greeting().connectionId(),
+                route,
+                answered.exchange.protection(packets.workspace, welcome.aesGcm() && ticket.asksForAesGcm()),
+                answered.invitation.datagramBytes(),
+                Bodies.termsOf(welcome.greeting()),
+                rttNs));
+    }
+
+    private void end(CloseReason reason) {
+        if (!ended) {
+            cancel();
+            outcome.onEnded(reason);
+        }
+    }
+
+    /** Stops for good, and reports nothing more. */
+    public void cancel() {
+        ended = true;
+        greeter = null;
+        attempt = null;
+        watch = null;
+    }
+}

@@ -1,0 +1,166 @@
+package io.tickwire.internal.handshake;
+
+import io.tickwire.Key;
+import io.tickwire.Protocol;
+import io.tickwire.codec.handshake.Cookie;
+import io.tickwire.codec.handshake.HandshakeHeader;
+import io.tickwire.codec.handshake.JoinBody;
+import io.tickwire.codec.handshake.JoinPacket;
+import io.tickwire.codec.handshake.PacketType;
+import io.tickwire.internal.host.Datagram;
+import io.tickwire.internal.security.Exchange;
+import io.tickwire.internal.security.NoiseNk;
+import io.tickwire.internal.security.PlainExchange;
+import io.tickwire.internal.security.Secrets;
+import io.tickwire.internal.security.TextForm;
+import io.tickwire.internal.security.TokenGate;
+import io.tickwire.internal.service.Service;
+import io.tickwire.internal.service.ServiceContext;
+import io.tickwire.internal.support.Time;
+import java.io.UncheckedIOException;
+import java.security.GeneralSecurityException;
+import java.util.concurrent.atomic.AtomicLong;
+import org.agrona.DirectBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** The server's side of the handshake. It keeps nothing, and agrees no key, until a cookie has proven an address. */
+public final class Listener implements Service {
+    private static final int TIMER_BUDGET = 64;
+    private static final byte[] NO_KEY = {};
+
+    private final ServiceContext context;
+    private final byte[] secret;
+    private final byte[] publicKey;
+    private final Packets packets;
+    private final Cookies cookies;
+    private final Quotas quotas;
+    private final JoinTable joins = new JoinTable();
+    private final TokenGate tokens;
+    private final RestartNotices restarts;
+    private final Admission admission;
+    private final AtomicLong throttled;
+    private long nextSerial;
+    private boolean closed;
+
+    /**
+     * Prepares a server, which speaks plaintext if it has no key.
+     *
+     * @throws IllegalArgumentException if settings contradict each other
+     * @throws UncheckedIOException if the file of spent tokens cannot be used
+     */
+    public Listener(ServiceContext context, Protocol protocol, @Nullable Key key, Sessions sessions) {
+        this.context = context;
+        secret = key == null ? NO_KEY : TextForm.SERVER_SECRET.decodeKey(key.encode());
+        publicKey = key == null ? NO_KEY : key.publicKey().bytes();
+        tokens = new TokenGate(context.settings(), key != null, context.host().epochMillis());
+        packets = Packets.of(context);
+        cookies = new Cookies(context, publicKey);
+        quotas = new Quotas(context.settings());
+        restarts = new RestartNotices(context, secret);
+        admission = new Admission(context, protocol, sessions, joins, tokens, restarts);
+        throttled = context.counters().named("handshake_throttled");
+    }
+
+    @Override
+    public boolean onDatagram(Datagram datagram, long nowNs) {
+        if (datagram.length() == 0 || !PacketType.isHandshake(datagram.buffer.getByte(0))) {
+            return false;
+        }
+        PacketType type = packets.check(datagram.buffer);
+        if (type != null) {
+            switch (type) {
+                case HELLO -> cookies.onHello(datagram, nowNs);
+                case JOIN -> onJoin(datagram, nowNs);
+                case RUN_QUERY -> restarts.onQuery(datagram);
+                default -> packets.ignored.incrementAndGet();
+            }
+        }
+        return true;
+    }
+
+    /** Takes a session datagram whose connection id is not in the table. */
+    public void onUnknownConnection(Datagram datagram, int connectionId, long nowNs) {
+        restarts.onUnknownConnection(datagram, connectionId, nowNs);
+    }
+
+    private void onJoin(Datagram packet, long nowNs) {
+        Join known = joins.find(Cookie.id(packet.buffer));
+        if (known != null && known.route.remote.equals(packet.route.remote)) {
+            packets.ignored.incrementAndGet();
+            if (known.isRepeatedBy(packet)) {
+                known.sendAnswer(packets);
+            }
+        } else if (cookies.accept(packet, nowNs)) {
+            Quotas.Share share = known == null ? quotas.startJoin(packet.route.remote) : null;
+            if (share == null) {
+                throttled.incrementAndGet();
+            } else {
+                start(new Join(nextSerial++, packet, share, nowNs), packet.buffer);
+            }
+        }
+    }
+
+    private void start(Join join, DirectBuffer packet) {
+        joins.add(join);
+        byte[] prologue = JoinPacket.prologue(packet);
+        byte[] message = HandshakeHeader.rest(packet, JoinPacket.MESSAGE_OFFSET);
+        Background.run(context, () -> open(prologue, message), opened -> onOpened(join, opened), () -> onForged(join));
+    }
+
+    /** Runs in the background. */
+    private Join.Opened open(byte[] prologue, byte[] message) throws GeneralSecurityException {
+        Exchange exchange = secret.length == 0
+                ? new PlainExchange(prologue, false)
+                : NoiseNk.server(
+                        prologue,
+                        secret,
+                        publicKey,
+                        Secrets.random(context.host().random()));
+        JoinBody body = JoinBody.decode(exchange.read(message));
+        return new Join.Opened(exchange, body, tokens.verify(body.token()));
+    }
+
+    private void onOpened(Join join, Join.Opened opened) {
+        if (!closed) {
+            join.opened(opened);
+            admission.consider(join);
+        }
+    }
+
+    /** The cookie stays good, or an altered copy that outran the real join would shut its client out. */
+    private void onForged(Join join) {
+        packets.forged.incrementAndGet();
+        join.share.endHandshake();
+        joins.forget(join);
+    }
+
+    @Override
+    public int doWork(long nowNs) {
+        int work = 0;
+        for (; work < TIMER_BUDGET && nextWorkNs() <= nowNs; work++) {
+            Join join = joins.next();
+            switch (join.stage) {
+                case TOKEN_DATE -> admission.consider(join);
+                case DECISION -> admission.onRefused(join, "the server did not decide in time");
+                default -> joins.forget(join);
+            }
+        }
+        return work;
+    }
+
+    @Override
+    public long nextWorkNs() {
+        return joins.nextDueNs();
+    }
+
+    /** Tells the clients that wait for a decision, so that they need not time out. */
+    @Override
+    public void close() {
+        closed = true;
+        while (joins.nextDueNs() != Time.NEVER) {
+            Join join = joins.next();
+            admission.onRefused(join, "the server is closing");
+            joins.forget(join);
+        }
+    }
+}

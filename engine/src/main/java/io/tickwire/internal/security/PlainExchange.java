@@ -1,0 +1,60 @@
+package io.tickwire.internal.security;
+
+import static java.nio.ByteOrder.BIG_ENDIAN;
+
+import java.nio.ByteBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/** Passes payloads as they are. Each direction's checksum is seeded from the prologue, so strays do not pass. */
+public final class PlainExchange implements Exchange {
+    private final byte[] prologue;
+    private final boolean client;
+
+    public PlainExchange(byte[] prologue, boolean client) {
+        this.prologue = prologue;
+        this.client = client;
+    }
+
+    @Override
+    public byte[] write(byte[] payload) {
+        return payload;
+    }
+
+    @Override
+    public byte[] read(byte[] message) {
+        return message;
+    }
+
+    @Override
+    public Protection protection(Workspace workspace, boolean aesGcm) {
+        ByteBuffer seeds = ByteBuffer.wrap(Secrets.hash(prologue));
+        int up = seeds.getInt();
+        int down = seeds.getInt();
+        return new Checksummed(workspace, client ? up : down, client ? down : up);
+    }
+
+    /** The tag is the CRC32C of the datagram, XORed with the seed and both halves of the counter. */
+    private record Checksummed(Workspace workspace, int sealSeed, int openSeed) implements Protection {
+        @Override
+        public int tagBytes() {
+            return Integer.BYTES;
+        }
+
+        @Override
+        public void seal(UnsafeBuffer datagram, int headerBytes, int length, long counter) {
+            datagram.putInt(length, tag(datagram, length, counter) ^ sealSeed, BIG_ENDIAN);
+        }
+
+        @Override
+        public boolean open(UnsafeBuffer datagram, int headerBytes, int length, long counter) {
+            int end = length - Integer.BYTES;
+            return end >= headerBytes
+                    && length <= Workspace.MAX_DATAGRAM_BYTES
+                    && datagram.getInt(end, BIG_ENDIAN) == (tag(datagram, end, counter) ^ openSeed);
+        }
+
+        private int tag(UnsafeBuffer datagram, int length, long counter) {
+            return workspace.checksum(datagram, length) ^ (int) (counter >>> Integer.SIZE) ^ (int) counter;
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package io.tickwire.internal.security;
+
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Set;
+import java.util.UUID;
+
+/**
+ * The tokens that were taken and have not yet run out. Forgetting one raises a horizon, and tokens that expire by the
+ * horizon are no longer taken; so neither a full table nor a clock that steps back makes a token good again.
+ */
+final class SpentTokens {
+    /** A token's id, and its expiry by the issuer's clock. */
+    record Entry(UUID id, long expiresMs) {}
+
+    private final int capacity;
+    private final Set<UUID> ids = new HashSet<>();
+    private final Queue<Entry> byExpiry = new PriorityQueue<>(Comparator.comparingLong(Entry::expiresMs));
+    private long horizonMs;
+
+    SpentTokens(int capacity, long horizonMs) {
+        this.capacity = capacity;
+        this.horizonMs = horizonMs;
+    }
+
+    boolean contains(UUID id) {
+        return ids.contains(id);
+    }
+
+    long horizonMs() {
+        return horizonMs;
+    }
+
+    Collection<Entry> entries() {
+        return Collections.unmodifiableCollection(byExpiry);
+    }
+
+    /** Remembers a token, and forgets those that expired before {@code cutoffMs} or no longer fit. */
+    void add(Entry entry, long cutoffMs) {
+        if (ids.add(entry.id)) {
+            byExpiry.add(entry);
+        }
+        while (!byExpiry.isEmpty() && (ids.size() > capacity || byExpiry.element().expiresMs < cutoffMs)) {
+            Entry oldest = byExpiry.remove();
+            ids.remove(oldest.id);
+            horizonMs = Math.max(horizonMs, oldest.expiresMs);
+        }
+    }
+}
