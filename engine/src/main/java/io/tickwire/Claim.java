@@ -1,5 +1,6 @@
 package io.tickwire;
 
+import io.tickwire.internal.exchange.QueueClaim;
 import org.agrona.MutableDirectBuffer;
 
 /**
@@ -8,9 +9,8 @@ import org.agrona.MutableDirectBuffer;
  */
 public interface Claim {
     /** Returns a new, empty claim. */
-    @SuppressWarnings("DoNotCallSuggester")
     static Claim create() {
-        throw new UnsupportedOperationException("the agent is not built yet");
+        return new QueueClaim();
     }
 
     /** Returns the claimed bytes, from index 0. They are valid until {@code commit} or {@code abort}. */

@@ -1,5 +1,7 @@
 package io.tickwire;
 
+import io.tickwire.internal.agent.EndpointBuilder;
+import io.tickwire.internal.socket.SystemHost;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -15,7 +17,7 @@ import org.agrona.DirectBuffer;
 public interface Endpoint extends AutoCloseable {
     /** Starts describing an endpoint on real sockets. */
     static Builder builder(Protocol protocol) {
-        throw new UnsupportedOperationException("the agent is not built yet");
+        return new EndpointBuilder(protocol, SystemHost::new);
     }
 
     /** Connects with no join payload. */

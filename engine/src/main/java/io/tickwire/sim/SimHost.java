@@ -2,6 +2,9 @@ package io.tickwire.sim;
 
 import static io.tickwire.sim.Timeline.nanos;
 
+import io.tickwire.Endpoint;
+import io.tickwire.Protocol;
+import io.tickwire.internal.agent.EndpointBuilder;
 import io.tickwire.internal.host.Address;
 import io.tickwire.internal.host.Host;
 import io.tickwire.internal.support.Require;
@@ -45,6 +48,11 @@ public final class SimHost {
         cpu = new Cpu(simulation.timeline, seeds.split());
         uplink = new Link(simulation.timeline, seeds.split(), simulation.fabric::route);
         downlink = new Link(simulation.timeline, seeds.split(), ports::deliver);
+    }
+
+    /** Starts describing an endpoint that runs on this host. */
+    public Endpoint.Builder builder(Protocol protocol) {
+        return new EndpointBuilder(protocol, this::newHost);
     }
 
     /** Returns this host's present address with a port. */

@@ -101,6 +101,11 @@ public final class Address {
         return high == 0 && (low & 0xFFFF_FFFF_0000_0000L) == IPV4_MAPPED;
     }
 
+    /** Returns the size of the IP and UDP headers on a datagram to this address. */
+    public int headerBytes() {
+        return isIpv4() ? 28 : 48;
+    }
+
     public boolean hasSameIp(Address other) {
         return low == other.low && high == other.high && scopeId == other.scopeId;
     }

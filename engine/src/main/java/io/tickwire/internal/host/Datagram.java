@@ -28,6 +28,11 @@ public final class Datagram {
     /** Whether the socket was found empty since it gave the datagram before this one. */
     public boolean afterEmptySocket;
 
+    /** Tells whether the time since the datagram before is the path's doing, rather than the reader's. */
+    public boolean isGapMeasurable() {
+        return stamp == Stamp.KERNEL || (stamp == Stamp.READ && afterEmptySocket);
+    }
+
     public int length() {
         return buffer.capacity();
     }

@@ -12,15 +12,18 @@ import java.net.InetSocketAddress;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What an endpoint offers its services. Every {@link Endpoint} implements it. Any thread may call, except where stated.
- */
+/** What an endpoint offers its services. Any thread may call, except where stated. */
 public interface ServiceContext {
     static ServiceContext of(Endpoint endpoint) {
-        if (endpoint instanceof ServiceContext context) {
-            return context;
+        if (endpoint instanceof Source source) {
+            return source.serviceContext();
         }
         throw new IllegalArgumentException("this endpoint was not made by Tickwire: " + endpoint.getClass());
+    }
+
+    /** What every endpoint implements. */
+    interface Source {
+        ServiceContext serviceContext();
     }
 
     Host host();

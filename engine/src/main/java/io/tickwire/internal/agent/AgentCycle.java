@@ -1,0 +1,205 @@
+package io.tickwire.internal.agent;
+
+import io.tickwire.internal.connection.SessionContext;
+import io.tickwire.internal.exchange.AgentDoor;
+import io.tickwire.internal.exchange.Exchange;
+import io.tickwire.internal.host.Duty;
+import io.tickwire.internal.host.Network;
+import io.tickwire.internal.host.Receiver;
+import io.tickwire.internal.service.Service;
+import io.tickwire.internal.support.Time;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The duty cycle: read the sockets, take the application's commands and messages, fire timers, send. */
+final class AgentCycle implements Duty {
+    private static final int RECEIVE_BUDGET = 128;
+    private static final int COMMAND_BUDGET = 128;
+
+    /** If the sockets were empty this recently, one read will do, and a second would only delay the answer. */
+    private static final long FRESH_NS = 10 * Time.MICROSECOND_NS;
+
+    /** Under a flood the sockets are never empty, yet silent peers must still time out. */
+    private static final long MAX_READ_LAG_NS = Time.SECOND_NS;
+
+    private static final long STARVED_RETRY_NS = Time.MILLISECOND_NS;
+    private static final long MAX_SLEEP_NS = 10 * Time.SECOND_NS;
+    private static final int SHUTDOWN_PATIENCE = 10_000;
+
+    /** The agent's own copy: services join through a command. */
+    final List<Service> services = new ArrayList<>();
+
+    private final Network network;
+    private final SessionTable table;
+    private final SessionContext context;
+    private final AgentDoor door;
+    private final boolean spinning;
+    private final Consumer<RuntimeException> onError;
+    private long emptyAtNs;
+    private long behindSinceNs = Time.NEVER;
+    private boolean unread;
+    private boolean closed;
+
+    AgentCycle(Network network, SessionTable table, boolean spinning, Consumer<RuntimeException> onError) {
+        this.network = network;
+        this.table = table;
+        this.context = table.context();
+        this.door = context.exchange.door();
+        this.spinning = spinning;
+        this.onError = onError;
+    }
+
+    /** Wraps a socket's receiver: it gets engine time, and a bug in it costs one datagram. */
+    Receiver guard(Receiver receiver) {
+        return datagram -> {
+            datagram.arrivalNs = context.clock.fromHostNs(datagram.arrivalNs);
+            try {
+                receiver.onDatagram(datagram);
+            } catch (RuntimeException bug) {
+                onError.accept(bug);
+            }
+        };
+    }
+
+    @Override
+    public int doWork() {
+        return receive() + send();
+    }
+
+    /** The first half of a cycle. */
+    int receive() {
+        if (closed) {
+            return 0;
+        }
+        long nowNs = context.clock.nowNs();
+        context.receiveStartNs = nowNs;
+        int budget = nowNs - emptyAtNs < FRESH_NS && nowNs != emptyAtNs ? 1 : RECEIVE_BUDGET;
+        int received = network.receive(budget);
+        unread = received >= RECEIVE_BUDGET;
+        emptyAtNs = received == 0 ? nowNs : 0;
+        behindSinceNs = received < budget ? Time.NEVER : Math.min(behindSinceNs, nowNs);
+        if (received < budget || nowNs - behindSinceNs >= MAX_READ_LAG_NS) {
+            context.readUpToNs = nowNs;
+        }
+        return received;
+    }
+
+    /** The second half of a cycle. */
+    int send() {
+        if (closed) {
+            return 0;
+        }
+        int work = runCommands(COMMAND_BUDGET);
+        long nowNs = context.clock.nowNs();
+        work += table.readOutboxes(nowNs);
+        work += context.scheduler.doWork(nowNs);
+        for (int i = 0; i < services.size(); i++) {
+            try {
+                work += services.get(i).doWork(nowNs);
+            } catch (RuntimeException bug) {
+                onError.accept(bug);
+            }
+        }
+        network.flush();
+        return work;
+    }
+
+    private int runCommands(int budget) {
+        int count = 0;
+        for (Runnable command = door.nextCommand(); command != null; command = door.nextCommand()) {
+            try {
+                command.run();
+            } catch (RuntimeException bug) {
+                onError.accept(bug);
+            }
+            if (++count == budget) {
+                break;
+            }
+        }
+        return count;
+    }
+
+    /** Tells whether the last cycle left datagrams in the sockets. */
+    boolean hasUnread() {
+        return unread;
+    }
+
+    /** Tells whether the last cycle left something to send. */
+    boolean hasUnsent() {
+        return !closed && (context.scheduler.hasReadyTasks() || door.hasCommands());
+    }
+
+    @Override
+    public long nextWorkInNs() {
+        if (closed) {
+            return MAX_SLEEP_NS;
+        }
+        if (unread || door.hasCommands()) {
+            return 0;
+        }
+        long dueNs = context.scheduler.nextWorkNs();
+        for (int i = 0; i < services.size(); i++) {
+            dueNs = Math.min(dueNs, services.get(i).nextWorkNs());
+        }
+        long waitNs = Math.min(waitNs(context.exchange.application()), waitNs(context.exchange.system()));
+        return Math.max(0, Math.min(waitNs, dueNs - context.clock.nowNs()));
+    }
+
+    private static long waitNs(Exchange.@Nullable Lane lane) {
+        if (lane == null || !lane.outbox().hasMessages()) {
+            return MAX_SLEEP_NS;
+        }
+        return lane.outbox().isStarved() ? STARVED_RETRY_NS : 0;
+    }
+
+    @Override
+    public void idle() {
+        if (spinning) {
+            Thread.onSpinWait();
+        } else {
+            sleep(MAX_SLEEP_NS);
+        }
+    }
+
+    /** Sleeps until there may be work, or for {@code timeoutNs}. */
+    void sleep(long timeoutNs) {
+        door.setAsleep(true);
+        long waitNs = Math.min(timeoutNs, nextWorkInNs());
+        if (waitNs > 0 && !closed) {
+            network.await(waitNs);
+        }
+        door.setAsleep(false);
+    }
+
+    @Override
+    public void wake() {
+        network.wake();
+    }
+
+    @Override
+    public void onClose() {
+        if (closed) {
+            return;
+        }
+        door.shut();
+        runCommands(Integer.MAX_VALUE);
+        context.exchange.application().outbox().flush();
+        send();
+        closed = true;
+        unread = false;
+        try {
+            table.abortAll("the endpoint closed", SHUTDOWN_PATIENCE);
+            services.forEach(Service::close);
+        } finally {
+            network.flush();
+            network.close();
+        }
+    }
+
+    @Override
+    public String roleName() {
+        return "tickwire-agent";
+    }
+}

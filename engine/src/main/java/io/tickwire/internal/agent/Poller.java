@@ -1,0 +1,167 @@
+package io.tickwire.internal.agent;
+
+import io.tickwire.Handler;
+import io.tickwire.Threading;
+import io.tickwire.internal.exchange.Mailbox;
+import io.tickwire.internal.host.Host;
+import io.tickwire.internal.service.Service;
+import io.tickwire.internal.support.Require;
+import io.tickwire.internal.support.Time;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+
+/** The application's end of an endpoint: it hands out events, waits for them, and may run the agent in between. */
+final class Poller {
+    /** Bounds the cycles in one call, so that a flood cannot keep the game loop here. */
+    private static final int MAX_CYCLES = 64;
+
+    /** Events held back by a rate limit are not announced again. */
+    private static final long THROTTLED_WAIT_NS = Time.MILLISECOND_NS;
+
+    private final List<Service> services = new CopyOnWriteArrayList<>();
+    private final AtomicBoolean polling = new AtomicBoolean();
+
+    /** Held by whichever thread runs the agent of a {@link Threading#CALLER} endpoint. */
+    private final AtomicBoolean running = new AtomicBoolean();
+
+    private final Mailbox mailbox;
+    private final Doorbell doorbell;
+    private final AgentCycle agent;
+    private final Host host;
+    private final boolean runsAgent;
+    private volatile boolean closing;
+
+    Poller(Mailbox mailbox, Doorbell doorbell, AgentCycle agent, Host host, boolean runsAgent) {
+        this.mailbox = mailbox;
+        this.doorbell = doorbell;
+        this.agent = agent;
+        this.host = host;
+        this.runsAgent = runsAgent;
+    }
+
+    void add(Service service) {
+        services.add(service);
+    }
+
+    int poll(Handler handler, int limit, long timeoutNs) {
+        Require.between("limit", limit, 1, Integer.MAX_VALUE);
+        if (!polling.compareAndSet(false, true)) {
+            throw new IllegalStateException("poll was called from a handler, or by two threads at once");
+        }
+        try {
+            int events = pollOnce(handler, limit);
+            return events > 0 || timeoutNs <= 0 || !host.canBlock() ? events : pollUntil(handler, limit, timeoutNs);
+        } finally {
+            polling.lazySet(false);
+        }
+    }
+
+    private int pollUntil(Handler handler, int limit, long timeoutNs) {
+        long startNs = host.nanoTime();
+        int events = 0;
+        long leftNs = timeoutNs;
+        while (events == 0 && leftNs > 0 && !Thread.currentThread().isInterrupted()) {
+            await(mailbox.hasEvents() ? Math.min(leftNs, THROTTLED_WAIT_NS) : leftNs);
+            events = pollOnce(handler, limit);
+            leftNs = timeoutNs - (host.nanoTime() - startNs);
+        }
+        return events;
+    }
+
+    private void await(long timeoutNs) {
+        boolean inAgent = runsAgent && enterAgent();
+        try {
+            if (doorbell.listen(inAgent)) {
+                if (inAgent) {
+                    agent.sleep(timeoutNs);
+                } else {
+                    LockSupport.parkNanos(runsAgent && !closing ? Math.min(timeoutNs, THROTTLED_WAIT_NS) : timeoutNs);
+                }
+            }
+        } finally {
+            doorbell.stopListening();
+            if (inAgent) {
+                running.set(false);
+            }
+        }
+    }
+
+    private int pollOnce(Handler handler, int limit) {
+        if (!runsAgent) {
+            return deliver(handler, limit);
+        }
+        int events = 0;
+        boolean unread = true;
+        for (int cycle = 0; unread && events < limit && cycle < MAX_CYCLES; cycle++) {
+            unread = receive();
+            events += deliver(handler, limit - events);
+            send(); // After the handlers, so that their answers carry the ACKs.
+        }
+        return events > 0 || !doorbell.hasRung() ? events : deliver(handler, limit);
+    }
+
+    private int deliver(Handler handler, int limit) {
+        doorbell.reset();
+        int events = mailbox.poll(handler, limit);
+        for (int i = 0; i < services.size() && events < limit; i++) {
+            events += services.get(i).poll(limit - events);
+        }
+        return events;
+    }
+
+    private boolean receive() {
+        if (!enterAgent()) {
+            return false;
+        }
+        try {
+            agent.receive();
+            return agent.hasUnread();
+        } finally {
+            running.lazySet(false);
+        }
+    }
+
+    /** Sends all that may go now, if this end runs the agent and no other thread is doing so. */
+    void send() {
+        if (runsAgent && enterAgent()) {
+            try {
+                int cycles = 0;
+                do {
+                    agent.send();
+                } while (agent.hasUnsent() && ++cycles < MAX_CYCLES);
+            } finally {
+                running.lazySet(false);
+            }
+        }
+    }
+
+    long nextPollInNs() {
+        if (mailbox.hasNews()) {
+            return 0;
+        }
+        if (!runsAgent || !enterAgent()) {
+            return THROTTLED_WAIT_NS;
+        }
+        try {
+            return mailbox.hasEvents() ? Math.min(THROTTLED_WAIT_NS, agent.nextWorkInNs()) : agent.nextWorkInNs();
+        } finally {
+            running.lazySet(false);
+        }
+    }
+
+    private boolean enterAgent() {
+        return !closing && running.compareAndSet(false, true);
+    }
+
+    /** Shuts down an agent that has no thread, once no other thread is in it. */
+    void closeAgent() {
+        closing = true;
+        while (!running.compareAndSet(false, true)) {
+            agent.wake();
+            LockSupport.parkNanos(Time.MICROSECOND_NS);
+        }
+        agent.onClose();
+    }
+}

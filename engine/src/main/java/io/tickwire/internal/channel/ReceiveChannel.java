@@ -1,0 +1,144 @@
+package io.tickwire.internal.channel;
+
+import io.tickwire.Channel;
+import io.tickwire.internal.exchange.ConnectionHandle;
+import io.tickwire.internal.exchange.Framing;
+import io.tickwire.internal.exchange.Inboxes;
+import io.tickwire.internal.memory.Block;
+import io.tickwire.internal.support.Time;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** One incoming channel: its mode's rules, and the credit that keeps its unread blocks within the window. */
+public final class ReceiveChannel {
+    /** Unreliable fragments this far behind a whole message are taken for lost, not late. */
+    private static final int REORDER_FRAGMENTS = 64;
+
+    /** Credit is renewed in steps of this share of the window. */
+    private static final int CREDIT_STEPS = 4;
+
+    private final Inboxes inboxes;
+    private final int index;
+    private final Channel.Mode mode;
+    private final int windowBlocks;
+    private final Framing framing;
+    private final AtomicLong messagesRefused;
+    private final Reassembly reassembly;
+    private long postedBlocks;
+    private long creditLimit;
+    private long newestCounter = Long.MIN_VALUE;
+    private long wholeSequence;
+    private long stuckSequence;
+    private long stuckSinceNs = Time.NEVER;
+
+    public ReceiveChannel(
+            ConnectionHandle handle,
+            int index,
+            Framing framing,
+            int windowBlocks,
+            long firstSequence,
+            AtomicLong messagesRefused) {
+        this.inboxes = handle.inboxes();
+        this.mode = handle.channels().get(index).mode();
+        this.index = index;
+        this.framing = framing;
+        this.windowBlocks = windowBlocks;
+        this.messagesRefused = messagesRefused;
+        reassembly = new Reassembly(firstSequence, this::post);
+        creditLimit = firstSequence + windowBlocks;
+        wholeSequence = firstSequence;
+    }
+
+    public boolean isReliable() {
+        return mode.isReliable();
+    }
+
+    /** Returns a sequence within half the wire's range of any that an honest peer may send. */
+    public long expectedSequence() {
+        return isReliable() ? reassembly.first() + windowBlocks / 2 : reassembly.end();
+    }
+
+    public boolean hasCreditFor(long sequence) {
+        return sequence < creditLimit;
+    }
+
+    /** Takes over a block of a reliable channel. */
+    public void addReliable(Block block) {
+        reassembly.add(block, mode == Channel.Mode.RELIABLE_ORDERED);
+    }
+
+    public void drop(long sequence) {
+        reassembly.drop(sequence);
+    }
+
+    /** Tells whether the application has kept up enough for more unreliable data. */
+    public boolean hasRoom() {
+        return unreadBlocks() < windowBlocks;
+    }
+
+    /** Takes over unreliable data, and returns false if it is certain not to reach the handler. */
+    public boolean addUnreliable(Block block) {
+        if (block.isFirst() && block.isLast()) {
+            return post(block, block);
+        }
+        reassembly.skipTo(block.channelSequence - REORDER_FRAGMENTS - framing.blocksFor(framing.maxMessageBytes()));
+        boolean kept = reassembly.add(block, false);
+        reassembly.skipTo(wholeSequence - REORDER_FRAGMENTS);
+        return kept;
+    }
+
+    private boolean post(Block last, Block first) {
+        int blocks = 0;
+        long bytes = 0;
+        for (Block block = last; block != null; block = block.next) {
+            blocks++;
+            bytes += block.length;
+        }
+        if (blocks > 1) {
+            wholeSequence = Math.max(wholeSequence, first.channelSequence);
+        }
+        // Datagram counters give the order of sending, so latest messages need no sequence of their own.
+        boolean stale = mode == Channel.Mode.LATEST && first.counter < newestCounter;
+        if (stale || (!first.isPacked() && bytes > framing.maxMessageBytes()) || !inboxes.isServed(index)) {
+            messagesRefused.incrementAndGet();
+            Block.releaseChain(last);
+            return false;
+        }
+        newestCounter = first.counter;
+        postedBlocks += blocks;
+        inboxes.post(last, first);
+        return true;
+    }
+
+    private long unreadBlocks() {
+        return postedBlocks - inboxes.readBlocks(index);
+    }
+
+    /** Raises the credit if enough has been read, and tells whether it did. */
+    public boolean renewCredit() {
+        long limit = reassembly.first() - unreadBlocks() + windowBlocks;
+        if (!isReliable() || limit - creditLimit < windowBlocks / CREDIT_STEPS) {
+            return false;
+        }
+        creditLimit = limit;
+        return true;
+    }
+
+    public long creditLimit() {
+        return creditLimit;
+    }
+
+    /** Returns for how long the checks so far have found the channel waiting for the same block. */
+    public long checkStuckNs(long nowNs) {
+        if (reassembly.isEmpty() || reassembly.cursor() != stuckSequence || stuckSinceNs == Time.NEVER) {
+            stuckSequence = reassembly.cursor();
+            stuckSinceNs = reassembly.isEmpty() ? Time.NEVER : nowNs;
+            return 0;
+        }
+        return nowNs - stuckSinceNs;
+    }
+
+    /** Gives up all that waits for missing blocks. */
+    public void discardWaiting() {
+        reassembly.skipTo(reassembly.end());
+    }
+}

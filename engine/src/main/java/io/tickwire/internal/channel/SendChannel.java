@@ -1,0 +1,180 @@
+package io.tickwire.internal.channel;
+
+import io.tickwire.Channel;
+import io.tickwire.Receipt;
+import io.tickwire.codec.session.DataFrame;
+import io.tickwire.codec.session.PackedMessages;
+import io.tickwire.internal.exchange.ChannelGate;
+import io.tickwire.internal.exchange.ConnectionHandle;
+import io.tickwire.internal.exchange.Framing;
+import io.tickwire.internal.memory.Block;
+import io.tickwire.internal.memory.BlockQueue;
+import io.tickwire.internal.memory.MemoryAccount;
+import io.tickwire.internal.support.Time;
+import org.agrona.DirectBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** One channel's unsent blocks, and the peer's credit for them. */
+final class SendChannel {
+    /** Messages whose deadlines are this close share a block, and the earliest holds for all. */
+    private static final long DEADLINE_SLACK_NS = Time.MILLISECOND_NS;
+
+    final Channel channel;
+
+    /** Where the channel stands in the fair queue, and when it last had its turn or began to wait. */
+    long virtualTime;
+
+    long servedNs;
+
+    private final int index;
+    private final ChannelGate gate;
+    private final MemoryAccount account;
+    private final Receipts receipts;
+    private final Framing framing;
+    private final boolean reliable;
+    private final BlockQueue unsent = new BlockQueue();
+    private long nextSequence;
+    private long creditLimit;
+
+    /** Whether the peer has been sent the start of a message and not its end. */
+    private boolean midMessage;
+
+    SendChannel(ConnectionHandle handle, int index, Receipts receipts, Framing framing, long first, long creditLimit) {
+        this.channel = handle.channels().get(index);
+        this.gate = handle.gate(index);
+        this.account = handle.account();
+        this.index = index;
+        this.receipts = receipts;
+        this.framing = framing;
+        this.reliable = channel.mode().isReliable();
+        this.nextSequence = first;
+        this.creditLimit = creditLimit;
+    }
+
+    /** Queues a message that fits a block. Returns false if the pool is empty. */
+    boolean add(DirectBuffer buffer, int offset, int length, long tag, long deadlineNs, long nowNs) {
+        replaceUnsent();
+        Block block = unsent.last();
+        if (block == null || !fits(block, length, deadlineNs)) {
+            block = account.take();
+            if (block == null) {
+                return false;
+            }
+            block.prepareToSend(index, DataFrame.WHOLE | (framing.packed() ? DataFrame.PACKED : 0), deadlineNs, block);
+            enqueue(block, nowNs);
+        }
+        int position = block.isPacked() ? PackedMessages.writePrefix(block.bytes, block.length, length) : 0;
+        block.bytes.putBytes(position, buffer, offset, length);
+        block.length = position + length;
+        block.admittedBytes += length + ChannelGate.MESSAGE_OVERHEAD_BYTES;
+        block.addMessage(tag);
+        return true;
+    }
+
+    private boolean fits(Block block, int length, long deadlineNs) {
+        int end = block.length + PackedMessages.prefixBytes(length) + length;
+        long laterNs = deadlineNs - block.deadlineNs;
+        return block.isPacked()
+                && end <= Math.min(framing.blockBytes(), block.roomBelowTags())
+                && laterNs >= 0
+                && laterNs <= DEADLINE_SLACK_NS;
+    }
+
+    /** Queues the fragments of one message. */
+    void addChain(Block first, long nowNs) {
+        replaceUnsent();
+        Block block = first;
+        while (block != null) {
+            Block next = block.next;
+            enqueue(block, nowNs);
+            block = next;
+        }
+    }
+
+    private void enqueue(Block block, long nowNs) {
+        block.bornNs = nowNs;
+        if (unsent.isEmpty()) {
+            gate.setOldestQueuedNs(nowNs);
+        }
+        unsent.add(block);
+    }
+
+    /** On a latest channel, discards what waits. A message that has begun goes on, or none might ever finish. */
+    private void replaceUnsent() {
+        if (channel.mode() != Channel.Mode.LATEST) {
+            return;
+        }
+        Block block = unsent.removeAll();
+        boolean begun = true;
+        while (block != null) {
+            Block next = block.next;
+            begun &= !block.isFirst();
+            if (begun) {
+                unsent.add(block);
+            } else {
+                gate.leave(block.admittedBytes);
+                receipts.settle(block, Receipt.NOT_CONFIRMED);
+            }
+            block = next;
+        }
+    }
+
+    /**
+     * Discards what has expired, and returns the block that may go next. That is an expired one only in the middle of a
+     * reliable message, where a drop request must go in its place so that the peer lets go of the rest.
+     */
+    @Nullable
+    Block peek(long nowNs) {
+        Block block = unsent.first();
+        while (block != null && block.deadlineNs <= nowNs && !(reliable && midMessage)) {
+            receipts.settle(dequeue(), Receipt.EXPIRED);
+            block = unsent.first();
+        }
+        boolean lacksCredit =
+                block != null && reliable && block.isFirst() && nextSequence + block.tail.unsettledBlocks > creditLimit;
+        return lacksCredit ? null : block;
+    }
+
+    /** Takes the block that {@link #peek} returned, and numbers it. */
+    Block take(long nowNs) {
+        Block block = dequeue();
+        block.channelSequence = nextSequence;
+        if (reliable || !(block.isFirst() && block.isLast())) {
+            nextSequence++;
+        }
+        midMessage = !block.isLast() && block.deadlineNs > nowNs;
+        return block;
+    }
+
+    private Block dequeue() {
+        Block block = unsent.remove();
+        gate.leave(block.admittedBytes);
+        Block next = unsent.first();
+        gate.setOldestQueuedNs(next == null ? Time.NEVER : next.bornNs);
+        return block;
+    }
+
+    /** Returns when the first block expires. One that has, and waits to be dropped, needs no timer. */
+    long expiryNs(long nowNs) {
+        Block block = unsent.first();
+        return block == null || block.deadlineNs <= nowNs ? Time.NEVER : block.deadlineNs;
+    }
+
+    boolean isEmpty() {
+        return unsent.isEmpty();
+    }
+
+    long creditLimit() {
+        return creditLimit;
+    }
+
+    void onCredit(long limit) {
+        creditLimit = Math.max(creditLimit, limit);
+    }
+
+    void discardAll() {
+        while (!unsent.isEmpty()) {
+            receipts.settle(dequeue(), Receipt.NOT_CONFIRMED);
+        }
+    }
+}

@@ -1,0 +1,119 @@
+package io.tickwire.internal.channel;
+
+import io.tickwire.Channel;
+import io.tickwire.internal.exchange.ConnectionHandle;
+import io.tickwire.internal.exchange.Framing;
+import io.tickwire.internal.memory.Block;
+import io.tickwire.internal.support.Time;
+import java.util.Arrays;
+import org.agrona.DirectBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** A connection's outgoing channels, served by start-time fair queueing with four times the weight per priority. */
+public final class SendChannels {
+    /** However low its priority, a waiting channel gets a turn this often. */
+    public static final long MAX_WAIT_NS = 500 * Time.MILLISECOND_NS;
+
+    private final SendChannel[] channels;
+
+    /** A bit for each channel that may have blocks. */
+    private long waiting;
+
+    private long virtualTime;
+
+    public SendChannels(ConnectionHandle handle, Receipts receipts, Framing framing, long first, long creditLimit) {
+        channels = new SendChannel[handle.channels().size()];
+        Arrays.setAll(channels, i -> new SendChannel(handle, i, receipts, framing, first, creditLimit));
+    }
+
+    /** Queues a message that fits a block. Returns false if the pool is empty. */
+    public boolean add(int index, DirectBuffer buffer, int offset, int length, long tag, long deadlineNs, long nowNs) {
+        return activate(index, nowNs).add(buffer, offset, length, tag, deadlineNs, nowNs);
+    }
+
+    public void addChain(int index, Block first, long nowNs) {
+        activate(index, nowNs).addChain(first, nowNs);
+    }
+
+    private SendChannel activate(int index, long nowNs) {
+        SendChannel channel = channels[index];
+        if ((waiting >>> index & 1) == 0) {
+            waiting |= 1L << index;
+            channel.servedNs = nowNs;
+        }
+        return channel;
+    }
+
+    /**
+     * Returns the block whose turn it is, or null.
+     *
+     * @param reliableAllowed false while the send window is full
+     */
+    public @Nullable Block peek(long nowNs, boolean bulkAllowed, boolean reliableAllowed) {
+        Block best = null;
+        long bestRank = Long.MAX_VALUE;
+        for (long rest = waiting; rest != 0; rest &= rest - 1) {
+            int index = Long.numberOfTrailingZeros(rest);
+            SendChannel candidate = channels[index];
+            Block block = candidate.peek(nowNs);
+            if (candidate.isEmpty()) {
+                waiting &= ~(1L << index);
+            }
+            Channel channel = candidate.channel;
+            boolean overdue = nowNs - candidate.servedNs > MAX_WAIT_NS;
+            if (block == null
+                    || (channel.priority() == 0 && !bulkAllowed && !overdue)
+                    || (channel.mode().isReliable() && !reliableAllowed)) {
+                continue;
+            }
+            long lead = overdue ? 0 : 1 + leadOf(candidate);
+            long rank = lead * (Channel.MAX_PRIORITY + 1) - channel.priority();
+            if (rank < bestRank) {
+                best = block;
+                bestRank = rank;
+            }
+        }
+        return best;
+    }
+
+    private long leadOf(SendChannel channel) {
+        return Math.max(0, channel.virtualTime - virtualTime);
+    }
+
+    /** Takes the block that {@link #peek} returned. */
+    public void take(Block block, long nowNs) {
+        SendChannel channel = channels[block.channel];
+        long start = virtualTime + leadOf(channel);
+        if (nowNs - channel.servedNs <= MAX_WAIT_NS) {
+            virtualTime = start;
+        }
+        int weightShift = 2 * (Channel.MAX_PRIORITY - channel.channel.priority());
+        channel.virtualTime = virtualTime + ((long) (block.length + 1) << weightShift);
+        channel.servedNs = nowNs;
+        channel.take(nowNs);
+    }
+
+    /** Returns when the next queued message expires. */
+    public long expiryNs(long nowNs) {
+        long expiryNs = Time.NEVER;
+        for (long rest = waiting; rest != 0; rest &= rest - 1) {
+            expiryNs = Math.min(expiryNs, channels[Long.numberOfTrailingZeros(rest)].expiryNs(nowNs));
+        }
+        return expiryNs;
+    }
+
+    public long creditLimit(int index) {
+        return channels[index].creditLimit();
+    }
+
+    public void onCredit(int index, long limit) {
+        channels[index].onCredit(limit);
+    }
+
+    public void discardAll() {
+        for (SendChannel channel : channels) {
+            channel.discardAll();
+        }
+        waiting = 0;
+    }
+}

@@ -1,0 +1,117 @@
+package io.tickwire.internal.congestion;
+
+import io.tickwire.internal.support.Time;
+
+/**
+ * Tells random loss from congestion by experiment. When loss rises above the known random rate, the sender slows down.
+ * If the loss then falls, it was congestion; if not, it is the link's own, and the new random rate.
+ */
+final class LossJudge {
+    /** Loss beyond this is always congestion. */
+    private static final double MAX_RANDOM_RATE = 0.25;
+
+    private static final double TRUSTED_RANDOM_RATE = 0.04;
+    private static final double MARGIN = 0.015;
+    private static final double SIGMAS = 2.5;
+    private static final int MIN_DATAGRAMS = 12;
+    private static final int MIN_LOSSES = 4;
+    private static final int TRIAL_DATAGRAMS = 48;
+    private static final int SAMPLE_DATAGRAMS = 256;
+    private static final double MIN_CUT = 0.15;
+    private static final double MAX_CUT = 0.5;
+    private static final long CONGESTION_MEMORY_NS = 3 * Time.SECOND_NS;
+
+    private double randomRate;
+    private int datagrams;
+    private int losses;
+    private long sampleStartNs;
+
+    /** The cut on trial and the loss before it, or 0. */
+    private double trialCut;
+
+    private double rateBeforeTrial;
+    private long congestedUntilNs;
+
+    void onFate(boolean lost, long sentNs) {
+        if (sentNs >= sampleStartNs) {
+            datagrams++;
+            losses += lost ? 1 : 0;
+        }
+    }
+
+    /** Tells whether the sample so far looks bad, so that the window should not grow while the jury is out. */
+    boolean isSuspicious() {
+        return trialCut > 0 || (losses >= 2 && rate() > threshold());
+    }
+
+    boolean isCongested(long nowNs) {
+        return nowNs < congestedUntilNs;
+    }
+
+    /**
+     * Returns the factor for the window: below 1 to slow down, above 1 to undo a needless cut.
+     *
+     * @param limited whether the sender uses its window; if not, a cut would prove nothing
+     */
+    double judge(boolean limited, long nowNs) {
+        double rate = rate();
+        // A sparse flow is judged on a long record, so that one burst of loss does not slow it.
+        boolean excessive =
+                datagrams >= (limited ? MIN_DATAGRAMS : SAMPLE_DATAGRAMS) && losses >= MIN_LOSSES && rate > threshold();
+        boolean beyondRandom = excessive && rate > MAX_RANDOM_RATE + spread(MAX_RANDOM_RATE);
+        if (trialCut > 0 && limited && !beyondRandom) {
+            return datagrams < TRIAL_DATAGRAMS ? 1 : endTrial(rate, nowNs);
+        }
+        if (beyondRandom || (excessive && limited)) {
+            congestedUntilNs = beyondRandom ? nowNs + CONGESTION_MEMORY_NS : congestedUntilNs;
+            trialCut = Math.min(MAX_CUT, Math.max(MIN_CUT, rate - randomRate));
+            rateBeforeTrial = rate;
+            restart(nowNs);
+            return 1 - trialCut;
+        }
+        if (datagrams >= SAMPLE_DATAGRAMS) {
+            // Loss that no load of ours explains may raise the random rate; under load only a trial may.
+            if (rate < randomRate || !limited) {
+                randomRate += (Math.min(rate, MAX_RANDOM_RATE) - randomRate) / 8;
+            }
+            // A high rate has to prove itself again now and then, in case its trial was misled.
+            randomRate -= limited ? Math.max(0, randomRate - TRUSTED_RANDOM_RATE) / 8 : 0;
+            trialCut = 0;
+            restart(nowNs);
+        }
+        return 1;
+    }
+
+    private double endTrial(double rate, long nowNs) {
+        double cut = trialCut;
+        trialCut = 0;
+        restart(nowNs);
+        if (rate < rateBeforeTrial - Math.min(rateBeforeTrial - randomRate, cut) / 2) {
+            congestedUntilNs = nowNs + CONGESTION_MEMORY_NS;
+            return 1;
+        }
+        if (rate > MAX_RANDOM_RATE) {
+            return 1 - MIN_CUT;
+        }
+        randomRate = Math.min(rate, rateBeforeTrial);
+        return 1 / (1 - cut);
+    }
+
+    void restart(long nowNs) {
+        datagrams = 0;
+        losses = 0;
+        sampleStartNs = nowNs;
+    }
+
+    private double rate() {
+        return datagrams == 0 ? 0 : (double) losses / datagrams;
+    }
+
+    private double threshold() {
+        return randomRate + MARGIN + spread(Math.max(randomRate, 0.01));
+    }
+
+    private double spread(double rate) {
+        return SIGMAS * Math.sqrt(rate * (1 - rate) / Math.max(1, datagrams));
+    }
+}

@@ -1,0 +1,104 @@
+package io.tickwire.internal.connection;
+
+import io.tickwire.internal.support.EngineClock;
+import java.util.ArrayDeque;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/** Runs the tasks that have work, so that a cycle costs nothing for those that have none. Bulk goes last. */
+public final class Scheduler {
+    /** The datagrams that one task may send before the next has its turn. */
+    private static final int TURN_DATAGRAMS = 64;
+
+    private static final int CYCLE_DATAGRAMS = 256;
+
+    /** A game message that comes in during the bulk step waits for at most this many datagrams. */
+    private static final int CYCLE_BULK_DATAGRAMS = 44;
+
+    private final TimerHeap timers = new TimerHeap();
+    private final ArrayDeque<Task> ready = new ArrayDeque<>();
+    private final ArrayDeque<Task> readyForBulk = new ArrayDeque<>();
+    private final EngineClock clock;
+    private final Consumer<RuntimeException> onError;
+    private final BooleanSupplier bulkMustYield;
+
+    /** Makes a scheduler whose bulk step ends early when {@code bulkMustYield} says that game messages wait. */
+    public Scheduler(EngineClock clock, BooleanSupplier bulkMustYield, Consumer<RuntimeException> onError) {
+        this.clock = clock;
+        this.bulkMustYield = bulkMustYield;
+        this.onError = onError;
+    }
+
+    public void runSoon(Task task) {
+        if (!task.ready) {
+            task.ready = true;
+            ready.add(task);
+        }
+    }
+
+    public void runForBulk(Task task) {
+        if (!task.readyForBulk) {
+            task.readyForBulk = true;
+            readyForBulk.add(task);
+        }
+    }
+
+    /** Replaces the task's timer. */
+    public void runAt(Task task, long dueNs) {
+        if (dueNs != task.dueNs) {
+            timers.set(task, dueNs);
+        }
+    }
+
+    /** Brings the task's timer forward, if {@code dueNs} is sooner. */
+    public void runBy(Task task, long dueNs) {
+        runAt(task, Math.min(dueNs, task.dueNs));
+    }
+
+    /** Tells a task that sends bulk to stop after the datagram in hand. */
+    public boolean mustBulkYield() {
+        return bulkMustYield.getAsBoolean();
+    }
+
+    public boolean hasReadyTasks() {
+        return !ready.isEmpty() || !readyForBulk.isEmpty();
+    }
+
+    public long nextWorkNs() {
+        return hasReadyTasks() ? 0 : timers.nextDueNs();
+    }
+
+    /** Fires timers and runs tasks within the cycle's budget. Returns the work done. */
+    public int doWork(long nowNs) {
+        while (timers.nextDueNs() <= nowNs) {
+            runSoon(timers.removeFirst());
+        }
+        int work = 0;
+        while (work < CYCLE_DATAGRAMS && !ready.isEmpty()) {
+            Task task = ready.remove();
+            task.ready = false;
+            work += run(task, work == 0 ? nowNs : clock.nowNs(), TURN_DATAGRAMS, false);
+        }
+        int bulk = 0;
+        while (bulk < CYCLE_BULK_DATAGRAMS && !readyForBulk.isEmpty() && (bulk == 0 || !mustBulkYield())) {
+            Task task = readyForBulk.remove();
+            task.readyForBulk = false;
+            // While game traffic is behind, bulk gets one datagram a cycle: slowed, but not starved.
+            bulk += run(task, clock.nowNs(), ready.isEmpty() ? CYCLE_BULK_DATAGRAMS - bulk : 1, true);
+            if (!ready.isEmpty()) {
+                break;
+            }
+        }
+        return work + bulk;
+    }
+
+    private int run(Task task, long nowNs, int budget, boolean bulkAllowed) {
+        try {
+            return Math.max(1, task.run(nowNs, budget, bulkAllowed));
+        } catch (RuntimeException bug) {
+            onError.accept(bug);
+            task.abort("internal error", nowNs);
+            return 1;
+        }
+    }
+}

@@ -1,0 +1,268 @@
+package io.tickwire.internal.connection;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tickwire.Channel;
+import io.tickwire.CloseReason;
+import io.tickwire.internal.channel.Receipts;
+import io.tickwire.internal.channel.SendChannels;
+import io.tickwire.internal.exchange.ConnectionHandle;
+import io.tickwire.internal.exchange.Framing;
+import io.tickwire.internal.exchange.LiveStats;
+import io.tickwire.internal.host.Datagram;
+import io.tickwire.internal.host.Route;
+import io.tickwire.internal.memory.Block;
+import io.tickwire.internal.reliability.RttEstimator;
+import io.tickwire.internal.reliability.SendWindow;
+import io.tickwire.internal.support.Require;
+import io.tickwire.internal.support.Time;
+import java.time.Duration;
+import java.util.Objects;
+import org.agrona.DirectBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What every wire's connection has: channels, a send window, and a life that ends in exactly one event. It is open, may
+ * then be closing while it drains, and is ended; it is gone once no message is on its way in and its wire lets go.
+ */
+public abstract class Session extends Task {
+    /** How often to look for messages that were admitted before a close and have yet to reach the agent. */
+    private static final long STRAGGLER_CHECK_NS = Time.MILLISECOND_NS;
+
+    protected final SessionContext context;
+    protected final ConnectionHandle handle;
+    protected final RttEstimator rtt;
+    protected final Receipts receipts;
+    protected final SendChannels outgoing;
+    protected final SendWindow sendWindow;
+
+    /** When the peer was last heard. */
+    protected long heardNs;
+
+    private final Writability writability;
+    private Runnable onEnded = () -> {};
+    private Runnable onGone = () -> {};
+    private @Nullable CloseReason closingReason;
+    private long closeDeadlineNs = Time.NEVER;
+    private @Nullable CloseReason endReason;
+    private boolean endTold;
+    private boolean gone;
+
+    /** Makes a session whose channels may each send below {@code creditLimit} until they are given more. */
+    protected Session(
+            SessionContext context,
+            ConnectionHandle handle,
+            Framing framing,
+            long firstSequence,
+            long creditLimit,
+            long rttNs,
+            long nowNs) {
+        this.context = context;
+        this.handle = handle;
+        rtt = new RttEstimator(rttNs);
+        receipts = new Receipts(handle, context.counters.messagesExpired);
+        outgoing = new SendChannels(handle, receipts, framing, firstSequence, creditLimit);
+        sendWindow = new SendWindow(firstSequence, rtt, handle.channels().bulkChannels(), receipts::settle);
+        writability = new Writability(handle, context.slowPeerTimeoutNs);
+        heardNs = nowNs;
+    }
+
+    /** Takes a datagram that names this session. */
+    public abstract void onDatagram(Datagram datagram, long nowNs);
+
+    /** Fires the wire's timers and sends up to {@code budget} datagrams. It may call {@link #end}. */
+    protected abstract int transmit(long nowNs, int budget, boolean bulkAllowed);
+
+    /** Returns when {@link #transmit} is next needed. */
+    protected abstract long transmitDueNs(long nowNs);
+
+    /** Tells the peer that this end is gone, and lets go of the wire's blocks. */
+    protected abstract void onEnd(CloseReason reason, long nowNs);
+
+    /** Returns until when the ended session still answers its peer. */
+    protected abstract long lingerUntilNs();
+
+    /** Opens the handle with what the wire has agreed. */
+    protected abstract void openHandle();
+
+    /** Runs when the application has read, closed or been refused. */
+    protected void onAttention() {
+        context.scheduler.runSoon(this);
+    }
+
+    /** Tells the application, and starts to run. */
+    public final void start(Runnable whenEnded, Runnable whenGone) {
+        onEnded = whenEnded;
+        onGone = whenGone;
+        context.counters.connectionsOpened.incrementAndGet();
+        publishRtt();
+        handle.onAttention(this::onAttention);
+        openHandle();
+        context.scheduler.runSoon(this);
+    }
+
+    /** Queues a message from the outbox. Returns false if the pool is empty. */
+    public final boolean onMessage(
+            int channel, DirectBuffer buffer, int offset, int length, long tag, long deadlineNs, long nowNs) {
+        context.scheduler.runSoon(this);
+        return outgoing.add(channel, buffer, offset, length, tag, deadlineNs, nowNs);
+    }
+
+    public final void onChain(int channel, Block first, long nowNs) {
+        context.scheduler.runSoon(this);
+        outgoing.addChain(channel, first, nowNs);
+    }
+
+    @Override
+    protected final int run(long nowNs, int budget, boolean bulkAllowed) {
+        int sent = 0;
+        checkLifetime(nowNs);
+        if (!isEnded()) {
+            sent = transmit(nowNs, budget, bulkAllowed);
+            Channel stuck = isClosing() ? null : writability.check(nowNs);
+            if (stuck != null) {
+                end(CloseReason.Cause.TOO_SLOW, "channel " + stuck + " stayed back-pressured", nowNs);
+            }
+        }
+        if (isEnded()) {
+            wrapUp(nowNs);
+        } else {
+            long stateDueNs = isClosing() ? closingDueNs(nowNs) : writability.dueNs();
+            long silenceDueNs = Math.max(heardNs + context.idleTimeoutNs, nowNs + STRAGGLER_CHECK_NS);
+            context.scheduler.runAt(this, Math.min(Math.min(stateDueNs, silenceDueNs), transmitDueNs(nowNs)));
+        }
+        return sent;
+    }
+
+    private void checkLifetime(long nowNs) {
+        String request = handle.closeRequest();
+        if (request != null && !isClosing()) {
+            beginClosing(CloseReason.Cause.CLOSED, request, nowNs + context.closeTimeoutNs);
+        }
+        if (closingReason != null && nowNs >= closeDeadlineNs) {
+            end(closingReason.cause(), closingReason.text(), nowNs);
+        } else if (!isEnded() && context.readUpToNs - heardNs >= context.idleTimeoutNs) {
+            String silence = "nothing heard for " + Require.show(Duration.ofNanos(context.idleTimeoutNs));
+            end(CloseReason.Cause.TIMED_OUT, silence, nowNs);
+        }
+    }
+
+    private long closingDueNs(long nowNs) {
+        boolean onlyStragglers = sendWindow.size() == 0 && handle.stats().queuedBytes() > 0;
+        return onlyStragglers ? Math.min(closeDeadlineNs, nowNs + STRAGGLER_CHECK_NS) : closeDeadlineNs;
+    }
+
+    /** Stops taking messages and drains until a deadline. The first reason stands, and the earliest deadline. */
+    public final void beginClosing(CloseReason.Cause cause, String text, long deadlineNs) {
+        closeDeadlineNs = Math.min(closeDeadlineNs, deadlineNs);
+        if (closingReason == null) {
+            closingReason = new CloseReason(cause, text, false);
+            shutGates();
+        }
+        context.scheduler.runSoon(this);
+    }
+
+    private void shutGates() {
+        handle.shut();
+        if (handle.stats().queuedBytes() > 0) {
+            context.exchange.application().outbox().flush();
+        }
+    }
+
+    /** Returns why the session is draining, or null. */
+    protected final @Nullable CloseReason closingReason() {
+        return closingReason;
+    }
+
+    protected final boolean isClosing() {
+        return closingReason != null;
+    }
+
+    /** Tells whether the session is closing and all that it took has been sent and, if reliable, acknowledged. */
+    protected final boolean isDrained() {
+        return isClosing() && sendWindow.size() == 0 && handle.stats().queuedBytes() == 0;
+    }
+
+    protected final boolean isEnded() {
+        return endReason != null;
+    }
+
+    /** Ends the session now. If it was already closing, that reason stands. */
+    public final void end(CloseReason.Cause cause, String text, long nowNs) {
+        if (isEnded()) {
+            return;
+        }
+        shutGates();
+        boolean unconfirmed = sendWindow.size() > 0 || handle.hasQueuedReliableData();
+        CloseReason reason = closingReason == null
+                ? new CloseReason(cause, text, unconfirmed)
+                : new CloseReason(closingReason.cause(), closingReason.text(), unconfirmed);
+        endReason = reason;
+        sendWindow.discardAll();
+        onEnd(reason, nowNs);
+        context.counters.connectionsEnded.incrementAndGet();
+        onEnded.run();
+        context.scheduler.runSoon(this);
+    }
+
+    @Override
+    public final void abort(String reason, long nowNs) {
+        end(CloseReason.Cause.CLOSED, Objects.requireNonNullElse(handle.closeRequest(), reason), nowNs);
+    }
+
+    /**
+     * Gives queued messages their receipts, and posts the close event once no more can come or {@code force} is set.
+     */
+    public final boolean tellEnd(boolean force) {
+        outgoing.discardAll();
+        if (!endTold && (force || handle.stats().queuedBytes() == 0)) {
+            endTold = true;
+            handle.inboxes().close(requireNonNull(endReason));
+        }
+        return endTold;
+    }
+
+    private void wrapUp(long nowNs) {
+        if (!tellEnd(false)) {
+            context.exchange.application().outbox().flush();
+            context.scheduler.runAt(this, nowNs + STRAGGLER_CHECK_NS);
+        } else if (nowNs < lingerUntilNs()) {
+            context.scheduler.runAt(this, lingerUntilNs());
+        } else if (!gone) {
+            gone = true;
+            context.scheduler.runAt(this, Time.NEVER);
+            onGone.run();
+        }
+    }
+
+    protected final void publishRtt() {
+        handle.stats().set(LiveStats.Figure.RTT_NS, rtt.smoothedNs());
+        handle.stats().set(LiveStats.Figure.JITTER_NS, rtt.deviationNs());
+    }
+
+    /** Counts a valid datagram from the peer. */
+    protected final void onHeard(int bytes, long nowNs) {
+        heardNs = nowNs;
+        context.counters.datagramsReceived.incrementAndGet();
+        context.counters.bytesReceived.addAndGet(bytes);
+        handle.stats().add(LiveStats.Figure.DATAGRAMS_RECEIVED, 1);
+        handle.stats().add(LiveStats.Figure.BYTES_RECEIVED, bytes);
+    }
+
+    /** Sends and counts the datagram in the send buffer, and tells whether the host took it. */
+    protected final boolean send(Route route, int bytes) {
+        if (!route.send(context.sendBuffer, 0, bytes)) {
+            context.counters.datagramsUnsent.incrementAndGet();
+            return false;
+        }
+        context.counters.datagramsSent.incrementAndGet();
+        context.counters.bytesSent.addAndGet(bytes);
+        handle.stats().add(LiveStats.Figure.DATAGRAMS_SENT, 1);
+        handle.stats().add(LiveStats.Figure.BYTES_SENT, bytes);
+        return true;
+    }
+
+    public final ConnectionHandle handle() {
+        return handle;
+    }
+}

@@ -1,0 +1,76 @@
+package io.tickwire.internal.connection;
+
+import io.tickwire.Limits;
+import io.tickwire.Setting;
+import io.tickwire.Timing;
+import io.tickwire.internal.exchange.Exchange;
+import io.tickwire.internal.host.Datagram;
+import io.tickwire.internal.support.Counters;
+import io.tickwire.internal.support.Define;
+import io.tickwire.internal.support.EngineClock;
+import io.tickwire.internal.support.Settings;
+import java.util.random.RandomGenerator;
+import org.agrona.BitUtil;
+import org.agrona.BufferUtil;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/** What the sessions of one endpoint share. Only the agent uses it. */
+public final class SessionContext {
+    /** Where every counter and sequence starts. Both ends must agree; only tests of the wire's wraps change it. */
+    public static final Setting<Long> FIRST_SEQUENCE = Define.range("firstSequence", 0L, 0L, 1L << 48);
+
+    /** Room for the gaps of one NAK, as pairs of first and last. */
+    private static final int NAK_RANGES = 64;
+
+    public final Settings settings;
+    public final Exchange exchange;
+    public final Scheduler scheduler;
+    public final SessionCounters counters;
+    public final EngineClock clock;
+    public final RandomGenerator random;
+    public final long idleTimeoutNs;
+    public final long keepAliveNs;
+    public final long closeTimeoutNs;
+    public final long slowPeerTimeoutNs;
+
+    /** The datagram being written. */
+    public final UnsafeBuffer sendBuffer;
+
+    public final long[] nakRanges = new long[2 * NAK_RANGES];
+
+    /** Everything that arrived before this has been read. Silence is measured to here, so a pause times nobody out. */
+    public long readUpToNs;
+
+    /** When the agent began to read the sockets in this cycle. */
+    public long receiveStartNs;
+
+    public SessionContext(
+            Settings settings,
+            Exchange exchange,
+            Scheduler scheduler,
+            Counters counters,
+            EngineClock clock,
+            RandomGenerator random) {
+        this.settings = settings;
+        this.exchange = exchange;
+        this.scheduler = scheduler;
+        this.counters = new SessionCounters(counters);
+        this.clock = clock;
+        this.random = random;
+        idleTimeoutNs = settings.nanos(Timing.IDLE_TIMEOUT);
+        keepAliveNs = settings.nanos(Timing.KEEP_ALIVE);
+        closeTimeoutNs = settings.nanos(Timing.CLOSE_TIMEOUT);
+        slowPeerTimeoutNs = settings.nanos(Timing.SLOW_PEER_TIMEOUT);
+        sendBuffer = new UnsafeBuffer(BufferUtil.allocateDirectAligned(slotBytes(settings), BitUtil.CACHE_LINE_LENGTH));
+    }
+
+    /** Returns the present for a datagram being read, without another look at the clock. */
+    public long timeOf(Datagram datagram) {
+        return Math.max(receiveStartNs, datagram.arrivalNs);
+    }
+
+    /** Returns the size of a pooled block: enough for this endpoint's datagrams and for an Ethernet frame's. */
+    public static int slotBytes(Settings settings) {
+        return Math.max(settings.get(Limits.DATAGRAM_BYTES), 1472);
+    }
+}

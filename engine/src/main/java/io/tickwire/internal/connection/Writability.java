@@ -1,0 +1,55 @@
+package io.tickwire.internal.connection;
+
+import io.tickwire.Channel;
+import io.tickwire.internal.exchange.ConnectionHandle;
+import io.tickwire.internal.support.Time;
+import org.jspecify.annotations.Nullable;
+
+/** Watches the channels that have refused a send, until each is writable again or its peer proves too slow. */
+final class Writability {
+    /** Room in the pool or the outbox is freed by others, and no event tells of it. */
+    private static final long RECHECK_NS = 2 * Time.MILLISECOND_NS;
+
+    private final ConnectionHandle handle;
+    private final long slowPeerTimeoutNs;
+    private final long[] refusedSinceNs;
+    private long watchedChannels;
+    private long dueNs = Time.NEVER;
+
+    Writability(ConnectionHandle handle, long slowPeerTimeoutNs) {
+        this.handle = handle;
+        this.slowPeerTimeoutNs = slowPeerTimeoutNs;
+        this.refusedSinceNs = new long[handle.channels().size()];
+    }
+
+    /** Signals the channels that have room, and returns one that has been full for too long, or null. */
+    @Nullable
+    Channel check(long nowNs) {
+        dueNs = Time.NEVER;
+        for (long rest = handle.refusedChannels(); rest != 0; rest &= rest - 1) {
+            int index = Long.numberOfTrailingZeros(rest);
+            if (handle.trySignalWritable(index)) {
+                watchedChannels &= ~(1L << index);
+                continue;
+            }
+            if ((watchedChannels >>> index & 1) == 0) {
+                watchedChannels |= 1L << index;
+                refusedSinceNs[index] = nowNs;
+            }
+            Channel channel = handle.channels().get(index);
+            if (handle.gate(index).isHalfEmpty()) {
+                dueNs = Math.min(dueNs, nowNs + RECHECK_NS);
+            } else if (slowPeerTimeoutNs > 0 && channel.priority() > 0) {
+                dueNs = Math.min(dueNs, refusedSinceNs[index] + slowPeerTimeoutNs);
+                if (dueNs <= nowNs) {
+                    return channel;
+                }
+            }
+        }
+        return null;
+    }
+
+    long dueNs() {
+        return dueNs;
+    }
+}

@@ -1,0 +1,65 @@
+package io.tickwire.internal.exchange;
+
+import io.tickwire.SendResult;
+import io.tickwire.internal.support.Time;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Admission to one channel of one connection. A sender enters before it queues a message, and the agent lets the bytes
+ * leave when it sends or discards them. So a shut gate that is empty proves that no message is still on its way in.
+ */
+public final class ChannelGate {
+    /** Charged per message, so that empty ones are bounded too. */
+    public static final int MESSAGE_OVERHEAD_BYTES = 4;
+
+    private static final long SHUT = Long.MIN_VALUE;
+
+    private final AtomicLong queuedBytes = new AtomicLong();
+    private final AtomicLong oldestQueuedNs = new AtomicLong(Time.NEVER);
+    private final int limitBytes;
+
+    ChannelGate(int limitBytes) {
+        this.limitBytes = limitBytes;
+    }
+
+    /** Admits a message of any size while the queue is below its limit. */
+    public SendResult enter(int bytes) {
+        while (true) {
+            long queued = queuedBytes.get();
+            if (queued < 0) {
+                return SendResult.CLOSED;
+            }
+            if (queued >= limitBytes) {
+                return SendResult.BACK_PRESSURED;
+            }
+            if (queuedBytes.compareAndSet(queued, queued + bytes)) {
+                return SendResult.QUEUED;
+            }
+        }
+    }
+
+    public void leave(int bytes) {
+        queuedBytes.addAndGet(-bytes);
+    }
+
+    void shut() {
+        queuedBytes.getAndUpdate(queued -> queued | SHUT);
+    }
+
+    public long queuedBytes() {
+        return queuedBytes.get() & ~SHUT;
+    }
+
+    /** Tells whether enough has left to be worth a writable event. */
+    public boolean isHalfEmpty() {
+        return queuedBytes() <= limitBytes / 2;
+    }
+
+    public void setOldestQueuedNs(long queuedNs) {
+        oldestQueuedNs.lazySet(queuedNs);
+    }
+
+    long ageNs(long nowNs) {
+        return Math.max(0, nowNs - oldestQueuedNs.get());
+    }
+}

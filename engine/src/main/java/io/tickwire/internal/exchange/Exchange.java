@@ -1,0 +1,88 @@
+package io.tickwire.internal.exchange;
+
+import io.tickwire.Endpoint;
+import io.tickwire.Limits;
+import io.tickwire.internal.memory.BlockPool;
+import io.tickwire.internal.support.EngineClock;
+import io.tickwire.internal.support.Settings;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What all connections of an endpoint share in order to cross threads. */
+public final class Exchange {
+    final BlockPool pool;
+    final EngineClock clock;
+    final Endpoint endpoint;
+    final int channelQueueBytes;
+    final int maxMessageBytes;
+    final int inboundMessagesPerSecond;
+
+    private final AtomicLong lastId = new AtomicLong();
+    private final AtomicInteger connectionCount = new AtomicInteger();
+    private final AgentDoor door;
+    private final Consumer<Throwable> onCallbackError;
+    private final Lane application;
+    private volatile @Nullable Lane system;
+
+    /** The two queues of one kind of user: the application, or the worker behind the system channels. */
+    public record Lane(Outbox outbox, Mailbox mailbox) {}
+
+    public Exchange(
+            Endpoint endpoint,
+            Settings settings,
+            BlockPool pool,
+            EngineClock clock,
+            AgentDoor door,
+            boolean manualFlush,
+            Runnable wakePoller,
+            Consumer<Throwable> onCallbackError) {
+        this.endpoint = endpoint;
+        this.pool = pool;
+        this.clock = clock;
+        this.door = door;
+        this.onCallbackError = onCallbackError;
+        channelQueueBytes = settings.get(Limits.CHANNEL_QUEUE_BYTES);
+        maxMessageBytes = settings.get(Limits.MAX_MESSAGE_BYTES);
+        inboundMessagesPerSecond = settings.get(Limits.INBOUND_MESSAGES_PER_SECOND);
+        application = new Lane(
+                new Outbox(settings.get(Limits.SEND_QUEUE_BYTES), manualFlush, door),
+                new Mailbox(clock, wakePoller, onCallbackError));
+    }
+
+    public Lane application() {
+        return application;
+    }
+
+    public @Nullable Lane system() {
+        return system;
+    }
+
+    /** Gives the system channels queues of their own, so that bulk neither fills the game's nor waits for a flush. */
+    public Lane openSystemLane(Runnable wakeWorker) {
+        Lane lane = new Lane(
+                new Outbox(Limits.SEND_QUEUE_BYTES.defaultValue(), false, door),
+                new Mailbox(clock, wakeWorker, onCallbackError));
+        system = lane;
+        return lane;
+    }
+
+    public AgentDoor door() {
+        return door;
+    }
+
+    /** Returns the number of connections whose close event has not been polled. */
+    public int connectionCount() {
+        return connectionCount.get();
+    }
+
+    long addConnection() {
+        connectionCount.incrementAndGet();
+        return lastId.incrementAndGet();
+    }
+
+    void removeConnection() {
+        connectionCount.decrementAndGet();
+    }
+}

@@ -1,0 +1,190 @@
+package io.tickwire.internal.exchange;
+
+import io.tickwire.CloseReason;
+import io.tickwire.codec.session.PackedMessages;
+import io.tickwire.internal.memory.Block;
+import io.tickwire.internal.memory.BlockQueue;
+import io.tickwire.internal.support.TokenBucket;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection's events on their way to a poller. Blocks cross as they are, so a message is copied once, from the
+ * datagram. Each connection has its own inbox because turns in one shared queue could not be fair.
+ */
+final class Inbox {
+    /** A limited peer may spend this much of a second's allowance at once. */
+    private static final double BURST_SECONDS = 0.25;
+
+    /** Whether the inbox is in its mailbox's line. */
+    final AtomicBoolean scheduled = new AtomicBoolean();
+
+    private final ConnectionHandle handle;
+    private final int messagesPerSecond;
+    private final Runnable beforeClose;
+
+    /** The newest posted block, linked back to the oldest. */
+    private final AtomicReference<@Nullable Block> posted = new AtomicReference<>();
+
+    private final AtomicLong postedWritable = new AtomicLong();
+    private final AtomicLong postedResumes = new AtomicLong();
+    private volatile boolean opened;
+    private volatile @Nullable CloseReason closeReason;
+
+    // The poller's own.
+    private final BlockQueue pending = new BlockQueue();
+    private final TokenBucket allowance = new TokenBucket();
+    private @Nullable BlockQueue[] deferred = new BlockQueue[0];
+    private long pausedChannels;
+    private long writableChannels;
+    private boolean openTold;
+    private boolean closeTold;
+
+    Inbox(ConnectionHandle handle, int messagesPerSecond, Runnable beforeClose) {
+        this.handle = handle;
+        this.messagesPerSecond = messagesPerSecond;
+        this.beforeClose = beforeClose;
+    }
+
+    void post(Block last, Block first) {
+        Block newest;
+        do {
+            newest = posted.get();
+            first.next = newest;
+        } while (!posted.compareAndSet(newest, last));
+    }
+
+    void postWritable(int channel) {
+        Masks.set(postedWritable, channel);
+    }
+
+    void postResume(int channel) {
+        Masks.set(postedResumes, channel);
+    }
+
+    void open() {
+        opened = true;
+    }
+
+    void close(CloseReason reason) {
+        closeReason = reason;
+    }
+
+    boolean hasEvents() {
+        return !closeTold
+                && (!pending.isEmpty()
+                        || posted.get() != null
+                        || (writableChannels | postedWritable.get() | postedResumes.get()) != 0
+                        || opened != openTold
+                        || closeReason != null);
+    }
+
+    /** Passes on up to {@code limit} events, at least one, and returns their number. */
+    int deliver(Delivery delivery, int limit) {
+        // Read in the reverse of the order written, so that nothing is missed before a close or seen before the open.
+        CloseReason ending = closeReason;
+        collect(ending != null);
+        int count = 0;
+        if (opened && !openTold) {
+            openTold = true;
+            delivery.open(handle);
+            count++;
+        }
+        for (; writableChannels != 0 && count < limit; writableChannels &= writableChannels - 1) {
+            delivery.writable(handle, Long.numberOfTrailingZeros(writableChannels));
+            count++;
+        }
+        count += deliverBlocks(delivery, limit - count, ending == null);
+        if (ending != null && !closeTold && count < limit && pending.isEmpty()) {
+            closeTold = true;
+            beforeClose.run();
+            delivery.close(handle, ending);
+            count++;
+        }
+        return count;
+    }
+
+    private void collect(boolean ending) {
+        writableChannels |= Masks.take(postedWritable);
+        long resumed = (Masks.take(postedResumes) | (ending ? -1 : 0)) & pausedChannels;
+        pausedChannels &= ~resumed;
+        for (; resumed != 0; resumed &= resumed - 1) {
+            pending.takeOverFront(deferred(Long.numberOfTrailingZeros(resumed)));
+        }
+        Block oldest = null;
+        Block block = posted.get() == null ? null : posted.getAndSet(null);
+        while (block != null) {
+            Block older = block.next;
+            block.next = oldest;
+            oldest = block;
+            block = older;
+        }
+        pending.addChain(oldest);
+    }
+
+    private int deliverBlocks(Delivery delivery, int limit, boolean mayDefer) {
+        int count = 0;
+        for (Block block = pending.first(); block != null && count < limit; block = pending.first()) {
+            if (block.receipt != null) {
+                delivery.receipt(handle, block.channel, block.tag(block.readPosition++), block.receipt);
+                count++;
+                if (block.readPosition == block.tagCount) {
+                    pending.remove().release();
+                }
+            } else if ((pausedChannels >>> block.channel & 1) != 0) {
+                deferred(block.channel).add(pending.remove());
+            } else if (messagesPerSecond > 0 && !takeAllowance(delivery.nowNs())) {
+                break;
+            } else {
+                count++;
+                if (delivery.message(handle, block) || !mayDefer) {
+                    skipMessage(block, delivery.length());
+                } else {
+                    pausedChannels |= 1L << block.channel;
+                }
+            }
+        }
+        return count;
+    }
+
+    private boolean takeAllowance(long nowNs) {
+        allowance.refill(nowNs, messagesPerSecond, Math.max(1, messagesPerSecond * BURST_SECONDS));
+        if (allowance.tokens() < 1) {
+            return false;
+        }
+        allowance.take(1);
+        return true;
+    }
+
+    private void skipMessage(Block first, int length) {
+        if (first.isPacked()) {
+            first.readPosition += PackedMessages.prefixBytes(length) + length;
+            if (first.readPosition < first.length) {
+                return;
+            }
+        }
+        int channel = first.channel;
+        boolean last;
+        do {
+            Block block = pending.remove();
+            last = block.isLast();
+            block.release();
+            handle.inboxes().onBlockRead(channel);
+        } while (!last);
+    }
+
+    private BlockQueue deferred(int channel) {
+        if (channel >= deferred.length) {
+            deferred = Arrays.copyOf(deferred, channel + 1);
+        }
+        BlockQueue queue = deferred[channel];
+        if (queue == null) {
+            queue = new BlockQueue();
+            deferred[channel] = queue;
+        }
+        return queue;
+    }
+}

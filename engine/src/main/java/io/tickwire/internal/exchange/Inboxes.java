@@ -1,0 +1,105 @@
+package io.tickwire.internal.exchange;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tickwire.CloseReason;
+import io.tickwire.internal.memory.Block;
+import java.util.concurrent.atomic.AtomicLongArray;
+
+/** Routes a connection's events to the application's inbox or the system's, and counts what has been read. */
+public final class Inboxes {
+    /** The agent hears of progress this many times per window, which is enough to keep credit ahead of a message. */
+    private static final int NOTICES_PER_WINDOW = 8;
+
+    private final ConnectionHandle handle;
+    private final ChannelTable channels;
+    private final Exchange exchange;
+    private final Inbox application;
+    private final Inbox system;
+    private final AtomicLongArray readBlocks;
+    private volatile boolean systemUsed;
+    private volatile boolean closed;
+    private int noticeBlocks = 1;
+
+    Inboxes(ConnectionHandle handle, ChannelTable channels, Exchange exchange) {
+        this.handle = handle;
+        this.channels = channels;
+        this.exchange = exchange;
+        application = new Inbox(handle, exchange.inboundMessagesPerSecond, exchange::removeConnection);
+        system = new Inbox(handle, 0, () -> {});
+        readBlocks = new AtomicLongArray(channels.size());
+    }
+
+    /** Tells whether anybody will read a channel. */
+    public boolean isServed(int channel) {
+        return !channels.isSystem(channel) || exchange.system() != null;
+    }
+
+    /** Returns how many of a channel's posted blocks the handler has finished with. */
+    public long readBlocks(int channel) {
+        return readBlocks.get(channel);
+    }
+
+    /** Posts a receipt, or the blocks of one whole message linked from the last back to the first. */
+    public void post(Block last, Block first) {
+        inbox(first.channel).post(last, first);
+        signal(first.channel);
+    }
+
+    /** Posts the last event. Nothing is posted after it. */
+    public void close(CloseReason reason) {
+        application.close(reason);
+        system.close(reason);
+        closed = true;
+        exchange.application().mailbox().schedule(application);
+        if (systemUsed) {
+            useSystemLane().mailbox().schedule(system);
+        }
+    }
+
+    void open(int windowBlocks) {
+        noticeBlocks = Math.max(1, windowBlocks / NOTICES_PER_WINDOW);
+        application.open();
+        exchange.application().mailbox().schedule(application);
+    }
+
+    void postWritable(int channel) {
+        inbox(channel).postWritable(channel);
+        signal(channel);
+    }
+
+    void resume(int channel) {
+        inbox(channel).postResume(channel);
+        signal(channel);
+    }
+
+    /** Returns the system lane, whose worker is from now on owed this connection's close event. */
+    Exchange.Lane useSystemLane() {
+        Exchange.Lane lane = requireNonNull(exchange.system(), "the system mailbox is not open");
+        if (!systemUsed) {
+            systemUsed = true;
+            if (closed) {
+                lane.mailbox().schedule(system);
+            }
+        }
+        return lane;
+    }
+
+    /** Called by the one thread that polls the channel. */
+    void onBlockRead(int channel) {
+        long count = readBlocks.get(channel) + 1;
+        readBlocks.lazySet(channel, count);
+        if (count % noticeBlocks == 0) {
+            handle.requestAttention();
+        }
+    }
+
+    private Inbox inbox(int channel) {
+        return channels.isSystem(channel) ? system : application;
+    }
+
+    private void signal(int channel) {
+        Exchange.Lane lane = channels.isSystem(channel) ? useSystemLane() : exchange.application();
+        lane.mailbox().schedule(inbox(channel));
+    }
+}

@@ -1,0 +1,101 @@
+package io.tickwire.internal.exchange;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tickwire.Handler;
+import io.tickwire.JoinRequest;
+import io.tickwire.internal.service.SystemMailbox;
+import io.tickwire.internal.support.EngineClock;
+import java.util.ArrayDeque;
+import java.util.function.Consumer;
+import org.jctools.queues.MpscUnboundedArrayQueue;
+
+/** Everything that waits for one poller: join requests, callbacks, and the inboxes with events, taken in turn. */
+public final class Mailbox implements SystemMailbox {
+    /** The events that one connection gets before the next has its turn. */
+    private static final int TURN_EVENTS = 32;
+
+    private static final int CHUNK_SIZE = 1024;
+
+    // Bounded by their users: an inbox is in line at most once, and handshakes in progress are limited.
+    private final MpscUnboundedArrayQueue<Inbox> arrivals = new MpscUnboundedArrayQueue<>(CHUNK_SIZE);
+    private final MpscUnboundedArrayQueue<Consumer<Delivery>> calls = new MpscUnboundedArrayQueue<>(CHUNK_SIZE);
+
+    private final ArrayDeque<Inbox> line = new ArrayDeque<>();
+    private final Delivery delivery;
+    private final Runnable wakePoller;
+
+    Mailbox(EngineClock clock, Runnable wakePoller, Consumer<Throwable> onCallbackError) {
+        this.delivery = new Delivery(clock, onCallbackError);
+        this.wakePoller = wakePoller;
+    }
+
+    public void post(JoinRequest request) {
+        calls.add(target -> target.join(request));
+        wakePoller.run();
+    }
+
+    public void post(Runnable callback) {
+        calls.add(target -> target.run(callback));
+        wakePoller.run();
+    }
+
+    void schedule(Inbox inbox) {
+        if (!inbox.scheduled.get() && inbox.scheduled.compareAndSet(false, true)) {
+            arrivals.add(inbox);
+            wakePoller.run();
+        }
+    }
+
+    @Override
+    public int poll(Handler handler, int limit) {
+        delivery.begin(handler);
+        int count = pollCalls(limit / 2); // Half at most, so that a rush of joins leaves room for players.
+        count += pollInboxes(limit - count);
+        count += pollCalls(limit - count);
+        delivery.end();
+        return count;
+    }
+
+    private int pollCalls(int limit) {
+        int count = 0;
+        for (; count < limit && !calls.isEmpty(); count++) {
+            requireNonNull(calls.poll()).accept(delivery);
+        }
+        return count;
+    }
+
+    private int pollInboxes(int limit) {
+        for (Inbox inbox = arrivals.relaxedPoll(); inbox != null; inbox = arrivals.relaxedPoll()) {
+            line.add(inbox);
+        }
+        int count = 0;
+        int idleTurns = 0; // Only a rate limit leaves an inbox in line with nothing to give.
+        while (count < limit && idleTurns < line.size()) {
+            Inbox inbox = line.remove();
+            int delivered = inbox.deliver(delivery, Math.min(TURN_EVENTS, limit - count));
+            count += delivered;
+            if (inbox.hasEvents() || staysInLine(inbox)) {
+                line.add(inbox);
+                idleTurns = delivered == 0 ? idleTurns + 1 : 0;
+            }
+        }
+        return count;
+    }
+
+    /** Steps out of line, unless an event slipped in whose poster still saw the inbox there. */
+    private static boolean staysInLine(Inbox inbox) {
+        inbox.scheduled.set(false);
+        return inbox.hasEvents() && inbox.scheduled.compareAndSet(false, true);
+    }
+
+    @Override
+    public boolean hasEvents() {
+        return hasNews() || !line.isEmpty();
+    }
+
+    /** Tells whether something was posted since the last poll. Any thread may call. */
+    public boolean hasNews() {
+        return !arrivals.isEmpty() || !calls.isEmpty();
+    }
+}

@@ -1,0 +1,146 @@
+package io.tickwire.internal.memory;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tickwire.Connection;
+import io.tickwire.Receipt;
+import io.tickwire.codec.session.DataFrame;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Up to a datagram of one channel's bytes, off-heap: whole messages, or one fragment. It has one owner at a time and
+ * passes between threads only through queues. Receipt tags are stacked down from the end of its bytes.
+ */
+public final class Block {
+    /** Stands in for a block that was dropped or has been delivered out of turn. */
+    public static final Block GONE = new Block(-1, new UnsafeBuffer(0, 0));
+
+    public final UnsafeBuffer bytes;
+    public @Nullable Block next;
+    public int length;
+    public int channel;
+
+    /** {@link DataFrame#FIRST}, {@link DataFrame#LAST} and {@link DataFrame#PACKED}. */
+    public int flags;
+
+    public long sequence;
+    public long channelSequence;
+
+    /** The counter of the datagram that last carried it. */
+    public long counter;
+
+    /** When it was queued for sending, or when it arrived. */
+    public long bornNs;
+
+    /** Where the poller goes on reading: a byte offset, or in a receipt the index of a tag. */
+    public int readPosition;
+
+    // The rest is the sender's.
+
+    public long deadlineNs;
+    public long lastSentNs;
+    public int sendCount;
+    public int repeatsLeft;
+
+    /** The bytes that it counts for in its channel's gate while unsent. */
+    public int admittedBytes;
+
+    /** Whether a datagram with it, or with its drop request, was acknowledged. */
+    public boolean acknowledged;
+
+    /** Whether a drop request has taken its place. */
+    public boolean dropped;
+
+    /** The last block of its message, which speaks for all: the fields below count only there. */
+    public Block tail = this;
+
+    public int unsettledBlocks;
+    public int messageCount;
+    public int tagCount;
+
+    /** The worst fate of any block of the message so far; null in a received block. */
+    public @Nullable Receipt receipt;
+
+    public final int id;
+    int nextFreeId;
+
+    @Nullable
+    MemoryAccount account;
+
+    Block(int id, UnsafeBuffer bytes) {
+        this.id = id;
+        this.bytes = bytes;
+    }
+
+    public boolean isFirst() {
+        return (flags & DataFrame.FIRST) != 0;
+    }
+
+    public boolean isLast() {
+        return (flags & DataFrame.LAST) != 0;
+    }
+
+    public boolean isPacked() {
+        return (flags & DataFrame.PACKED) != 0;
+    }
+
+    /** Makes this an outgoing block of a message that ends in {@code tail}. */
+    public void prepareToSend(int channel, int flags, long deadlineNs, Block tail) {
+        this.channel = channel;
+        this.flags = flags;
+        this.deadlineNs = deadlineNs;
+        this.tail = tail;
+        tail.unsettledBlocks++;
+        tail.receipt = Receipt.DELIVERED;
+    }
+
+    /** Returns how far the bytes may grow while one more tag still fits. */
+    public int roomBelowTags() {
+        return bytes.capacity() - (tagCount + 1) * Long.BYTES;
+    }
+
+    /** Counts a message that ends in this block, and keeps its tag if it has one. */
+    public void addMessage(long tag) {
+        messageCount++;
+        if (tag != Connection.NO_RECEIPT) {
+            bytes.putLong(roomBelowTags(), tag);
+            tagCount++;
+        }
+    }
+
+    public long tag(int index) {
+        return bytes.getLong(bytes.capacity() - (index + 1) * Long.BYTES);
+    }
+
+    /** Returns the block to its pool. */
+    public void release() {
+        requireNonNull(account, "released twice").release(this);
+    }
+
+    /** Releases a block and all that are linked behind it. */
+    public static void releaseChain(@Nullable Block chain) {
+        Block block = chain;
+        while (block != null) {
+            Block next = block.next;
+            block.release();
+            block = next;
+        }
+    }
+
+    void reset() {
+        next = null;
+        tail = this;
+        receipt = null;
+        length = 0;
+        readPosition = 0;
+        sendCount = 0;
+        repeatsLeft = 0;
+        admittedBytes = 0;
+        unsettledBlocks = 0;
+        messageCount = 0;
+        tagCount = 0;
+        acknowledged = false;
+        dropped = false;
+    }
+}

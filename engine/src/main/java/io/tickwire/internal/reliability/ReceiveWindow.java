@@ -1,0 +1,83 @@
+package io.tickwire.internal.reliability;
+
+import io.tickwire.internal.support.Time;
+
+/** Which reliable blocks have arrived, and when each gap is to be reported. */
+public final class ReceiveWindow {
+    private final LossList losses = new LossList();
+    private final RttEstimator rtt;
+    private final ReorderAllowance reordering;
+    private final int windowBlocks;
+    private long next;
+    private long nakDueNs = Time.NEVER;
+
+    public ReceiveWindow(long firstSequence, int windowBlocks, RttEstimator rtt) {
+        this.next = firstSequence;
+        this.windowBlocks = windowBlocks;
+        this.rtt = rtt;
+        this.reordering = new ReorderAllowance(rtt);
+    }
+
+    /** Returns the lowest sequence that has neither arrived nor been dropped. */
+    public long cumulative() {
+        return losses.isEmpty() ? next : losses.first(0);
+    }
+
+    /** Returns the sequence after the highest seen. */
+    public long next() {
+        return next;
+    }
+
+    public boolean isBeyondWindow(long sequence) {
+        return sequence - cumulative() >= windowBlocks;
+    }
+
+    public boolean isDuplicate(long sequence) {
+        return sequence < next && losses.rangeOf(sequence) < 0;
+    }
+
+    /**
+     * Notes a block that is new and within the window, or its drop request.
+     *
+     * @param original whether it is known to be the first copy, so that filling a gap means reordering
+     */
+    public void onArrival(long sequence, boolean original, long nowNs) {
+        if (sequence < next) {
+            if (original) {
+                reordering.onLate(nowNs - losses.sinceNs(losses.rangeOf(sequence)), nowNs);
+            }
+            losses.remove(sequence);
+            return;
+        }
+        if (sequence > next) {
+            long dueNs = nowNs + reordering.allowanceNs(nowNs);
+            losses.append(next, sequence - 1, nowNs, dueNs);
+            nakDueNs = losses.rangeCount() == 1 ? dueNs : Math.min(nakDueNs, dueNs);
+        }
+        next = sequence + 1;
+    }
+
+    /** Returns when {@link #takeDueGaps} may next have something. */
+    public long nakDueNs() {
+        return losses.isEmpty() ? Time.NEVER : nakDueNs;
+    }
+
+    /**
+     * Copies the gaps that are due into {@code ranges} as pairs of first and last, and returns how many fit. They fall
+     * due again once their repair should have come.
+     */
+    public int takeDueGaps(long nowNs, long[] ranges) {
+        int count = 0;
+        nakDueNs = Time.NEVER;
+        for (int range = 0; range < losses.rangeCount(); range++) {
+            if (losses.dueNs(range) <= nowNs && 2 * count < ranges.length) {
+                ranges[2 * count] = losses.first(range);
+                ranges[2 * count + 1] = losses.last(range);
+                count++;
+                losses.setDueNs(range, nowNs + rtt.timeoutNs());
+            }
+            nakDueNs = Math.min(nakDueNs, losses.dueNs(range));
+        }
+        return count;
+    }
+}

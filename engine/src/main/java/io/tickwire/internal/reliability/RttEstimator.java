@@ -1,0 +1,55 @@
+package io.tickwire.internal.reliability;
+
+import io.tickwire.internal.support.Time;
+
+/** The smoothed round-trip time and its mean deviation, with the gains of RFC 6298. */
+public final class RttEstimator {
+    private static final long ASSUMED_RTT_NS = 100 * Time.MILLISECOND_NS;
+    private static final long OUTLIER_MARGIN_NS = 50 * Time.MILLISECOND_NS;
+
+    private long smoothedNs;
+    private long deviationNs;
+    private long latestNs;
+    private boolean measured;
+
+    /** Starts from the handshake's figure, or 0 for none. It may include a wait, so the first sample replaces it. */
+    public RttEstimator(long handshakeRttNs) {
+        restartAt(handshakeRttNs > 0 ? handshakeRttNs : ASSUMED_RTT_NS);
+    }
+
+    private void restartAt(long rttNs) {
+        smoothedNs = rttNs;
+        latestNs = rttNs;
+        deviationNs = rttNs / 8;
+    }
+
+    public void onSample(long sampleNs) {
+        if (!measured) {
+            measured = true;
+            restartAt(Math.min(sampleNs, 2 * smoothedNs + OUTLIER_MARGIN_NS));
+            return;
+        }
+        // A pause at either end gives a sample of seconds, which would linger in the average long after.
+        latestNs = Math.min(sampleNs, 2 * smoothedNs + OUTLIER_MARGIN_NS);
+        deviationNs += (Math.abs(latestNs - smoothedNs) - deviationNs) / 4;
+        smoothedNs += (latestNs - smoothedNs) / 8;
+    }
+
+    public long smoothedNs() {
+        return smoothedNs;
+    }
+
+    public long deviationNs() {
+        return deviationNs;
+    }
+
+    /** Returns the round trip to expect right now: a queue can grow faster than the average follows. */
+    public long currentNs() {
+        return Math.max(smoothedNs, latestNs);
+    }
+
+    /** Returns the time within which an immediate answer should have come. */
+    public long timeoutNs() {
+        return currentNs() + Math.max(3 * deviationNs, Time.MILLISECOND_NS);
+    }
+}

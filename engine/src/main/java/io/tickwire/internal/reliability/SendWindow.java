@@ -1,0 +1,140 @@
+package io.tickwire.internal.reliability;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tickwire.Receipt;
+import io.tickwire.internal.memory.Block;
+import io.tickwire.internal.memory.BlockRing;
+import org.jspecify.annotations.Nullable;
+
+/** Reliable blocks from their first send until the cumulative ACK passes them, and which of them to send again. */
+public final class SendWindow {
+    /** Takes over blocks that leave the window. */
+    public interface Listener {
+        void settle(Block block, Receipt fate);
+    }
+
+    private final BlockRing ring;
+    private final RttEstimator rtt;
+    private final Listener listener;
+    private final long bulkChannels;
+
+    // Two lists, so that a game message's resend never queues behind a download's.
+    private final LossList urgentResends = new LossList();
+    private final LossList bulkResends = new LossList();
+
+    private long next;
+    private long progressNs;
+
+    /** Makes a window; {@code bulkChannels} has a bit for each channel of priority 0. */
+    public SendWindow(long firstSequence, RttEstimator rtt, long bulkChannels, Listener listener) {
+        this.ring = new BlockRing(firstSequence);
+        this.next = firstSequence;
+        this.rtt = rtt;
+        this.bulkChannels = bulkChannels;
+        this.listener = listener;
+    }
+
+    /** Returns the lowest sequence that is not acknowledged. */
+    public long first() {
+        return ring.first();
+    }
+
+    /** Returns the sequence that the next new block gets. */
+    public long next() {
+        return next;
+    }
+
+    public int size() {
+        return (int) (next - first());
+    }
+
+    /** Returns since when the first block has been the same one. */
+    public long progressNs() {
+        return progressNs;
+    }
+
+    public void add(Block block, long nowNs) {
+        if (size() == 0) {
+            progressNs = nowNs;
+        }
+        block.sequence = next;
+        ring.put(next++, block);
+    }
+
+    /** Returns a block that is not known to have arrived, or null. */
+    public @Nullable Block unacknowledged(long sequence) {
+        Block block = ring.get(sequence);
+        return block == null || block.acknowledged ? null : block;
+    }
+
+    /**
+     * Takes a cumulative ACK. Only now is a block delivered, since an earlier gap could have held it back for good.
+     *
+     * @param sequence the lowest that has not arrived, at most {@link #next()}
+     */
+    public void acknowledgeBelow(long sequence, long nowNs) {
+        assert sequence <= next;
+        while (first() < sequence) {
+            Block block = requireNonNull(ring.removeFirst());
+            listener.settle(block, block.dropped ? Receipt.EXPIRED : Receipt.DELIVERED);
+            progressNs = nowNs;
+        }
+    }
+
+    /** Notes that a block arrived beyond a gap, so that it is not sent again. */
+    public void acknowledge(long sequence) {
+        Block block = ring.get(sequence);
+        if (block != null) {
+            block.acknowledged = true;
+        }
+    }
+
+    /** Takes a NAK's range. A block whose last copy could not have arrived yet is left alone. */
+    public void onNak(long first, long last, long nowNs) {
+        long recentNs = nowNs - rtt.currentNs();
+        for (long sequence = Math.max(first, first()); sequence <= Math.min(last, next - 1); sequence++) {
+            Block block = unacknowledged(sequence);
+            if (block != null && (block.sendCount == 1 || block.lastSentNs <= recentNs)) {
+                requestResend(block);
+            }
+        }
+    }
+
+    public void requestResend(Block block) {
+        resendsOf(block).add(block.sequence);
+    }
+
+    /** Returns the lowest block to send again, game channels first, or null. */
+    public @Nullable Block peekResend(boolean bulk) {
+        LossList resends = bulk ? bulkResends : urgentResends;
+        resends.removeBelow(first());
+        while (!resends.isEmpty()) {
+            Block block = unacknowledged(resends.first(0));
+            if (block != null) {
+                return block;
+            }
+            resends.remove(resends.first(0));
+        }
+        return null;
+    }
+
+    /** Notes that a block, or its drop request, is leaving. */
+    public void onSent(Block block, long nowNs) {
+        if (block.sendCount++ > 0) {
+            resendsOf(block).remove(block.sequence);
+        }
+        block.lastSentNs = nowNs;
+    }
+
+    private LossList resendsOf(Block block) {
+        return (bulkChannels >>> block.channel & 1) != 0 ? bulkResends : urgentResends;
+    }
+
+    public void discardAll() {
+        while (size() > 0) {
+            Block block = requireNonNull(ring.removeFirst());
+            listener.settle(block, block.dropped ? Receipt.EXPIRED : Receipt.NOT_CONFIRMED);
+        }
+    }
+}
