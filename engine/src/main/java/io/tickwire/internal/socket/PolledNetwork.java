@@ -19,8 +19,8 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What both socket paths share: taking ready sockets in turn, and sleeping. A lone socket is read directly, and is
- * shown to the poller only once the agent sleeps, so a spinning agent pays for nothing but the read.
+ * What both socket paths share: taking ready sockets in turn, and sleeping. A lone socket is read directly, so
+ * a spinning agent pays for nothing but the read.
  */
 abstract class PolledNetwork<S extends Source> implements Network {
     /** The datagrams that a socket may deliver before the next one's turn. */
@@ -71,8 +71,9 @@ abstract class PolledNetwork<S extends Source> implements Network {
 
     @Override
     public final int receive(int budget) {
-        if (sources.size() == 1) {
-            return sources.get(0).read(budget);
+        S lone = loneSource();
+        if (lone != null) {
+            return lone.read(budget);
         }
         if (turnsLeft == 0 && !sources.isEmpty()) {
             tryPoll(0);
@@ -138,6 +139,11 @@ abstract class PolledNetwork<S extends Source> implements Network {
         }
     }
 
+    /** Returns the only socket, or null if there are none or many. */
+    final @Nullable S loneSource() {
+        return sources.size() == 1 ? sources.get(0) : null;
+    }
+
     final void markReady(S source) {
         if (!source.queued) {
             source.queued = true;
@@ -169,9 +175,6 @@ abstract class PolledNetwork<S extends Source> implements Network {
 
     private void tryPoll(long timeoutNs) {
         try {
-            if (sources.size() == 1) {
-                ensureWatched(sources.get(0));
-            }
             poll(timeoutNs);
         } catch (IOException e) {
             readFailed(e);
@@ -179,7 +182,7 @@ abstract class PolledNetwork<S extends Source> implements Network {
         turnsLeft = ready.size();
     }
 
-    private void ensureWatched(S source) throws IOException {
+    final void ensureWatched(S source) throws IOException {
         if (!source.watched) {
             watch(source);
             source.watched = true;

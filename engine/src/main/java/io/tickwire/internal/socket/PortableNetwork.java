@@ -90,6 +90,10 @@ final class PortableNetwork extends PolledNetwork<PortableSocket.Binding> {
         if (timeoutNs == 0) {
             selector.selectNow(onReady);
         } else if (selector.isOpen()) {
+            PortableSocket.Binding lone = loneSource();
+            if (lone != null) {
+                ensureWatched(lone); // Not sooner: being watched slows every arrival a little.
+            }
             selector.select(onReady, Math.max(1, (Math.min(timeoutNs, NEVER) + MILLISECOND_NS / 2) / MILLISECOND_NS));
         }
     }

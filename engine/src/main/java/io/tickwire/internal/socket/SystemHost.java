@@ -64,7 +64,7 @@ public final class SystemHost implements Host {
     @Override
     public Network openNetwork(Settings settings, Counters counters) {
         try {
-            return new PortableNetwork(settings, counters, log, ChannelCalls.DIRECT);
+            return Networks.open(settings, counters, log);
         } catch (IOException e) {
             throw new UncheckedIOException("cannot open the network: " + e.getMessage(), e);
         }

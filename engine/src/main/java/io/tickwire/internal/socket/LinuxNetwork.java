@@ -1,0 +1,171 @@
+package io.tickwire.internal.socket;
+
+import static io.tickwire.internal.support.Time.SECOND_NS;
+
+import io.tickwire.Sockets;
+import io.tickwire.internal.host.Receiver;
+import io.tickwire.internal.host.Socket;
+import io.tickwire.internal.host.SocketTrouble;
+import io.tickwire.internal.socket.Libc.Function;
+import io.tickwire.internal.support.Counters;
+import io.tickwire.internal.support.Log;
+import io.tickwire.internal.support.Settings;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import org.agrona.CloseHelper;
+import org.agrona.collections.Int2ObjectHashMap;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/**
+ * Sockets through the C library: batched, stamped by the kernel, and without garbage. It sleeps in {@code ppoll}, which
+ * counts in nanoseconds, on the doorbell and on either the lone socket or an epoll set of many.
+ */
+final class LinuxNetwork extends PolledNetwork<LinuxSocket> {
+    private static final int MAX_EVENTS = 256;
+    private static final int EVENT_DATA = Abi.epollDataOffset(System.getProperty("os.arch"));
+    private static final int EVENT_BYTES = EVENT_DATA + Long.BYTES;
+
+    // The arguments of ppoll: three pollfd and a timespec.
+    private static final int READABLE = 0;
+    private static final int DOORBELL = Abi.POLLFD_BYTES;
+    private static final int WRITABLE = 2 * Abi.POLLFD_BYTES;
+    private static final int TIMEOUT = 3 * Abi.POLLFD_BYTES;
+
+    final Libc libc;
+    final UnsafeBuffer scratch = Libc.allocate(64);
+    final ReceiveBatch incoming;
+    final SendBatch outgoing;
+
+    private final UnsafeBuffer waits = Libc.allocate(TIMEOUT + Abi.TIMESPEC_BYTES);
+    private final UnsafeBuffer events = Libc.allocate(MAX_EVENTS * EVENT_BYTES);
+    private final Int2ObjectHashMap<LinuxSocket> byDescriptor = new Int2ObjectHashMap<>();
+    private final Doorbell doorbell;
+    private final int epoll;
+    private boolean closed;
+
+    LinuxNetwork(Settings settings, Counters counters, Log log, Libc libc) throws IOException {
+        super(settings, counters, log);
+        this.libc = libc;
+        requireCall(Function.RECVMMSG);
+        requireCall(Function.SENDMMSG);
+        incoming = new ReceiveBatch(this, libc, counters.named("socket_gro_datagrams"));
+        outgoing = new SendBatch(libc, trouble, counters);
+        doorbell = new Doorbell();
+        epoll = libc.call(Function.EPOLL_CREATE1, Abi.EPOLL_CLOEXEC, 0, 0);
+        if (epoll < 0) {
+            doorbell.close();
+            throw libc.failure(epoll);
+        }
+        waits.putShort(READABLE + Abi.POLLFD_EVENTS, (short) Abi.POLLIN);
+        waits.putInt(DOORBELL + Abi.POLLFD_FD, doorbell.descriptor);
+        waits.putShort(DOORBELL + Abi.POLLFD_EVENTS, (short) Abi.POLLIN);
+        waits.putShort(WRITABLE + Abi.POLLFD_EVENTS, (short) Abi.POLLOUT);
+    }
+
+    /** A call that reaches the kernel objects to the descriptor; one that a sandbox stops fails otherwise. */
+    private void requireCall(Function function) throws IOException {
+        int result = libc.call(function, -1, scratch.addressOffset(), 1);
+        if (result != -Abi.EBADF) {
+            throw new IOException(function + " is refused: " + libc.failure(result).getMessage());
+        }
+    }
+
+    @Override
+    public Socket bind(InetSocketAddress address, boolean server, Receiver receiver) throws IOException {
+        SocketTrouble.requireResolved(address);
+        LinuxSocket socket = null;
+        try {
+            socket = new LinuxSocket(this, address, server, receiver);
+            byDescriptor.put(socket.descriptor, socket);
+            add(socket);
+            return socket;
+        } catch (IOException e) {
+            CloseHelper.close(socket);
+            throw SocketTrouble.cannotBind(address, e);
+        }
+    }
+
+    @Override
+    public void flush() {
+        outgoing.flush();
+    }
+
+    @Override
+    public Sockets.Path path() {
+        return Sockets.Path.LINUX;
+    }
+
+    @Override
+    public void close() {
+        if (!closed) {
+            closed = true;
+            closeSources();
+            doorbell.close();
+            libc.close(epoll);
+        }
+    }
+
+    void forget(LinuxSocket socket) {
+        outgoing.release(socket);
+        remove(socket);
+        byDescriptor.remove(socket.descriptor);
+        if (socket.watched) { // Closing would not do it while a child process being started holds a copy.
+            libc.call(Function.EPOLL_CTL, epoll, Abi.EPOLL_CTL_DEL, socket.descriptor, events.addressOffset(), 0);
+        }
+    }
+
+    @Override
+    void watch(LinuxSocket socket) throws IOException {
+        events.putInt(0, Abi.EPOLLIN);
+        events.putLong(EVENT_DATA, socket.descriptor);
+        libc.check(libc.call(Function.EPOLL_CTL, epoll, Abi.EPOLL_CTL_ADD, socket.descriptor, events.addressOffset(), 0));
+    }
+
+    @Override
+    void poll(long timeoutNs) throws IOException {
+        LinuxSocket lone = loneSource();
+        if (closed || (timeoutNs > 0 && !sleep(lone == null ? epoll : lone.descriptor, timeoutNs)) || lone != null) {
+            return;
+        }
+        int count = unlessInterrupted(libc.call(Function.EPOLL_WAIT, epoll, events.addressOffset(), MAX_EVENTS));
+        for (int i = 0; i < count; i++) {
+            LinuxSocket socket = byDescriptor.get((int) events.getLong(i * EVENT_BYTES + EVENT_DATA));
+            if (socket != null) {
+                markReady(socket);
+            }
+        }
+    }
+
+    /** Returns whether {@code readable} is. A negative descriptor in the list is passed over. */
+    private boolean sleep(int readable, long timeoutNs) throws IOException {
+        waits.putInt(READABLE + Abi.POLLFD_FD, readable);
+        waits.putInt(WRITABLE + Abi.POLLFD_FD, outgoing.blockedDescriptor());
+        waits.putLong(TIMEOUT + Abi.TIMESPEC_SECONDS, timeoutNs / SECOND_NS);
+        waits.putLong(TIMEOUT + Abi.TIMESPEC_NANOS, timeoutNs % SECOND_NS);
+        long list = waits.addressOffset();
+        if (unlessInterrupted(libc.call(Function.PPOLL, list, TIMEOUT / Abi.POLLFD_BYTES, list + TIMEOUT)) == 0) {
+            return false;
+        }
+        if (waits.getShort(DOORBELL + Abi.POLLFD_RESULT) != 0) {
+            doorbell.silence(libc);
+        }
+        return waits.getShort(READABLE + Abi.POLLFD_RESULT) != 0;
+    }
+
+    private int unlessInterrupted(int result) throws IOException {
+        if (result < 0 && result != -Abi.EINTR) {
+            throw libc.failure(result);
+        }
+        return Math.max(0, result);
+    }
+
+    @Override
+    void interruptPoll() {
+        doorbell.ring();
+    }
+
+    @Override
+    long shortestPollNs() {
+        return 0;
+    }
+}

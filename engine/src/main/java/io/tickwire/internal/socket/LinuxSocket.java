@@ -1,0 +1,187 @@
+package io.tickwire.internal.socket;
+
+import io.tickwire.Setting;
+import io.tickwire.Sockets;
+import io.tickwire.internal.host.Address;
+import io.tickwire.internal.host.Receiver;
+import io.tickwire.internal.host.Route;
+import io.tickwire.internal.host.Socket;
+import io.tickwire.internal.socket.Libc.Function;
+import java.io.IOException;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketException;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/** A UDP socket of our own making. It asks for each optional feature, and does without those that are refused. */
+final class LinuxSocket extends Source implements Socket {
+    private static final int TYPE = Abi.SOCK_DGRAM | Abi.SOCK_NONBLOCK | Abi.SOCK_CLOEXEC;
+
+    /** Where the length of an in-and-out argument lies in the scratch memory, after the value. */
+    private static final int LENGTH_OFFSET = 32;
+
+    final int descriptor;
+    final int port;
+    final boolean ipv6;
+    final Receiver receiver;
+
+    /** The bound address, or port 0 for the wildcard. */
+    final Address specificAddress = new Address();
+
+    /** Whether each datagram names its local address, both ways. */
+    final boolean choosesSource;
+
+    /** The largest datagram that may join a run; 0 without GSO. */
+    int maxSegmentBytes;
+
+    /** How many datagrams the kernel merged of late, so that a read can keep near its limit. */
+    int datagramsPerSlot = 1;
+
+    /** {@link KernelClock#jumps()} when the socket was last empty: what waits in it was stamped since. */
+    int clockJumps;
+
+    long lastWallStampNs;
+
+    private final LinuxNetwork network;
+    private final Libc libc;
+    private final UnsafeBuffer scratch;
+    private final InetSocketAddress localAddress;
+
+    LinuxSocket(LinuxNetwork network, InetSocketAddress address, boolean server, Receiver receiver) throws IOException {
+        this.network = network;
+        this.receiver = receiver;
+        libc = network.libc;
+        scratch = network.scratch;
+        clockJumps = network.incoming.clockJumps();
+        InetAddress ip = address.getAddress();
+        boolean wildcard = ip.isAnyLocalAddress();
+        choosesSource = server && wildcard;
+
+        int result = ip instanceof Inet4Address && !wildcard ? -Abi.EAFNOSUPPORT : create(Abi.AF_INET6);
+        ipv6 = result != -Abi.EAFNOSUPPORT;
+        descriptor = libc.check(ipv6 ? result : create(Abi.AF_INET));
+        try {
+            configure(server);
+            port = bind(address);
+        } catch (IOException e) {
+            libc.close(descriptor);
+            throw e;
+        }
+        localAddress = new InetSocketAddress(ip, port);
+        if (!wildcard) {
+            specificAddress.set(localAddress);
+        }
+    }
+
+    @Override
+    public InetSocketAddress localAddress() {
+        return localAddress;
+    }
+
+    @Override
+    public boolean send(Route route, UnsafeBuffer buffer, int offset, int length) {
+        return open && network.outgoing.add(this, route, buffer, offset, length);
+    }
+
+    @Override
+    int read(int limit) {
+        return network.incoming.read(this, limit);
+    }
+
+    @Override
+    public void enableBroadcast() throws IOException {
+        requireOpen();
+        libc.check(set(Abi.SOL_SOCKET, Abi.SO_BROADCAST, 1));
+    }
+
+    @Override
+    public void joinGroup(InetAddress group) throws IOException {
+        requireOpen();
+        Interfaces.joinEverywhere(group, device -> {
+            scratch.setMemory(0, Abi.MREQ6_BYTES, (byte) 0);
+            scratch.putBytes(0, group.getAddress());
+            if (group instanceof Inet4Address) {
+                scratch.putInt(Abi.MREQ_INTERFACE, device.getIndex());
+                libc.check(setFromScratch(Abi.SOL_IP, Abi.IP_ADD_MEMBERSHIP, Abi.MREQ_BYTES));
+            } else {
+                scratch.putInt(Abi.MREQ6_INTERFACE, device.getIndex());
+                libc.check(setFromScratch(Abi.SOL_IPV6, Abi.IPV6_ADD_MEMBERSHIP, Abi.MREQ6_BYTES));
+            }
+        });
+    }
+
+    @Override
+    public void close() {
+        if (open) {
+            network.forget(this);
+            libc.close(descriptor);
+        }
+    }
+
+    /** A closed descriptor's number may already be another file's. */
+    private void requireOpen() throws SocketException {
+        if (!open) {
+            throw new SocketException("the socket is closed");
+        }
+    }
+
+    private int create(int family) {
+        return libc.call(Function.SOCKET, family, TYPE, 0);
+    }
+
+    private void configure(boolean server) throws IOException {
+        if (ipv6) {
+            libc.check(set(Abi.SOL_IPV6, Abi.IPV6_V6ONLY, 0));
+            set(Abi.SOL_IPV6, Abi.IPV6_MULTICAST_ALL, 0);
+        }
+        set(Abi.SOL_IP, Abi.IP_MULTICAST_ALL, 0); // Hear only the groups that this socket joined, as the JDK does.
+        if (choosesSource) {
+            boolean refused = set(Abi.SOL_IP, Abi.IP_PKTINFO, 1) < 0;
+            if ((ipv6 && set(Abi.SOL_IPV6, Abi.IPV6_RECVPKTINFO, 1) < 0) || refused) {
+                network.log.warn("the kernel hides destination addresses, so replies may come from the wrong one", null);
+            }
+        }
+        set(Abi.SOL_SOCKET, Abi.SO_TIMESTAMPNS, 1);
+        set(Abi.SOL_UDP, Abi.UDP_GRO, 1);
+        // A kernel without GSO would ignore the control message and send a run as one datagram, so ask first.
+        maxSegmentBytes = set(Abi.SOL_UDP, Abi.UDP_SEGMENT, 0) < 0 ? 0 : Integer.MAX_VALUE;
+        size(Abi.SO_RCVBUF, Sockets.RECEIVE_BUFFER_BYTES, server);
+        size(Abi.SO_SNDBUF, Sockets.SEND_BUFFER_BYTES, server);
+    }
+
+    /** The kernel reports twice what it granted, the other half being for its bookkeeping: see socket(7). */
+    private void size(int option, Setting<Integer> setting, boolean server) throws IOException {
+        set(Abi.SOL_SOCKET, option, network.settings.get(setting));
+        scratch.putInt(LENGTH_OFFSET, Integer.BYTES);
+        long value = scratch.addressOffset();
+        libc.check(libc.call(Function.GETSOCKOPT, descriptor, Abi.SOL_SOCKET, option, value, value + LENGTH_OFFSET));
+        network.checkBuffer(setting, scratch.getInt(0) / 2, server);
+    }
+
+    private int bind(InetSocketAddress requested) throws IOException {
+        Address address = Address.of(requested);
+        if (requested.getAddress().isAnyLocalAddress()) {
+            if (ipv6) {
+                address.set(0, 0, address.port(), 0);
+            } else {
+                address.setIpv4(0, address.port());
+            }
+        }
+        long name = scratch.addressOffset();
+        libc.check(libc.call(Function.BIND, descriptor, name, SocketAddresses.write(scratch, 0, address, ipv6)));
+        scratch.putInt(LENGTH_OFFSET, Abi.SIN6_BYTES);
+        libc.check(libc.call(Function.GETSOCKNAME, descriptor, name, name + LENGTH_OFFSET));
+        SocketAddresses.read(scratch, 0, address);
+        return address.port();
+    }
+
+    private int set(int level, int option, int value) {
+        scratch.putInt(0, value);
+        return setFromScratch(level, option, Integer.BYTES);
+    }
+
+    private int setFromScratch(int level, int option, int length) {
+        return libc.call(Function.SETSOCKOPT, descriptor, level, option, scratch.addressOffset(), length);
+    }
+}
