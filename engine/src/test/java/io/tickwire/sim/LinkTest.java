@@ -147,7 +147,9 @@ class LinkTest {
 
     private List<SimDatagram> send(int count, int length, Duration gap) {
         for (int i = 0; i < count; i++) {
-            sender.send(receiver.address(), ByteBuffer.allocate(length).putInt(sent++).array());
+            sender.send(
+                    receiver.address(),
+                    ByteBuffer.allocate(length).putInt(sent++).array());
             sim.runFor(gap);
         }
         sim.runFor(ofSeconds(1));

@@ -41,7 +41,11 @@ class SimulationTest {
             long dueNs = sim.random().nextLong(500);
             long id = dueNs * 10_000 + i;
             Task task = sim.at(ofNanos(dueNs), () -> ran.add(id));
-            if (sim.random().nextBoolean()) { doomed.add(task); } else { expected.add(id); }
+            if (sim.random().nextBoolean()) {
+                doomed.add(task);
+            } else {
+                expected.add(id);
+            }
         }
         doomed.forEach(Task::cancel);
         sim.runFor(ofNanos(500));
@@ -71,9 +75,13 @@ class SimulationTest {
         SimHost host = world.host("fd00::1").cyclePeriod(ofMillis(1), ofMillis(30));
         EchoDuty echo = new EchoDuty(host, 7);
         RawSocket socket = world.host("fd00::2")
-                .bothWays(link -> link.jitter(ofMillis(9)).loss(0.1).duplicate(0.1).corrupt(0.1))
+                .bothWays(link ->
+                        link.jitter(ofMillis(9)).loss(0.1).duplicate(0.1).corrupt(0.1))
                 .rawSocket(0);
-        world.every(ofMillis(5), () -> socket.send(host.address(7), new byte[] {(byte) echo.host.random().nextInt()}));
+        world.every(
+                ofMillis(5),
+                () -> socket.send(
+                        host.address(7), new byte[] {(byte) echo.host.random().nextInt()}));
         world.runFor(ofSeconds(1));
         return socket.received().stream()
                 .map(datagram -> datagram + Arrays.toString(datagram.toBytes()))
@@ -105,7 +113,8 @@ class SimulationTest {
     void shouldMakeNoGarbageOnceWarm() throws IOException {
         EchoDuty left = new EchoDuty(server, 7);
         EchoDuty right = new EchoDuty(player, 0);
-        player.bothWays(link -> link.delay(ofMillis(5)).jitter(ofMillis(2)).loss(0.2).duplicate(0.1));
+        player.bothWays(
+                link -> link.delay(ofMillis(5)).jitter(ofMillis(2)).loss(0.2).duplicate(0.1));
         Route route = Route.to(server.address(7), right.socket);
         UnsafeBuffer ping = new UnsafeBuffer(PING);
         player.every(ofMillis(1), () -> route.send(ping, 0, PING.length));
@@ -218,7 +227,8 @@ class SimulationTest {
     @Test
     void shouldResolveOnlyItsOwnNames() throws IOException {
         EchoDuty echo = new EchoDuty(server.named("Game.example"), 7);
-        assertThat(echo.host.resolve("game.example")).isEqualTo(server.address(0).getAddress());
+        assertThat(echo.host.resolve("game.example"))
+                .isEqualTo(server.address(0).getAddress());
         assertThatThrownBy(() -> echo.host.resolve("localhost")).hasMessage("unknown host localhost");
         assertThatThrownBy(() -> sim.host("10.0.0.256")).hasMessageContaining("is not an IPv4 or IPv6 address");
     }

@@ -66,7 +66,8 @@ final class LinuxNetwork extends PolledNetwork<LinuxSocket> {
     private void requireCall(Function function) throws IOException {
         int result = libc.call(function, -1, scratch.addressOffset(), 1);
         if (result != -Abi.EBADF) {
-            throw new IOException(function + " is refused: " + libc.failure(result).getMessage());
+            throw new IOException(
+                    function + " is refused: " + libc.failure(result).getMessage());
         }
     }
 
@@ -118,7 +119,8 @@ final class LinuxNetwork extends PolledNetwork<LinuxSocket> {
     void watch(LinuxSocket socket) throws IOException {
         events.putInt(0, Abi.EPOLLIN);
         events.putLong(EVENT_DATA, socket.descriptor);
-        libc.check(libc.call(Function.EPOLL_CTL, epoll, Abi.EPOLL_CTL_ADD, socket.descriptor, events.addressOffset(), 0));
+        libc.check(
+                libc.call(Function.EPOLL_CTL, epoll, Abi.EPOLL_CTL_ADD, socket.descriptor, events.addressOffset(), 0));
     }
 
     @Override

@@ -139,7 +139,8 @@ final class LinuxSocket extends Source implements Socket {
         if (choosesSource) {
             boolean refused = set(Abi.SOL_IP, Abi.IP_PKTINFO, 1) < 0;
             if ((ipv6 && set(Abi.SOL_IPV6, Abi.IPV6_RECVPKTINFO, 1) < 0) || refused) {
-                network.log.warn("the kernel hides destination addresses, so replies may come from the wrong one", null);
+                network.log.warn(
+                        "the kernel hides destination addresses, so replies may come from the wrong one", null);
             }
         }
         set(Abi.SOL_SOCKET, Abi.SO_TIMESTAMPNS, 1);

@@ -19,8 +19,8 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What both socket paths share: taking ready sockets in turn, and sleeping. A lone socket is read directly, so
- * a spinning agent pays for nothing but the read.
+ * What both socket paths share: taking ready sockets in turn, and sleeping. A lone socket is read directly, so a
+ * spinning agent pays for nothing but the read.
  */
 abstract class PolledNetwork<S extends Source> implements Network {
     /** The datagrams that a socket may deliver before the next one's turn. */

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * Collects one socket's datagrams for one system call. Consecutive datagrams of one size on one route form a run, which
  * crosses the network stack as one packet and is cut at its end (GSO); the last of a run may be shorter.
  *
- * <p>A batch hides failures from the sender, who would take them for loss on the path. So what a full socket refuses
- * is kept for the next flush, and after an error a destination gets its datagrams one by one until one succeeds.
+ * <p>A batch hides failures from the sender, who would take them for loss on the path. So what a full socket refuses is
+ * kept for the next flush, and after an error a destination gets its datagrams one by one until one succeeds.
  */
 final class SendBatch {
     private static final int MAX_RUNS = 64;

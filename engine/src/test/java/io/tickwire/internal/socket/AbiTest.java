@@ -38,11 +38,14 @@ class AbiTest {
                 .append(equal("CMSG_SPACE(2)", Abi.alignControl(Abi.CMSG_BYTES + 2)))
                 .append(equal("sizeof(((struct msghdr *) 0)->msg_controllen)", Long.BYTES))
                 .append(equal("sizeof(((struct msghdr *) 0)->msg_namelen)", Integer.BYTES))
-                .append(equal("CMSG_SPACE(16) + CMSG_SPACE(20) + CMSG_SPACE(12) + CMSG_SPACE(4) <= "
-                        + MessageVector.CONTROL_BYTES, 1));
+                .append(equal(
+                        "CMSG_SPACE(16) + CMSG_SPACE(20) + CMSG_SPACE(12) + CMSG_SPACE(4) <= "
+                                + MessageVector.CONTROL_BYTES,
+                        1));
 
         assertThat(compile(compiler, source.toString())).isEqualTo(new Command(0, ""));
-        assertThat(compile(compiler, source + equal("EAGAIN", Abi.EINTR)).status()).isPositive();
+        assertThat(compile(compiler, source + equal("EAGAIN", Abi.EINTR)).status())
+                .isPositive();
     }
 
     private static String equal(String expression, int value) {

@@ -55,7 +55,9 @@ class IsolatedNetworkTest {
         private Inside() {}
 
         public static void main(String[] args) throws IOException {
-            assertThat(Interfaces.localAddresses()).as("only the namespace's addresses").hasSize(7);
+            assertThat(Interfaces.localAddresses())
+                    .as("only the namespace's addresses")
+                    .hasSize(7);
             for (Path path : Paths.available()) {
                 try (Rig server = new Rig(path);
                         Rig client = new Rig(path)) {
@@ -79,7 +81,8 @@ class IsolatedNetworkTest {
                     List.of("fd09::1", "fd09::2"),
                     List.of("fd09::2", "fd09::1"))) {
                 InetSocketAddress dialled = new InetSocketAddress(ends.get(1), port);
-                assertThat(echo(server, client, Route.to(dialled, client.bind(ends.get(0), false)))).isEqualTo(dialled);
+                assertThat(echo(server, client, Route.to(dialled, client.bind(ends.get(0), false))))
+                        .isEqualTo(dialled);
             }
         }
 

@@ -210,14 +210,16 @@ class NetworkTest {
             InetSocketAddress taken = rig.bind().localAddress();
             assertThatThrownBy(() -> rig.network.bind(taken, true, rig::keep))
                     .hasMessageStartingWith("cannot bind 127.0.0.1:" + taken.getPort() + ": Address already in use");
-            assertThatThrownBy(() -> rig.network.bind(InetSocketAddress.createUnresolved("nowhere", 1), true, rig::keep))
+            assertThatThrownBy(
+                            () -> rig.network.bind(InetSocketAddress.createUnresolved("nowhere", 1), true, rig::keep))
                     .hasMessage("cannot bind nowhere:1: unknown host");
         }
     }
 
     @OnEachPath
     void shouldWarnOnceOfACappedBuffer(Path path) throws IOException {
-        try (Rig rig = new Rig(Settings.DEFAULTS.with(Sockets.PATH, path).with(Sockets.RECEIVE_BUFFER_BYTES, 1 << 30))) {
+        try (Rig rig =
+                new Rig(Settings.DEFAULTS.with(Sockets.PATH, path).with(Sockets.RECEIVE_BUFFER_BYTES, 1 << 30))) {
             rig.bind();
             rig.bind();
             assertThat(rig.warnings).singleElement().asString().contains("receiveBufferBytes=1073741824 was capped at");
@@ -236,7 +238,8 @@ class NetworkTest {
     void shouldCountSendsThatFailAndCarryOn(Path path) throws IOException {
         try (Rig rig = new Rig(path)) {
             Socket socket = rig.bind();
-            Route wrongFamily = Route.to(new InetSocketAddress("::1", socket.localAddress().getPort()), socket);
+            Route wrongFamily =
+                    Route.to(new InetSocketAddress("::1", socket.localAddress().getPort()), socket);
             send(wrongFamily, new byte[1]);
             send(route(socket, socket), new byte[1]);
             rig.take(1);

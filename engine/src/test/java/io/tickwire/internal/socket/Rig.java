@@ -77,8 +77,8 @@ final class Rig implements AutoCloseable {
     void keep(Datagram datagram) {
         byte[] bytes = new byte[datagram.length()];
         datagram.buffer.getBytes(0, bytes);
-        arrivals.add(
-                new Arrival(bytes, datagram.route.copy(), datagram.arrivalNs, datagram.stamp, datagram.afterEmptySocket));
+        arrivals.add(new Arrival(
+                bytes, datagram.route.copy(), datagram.arrivalNs, datagram.stamp, datagram.afterEmptySocket));
     }
 
     /** Flushes, and returns exactly so many arrivals. */
