@@ -33,7 +33,10 @@ final class PortableNetwork extends PolledNetwork<PortableSocket.Binding> {
     final ByteBuffer outgoing = ByteBuffer.allocateDirect(BUFFER_BYTES);
 
     private final Selector selector = Selector.open();
+
+    @SuppressWarnings("UnnecessaryLambda") // A method reference would be allocated at each use.
     private final Consumer<SelectionKey> onReady = key -> markReady((PortableSocket.Binding) key.attachment());
+
     private boolean hasCancelledKeys;
 
     PortableNetwork(Settings settings, Counters counters, Log log, ChannelCalls calls) throws IOException {

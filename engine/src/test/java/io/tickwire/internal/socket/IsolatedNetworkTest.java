@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.tickwire.Endpoint;
 import io.tickwire.Sockets.Path;
+import io.tickwire.Ticket;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.host.Socket;
 import io.tickwire.internal.socket.Rig.Arrival;
@@ -14,7 +16,9 @@ import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -69,6 +73,7 @@ class IsolatedNetworkTest {
                     keepsThePortToItself(client, port);
                     sendsBeyondTheMtu(server, client, port);
                 }
+                connectsThroughANat(path);
             }
             System.out.println("passed on " + Paths.available());
         }
@@ -116,6 +121,39 @@ class IsolatedNetworkTest {
             }
             if (client.network.path() == Path.LINUX) {
                 assertThat(client.counter("socket_gso_refusals")).isEqualTo(1);
+            }
+        }
+
+        /** A connected channel, like a NAT, takes replies only from the address that was dialled. */
+        private static void connectsThroughANat(Path path) throws IOException {
+            try (Endpoint server = Echoes.onCaller(path).plaintext().listen(0);
+                    Endpoint client = Echoes.onCaller(path).open();
+                    DatagramChannel inner = DatagramChannel.open().bind(Echoes.LOOPBACK);
+                    DatagramChannel outer = DatagramChannel.open().bind(Echoes.LOOPBACK)) {
+                inner.configureBlocking(false);
+                outer.connect(new InetSocketAddress("127.0.0.2", server.localAddress().getPort()));
+                outer.configureBlocking(false);
+                Echoes atServer = Echoes.server();
+                Echoes player = Echoes.players();
+                client.connect(Ticket.plaintext((InetSocketAddress) inner.getLocalAddress()));
+                ByteBuffer buffer = ByteBuffer.allocate(2_048);
+                SocketAddress playerAddress = null;
+                while (player.received < 10 && player.closes.isEmpty()) {
+                    if (player.hasAllEchoes()) {
+                        player.sendOneEach();
+                    }
+                    client.poll(player, 16);
+                    SocketAddress from = inner.receive(buffer.clear());
+                    if (from != null) {
+                        playerAddress = from;
+                        outer.write(buffer.flip());
+                    }
+                    server.poll(atServer, 16);
+                    if (outer.read(buffer.clear()) > 0) {
+                        inner.send(buffer.flip(), playerAddress);
+                    }
+                }
+                player.assertUnharmed();
             }
         }
 
