@@ -18,8 +18,6 @@ import java.util.random.RandomGenerator;
  * corruption; delay, jitter and reordering; release in batches.
  */
 public final class Link {
-    private static final Predicate<SimDatagram> NOTHING = datagram -> false;
-
     private final Timeline timeline;
     private final RandomGenerator random;
     private final Consumer<Parcel> farEnd;
@@ -30,7 +28,7 @@ public final class Link {
     private final Traffic delivered = new Traffic();
     private final Traffic dropped = new Traffic();
 
-    private Predicate<SimDatagram> dropRule = NOTHING;
+    private Predicate<SimDatagram> dropRule = datagram -> false;
     private double lossShare;
     private double duplicateShare;
     private double corruptShare;
@@ -166,7 +164,7 @@ public final class Link {
                 .reorder(0, Duration.ZERO)
                 .mtu(Parcel.MAX_BYTES)
                 .dropNext(0)
-                .dropIf(NOTHING);
+                .dropIf(datagram -> false);
     }
 
     /** Returns the live count of what entered the link. */
