@@ -1,0 +1,124 @@
+#!/usr/bin/env bash
+# Installs the libraries from a fresh copy of the sources, checks the jars, then builds the README's sample as a
+# project of its own and runs it in each of the ways that a game may embed the engine.
+set -euo pipefail
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+# shellcheck source=.ci/common.sh
+source .ci/common.sh
+
+java17=${JAVA_HOME:+$JAVA_HOME/bin/}java
+java25=$(jdk25)/bin/java
+version=$(sed -n 's:^  <version>\(.*\)</version>$:\1:p' pom.xml)
+scratch=$(mktemp -d)
+repository=$scratch/repository
+sample=$scratch/sample
+server=
+
+stop_server() {
+  [[ -z $server ]] || { kill "$server" && wait "$server"; } 2>/dev/null || true
+  server=
+}
+trap 'stop_server; rm -rf "$scratch"' EXIT
+
+# The local repository here links to the user's for everything but io.tickwire, so nothing is installed into theirs,
+# and the sample cannot pick up an older build.
+make_repository() {
+  local entry
+  mkdir -p "$repository/io"
+  for entry in "$HOME"/.m2/repository/*/ "$HOME"/.m2/repository/io/*/; do
+    entry=${entry%/}
+    if [[ -d $entry && $entry != */repository/io && $entry != */io/tickwire ]]; then
+      ln -s "$entry" "$repository/${entry#"$HOME"/.m2/repository/}"
+    fi
+  done
+}
+
+maven() {
+  (cd "$1" && mvn -B -q -Dmaven.repo.local="$repository" "${@:2}")
+}
+
+check_jars() {
+  local artifact=$1 module=$2 class=$3
+  local base=$repository/io/tickwire/$artifact/$version/$artifact-$version
+  [[ $(jar --describe-module --file "$base.jar") == *"$module@$version automatic"* ]] ||
+    die "$artifact is not the module $module"
+  [[ $(jar --list --file "$base-sources.jar") == *"$class.java"* ]] || die "$artifact has no sources"
+  [[ $(jar --list --file "$base-javadoc.jar") == *"$class.html"* ]] || die "$artifact has no Javadoc"
+  [[ $(jar --list --file "$base-javadoc.jar") != *tickwire/internal* ]] || die "$artifact documents internal packages"
+  echo "ok: $artifact is the module $module, with sources and Javadoc"
+}
+
+# Writes each Java block of the README that declares a public class to a file of that name.
+extract_sample() {
+  mkdir -p "$sample/src/main/java"
+  cp .ci/sample/pom.xml "$sample"
+  awk -v into="$sample/src/main/java" '
+    /^```java/ { inside = 1; text = name = ""; next }
+    /^```/ { if (inside && name) printf "%s", text > (into "/" name ".java"); inside = 0 }
+    inside { text = text $0 "\n" }
+    inside && /^public (final )?class / { name = $2 == "final" ? $4 : $3 }
+  ' README.md
+  [[ -f $sample/src/main/java/EchoServer.java && -f $sample/src/main/java/EchoClient.java ]] ||
+    die "README.md lacks the classes EchoServer and EchoClient"
+}
+
+# Builds the sample, and keeps its jars under a name.
+build_sample() {
+  rm -rf "$sample/target"
+  maven "$sample" package -Dtickwire.version="$version" "${@:2}"
+  mv "$sample/target" "$scratch/$1"
+}
+
+is_bound() {
+  [[ -n $(ss -H -u -l -n "sport = :$1") ]]
+}
+
+# Runs the server and the client with a Java command, and demands the echo.
+run_sample() {
+  local title=$1 port=27777 key='' echo tries
+  shift
+  while is_bound "$port"; do ((++port)); done
+  : >"$scratch/server.out"
+  (cd "$sample" && exec "$@" EchoServer "$port") >"$scratch/server.out" 2>"$scratch/errors" &
+  server=$!
+  for ((tries = 0; tries < 300; tries++)); do
+    if read -r key <"$scratch/server.out" && is_bound "$port" || ! kill -0 "$server" 2>/dev/null; then break; fi
+    sleep 0.1
+  done
+  if ! is_bound "$port" ||
+    ! echo=$(cd "$sample" && timeout 60 "$@" EchoClient "${key##* }" "$port" 2>>"$scratch/errors") ||
+    [[ ${echo,,} != *hello* ]] || grep -q -E 'Exception|Error' "$scratch/errors"; then
+    cat "$scratch/server.out" "$scratch/errors" >&2
+    die "the sample failed $title; the client printed '${echo:-}'"
+  fi
+  stop_server
+  echo "ok: the sample runs $title: $echo"
+}
+
+make_repository
+copy_sources "$scratch/clone"
+maven "$scratch/clone" install -Prelease -Dquick -Dmaven.test.skip -pl engine -am
+check_jars tickwire-codec io.tickwire.codec io/tickwire/codec/session/SessionHeader
+check_jars tickwire-engine io.tickwire io/tickwire/Endpoint
+
+extract_sample
+build_sample plain
+build_sample agrona2 -Dagrona.version="$AGRONA2_VERSION"
+[[ -f $scratch/agrona2/lib/agrona-$AGRONA2_VERSION.jar ]] || die "the sample did not get Agrona $AGRONA2_VERSION"
+if jar --list --file "$scratch/plain/plugin.jar" | grep -E '^(io|org|com)/.*\.class$'; then
+  die "these classes were not relocated"
+fi
+
+for java in "$java17" "$java25"; do
+  on="on $("$java" -fullversion 2>&1 | tr -d '"' | sed 's/.*version/Java/')"
+  plain=(-cp "$scratch/plain/sample.jar:$scratch/plain/lib/*")
+  run_sample "$on" "$java" "${plain[@]}"
+  run_sample "$on with native access" "$java" --enable-native-access=ALL-UNNAMED "${plain[@]}"
+  run_sample "$on without the jdk.jfr module" "$java" --limit-modules java.base,jdk.unsupported,jdk.crypto.ec "${plain[@]}"
+  run_sample "$on from the module path" "$java" -p "$scratch/plain/lib" --add-modules io.tickwire,org.jctools.core \
+    -cp "$scratch/plain/sample.jar"
+  run_sample "$on with Agrona $AGRONA2_VERSION" "$java" "$AGRONA2_FLAG" \
+    -cp "$scratch/agrona2/sample.jar:$scratch/agrona2/lib/*"
+  run_sample "$on shaded and relocated" "$java" -cp "$scratch/plain/plugin.jar"
+done
