@@ -1,18 +1,11 @@
 package io.tickwire.internal.agent;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tickwire.CloseReason;
-import io.tickwire.Ticket;
 import io.tickwire.Timing;
-import io.tickwire.codec.session.SessionHeader;
-import io.tickwire.internal.connection.NativeSession;
 import io.tickwire.internal.connection.Scheduler;
 import io.tickwire.internal.connection.Session;
 import io.tickwire.internal.connection.Task;
 import io.tickwire.internal.exchange.ConnectionHandle;
-import io.tickwire.internal.handshake.Agreement;
-import io.tickwire.internal.handshake.Dialer;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.host.Socket;
@@ -25,44 +18,61 @@ import java.net.UnknownHostException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** A client's connection up to its session: the name look-up, a socket of its own, and the handshake. */
-final class Dialing extends Task implements Dialer.Outcome {
-    private final ServiceContext endpoint;
-    private final SessionTable table;
+/** A client's connection up to its session: the name look-up, a socket of its own, and a wire's handshake. */
+public abstract class Dialing extends Task {
+    protected final ServiceContext endpoint;
+    protected final SessionTable table;
+    protected final ConnectionHandle handle;
+
     private final Scheduler scheduler;
-    private final ConnectionHandle handle;
-    private final Ticket ticket;
-    private final byte[] joinPayload;
+    private final InetSocketAddress target;
     private final AtomicLong droppedUnknown;
 
     private int id;
     private long lookUpDeadlineNs = Time.NEVER;
     private @Nullable Socket socket;
-    private @Nullable Dialer dialer;
-    private @Nullable Session session;
+    private boolean opened;
     private boolean failed;
 
-    Dialing(ServiceContext endpoint, SessionTable table, ConnectionHandle handle, Ticket ticket, byte[] joinPayload) {
+    protected Dialing(ServiceContext endpoint, SessionTable table, ConnectionHandle handle) {
         this.endpoint = endpoint;
         this.table = table;
         this.scheduler = table.context().scheduler;
         this.handle = handle;
-        this.ticket = ticket;
-        this.joinPayload = joinPayload;
+        this.target = handle.remoteAddress();
         this.droppedUnknown = endpoint.counters().named(Router.DROPPED_UNKNOWN_CONNECTION);
     }
 
-    void begin() {
+    /** Prepares the handshake, once there is a way to the server. */
+    protected abstract void beginHandshake(Route route, int id, long nowNs);
+
+    /** Sends what is due, and returns when to be called again. */
+    protected abstract long continueHandshake(long nowNs);
+
+    /** Takes every datagram of the socket, also once the session is open. Returns false if it is not for this end. */
+    protected abstract boolean onDatagram(Datagram datagram, long nowNs);
+
+    /** Runs when the handshake has failed or the session is gone. */
+    protected void onHangUp() {}
+
+    /** Hands itself to the agent. Any thread may call. */
+    public final void start() {
+        if (!endpoint.onAgent(this::begin)) {
+            handle.shut();
+            handle.inboxes().close(new CloseReason(CloseReason.Cause.CLOSED, "the endpoint is closed", false));
+        }
+    }
+
+    private void begin() {
         id = table.reserveId();
         table.addDialing(this);
         handle.onAttention(this::onDue);
-        InetSocketAddress address = ticket.address();
-        if (address.isUnresolved()) {
+        if (target.isUnresolved()) {
             lookUpDeadlineNs = endpoint.nowNs() + endpoint.settings().nanos(Timing.CONNECT_TIMEOUT);
-            endpoint.host().background().execute(() -> lookUp(address));
+            endpoint.host().background().execute(() -> lookUp(target));
             onDue();
         } else {
-            dial(address);
+            dial(target);
         }
     }
 
@@ -80,71 +90,53 @@ final class Dialing extends Task implements Dialer.Outcome {
             return;
         }
         try {
-            socket = endpoint.bind(new InetSocketAddress(0), this::onDatagram);
+            socket = endpoint.bind(new InetSocketAddress(0), this::receive);
         } catch (IOException failure) {
             fail(CloseReason.Cause.UNREACHABLE, String.valueOf(failure.getMessage()));
             return;
         }
         handle.setRemoteAddress(address);
-        Route route = Route.to(address, socket);
-        dialer = new Dialer(endpoint, handle.protocol(), ticket, joinPayload, id, route, this, endpoint.nowNs());
+        beginHandshake(Route.to(address, socket), id, endpoint.nowNs());
         onDue();
     }
 
-    private void onDatagram(Datagram datagram) {
-        long nowNs = table.context().timeOf(datagram);
-        if (!SessionHeader.matches(datagram.buffer)) {
-            requireNonNull(dialer).onDatagram(datagram, nowNs);
-        } else if (session != null && SessionHeader.connectionId(datagram.buffer) == id) {
-            session.onDatagram(datagram, nowNs);
-        } else {
+    private void receive(Datagram datagram) {
+        if (!onDatagram(datagram, table.context().timeOf(datagram))) {
             droppedUnknown.incrementAndGet();
         }
     }
 
     @Override
-    protected int run(long nowNs, int budget, boolean bulkAllowed) {
+    protected final int run(long nowNs, int budget, boolean bulkAllowed) {
         String closeRequest = handle.closeRequest();
         if (closeRequest != null) {
             abort(closeRequest, nowNs);
-        } else if (dialer == null && nowNs >= lookUpDeadlineNs) {
-            fail(
-                    CloseReason.Cause.UNREACHABLE,
-                    "no answer to the look-up of " + ticket.address().getHostString());
+        } else if (socket == null && nowNs >= lookUpDeadlineNs) {
+            fail(CloseReason.Cause.UNREACHABLE, "no answer to the look-up of " + target.getHostString());
         }
-        long dueNs = failed ? Time.NEVER : dialer == null ? lookUpDeadlineNs : dialer.doWork(nowNs);
+        long dueNs = failed ? Time.NEVER : socket == null ? lookUpDeadlineNs : continueHandshake(nowNs);
         scheduler.runAt(this, dueNs);
         return 0;
     }
 
     @Override
-    public void abort(String reason, long nowNs) {
+    public final void abort(String reason, long nowNs) {
         fail(CloseReason.Cause.CLOSED, reason);
     }
 
-    @Override
-    public void onAgreed(Agreement agreement) {
+    protected final void open(Session session) {
+        opened = true;
         table.removeDialing(this);
-        session = NativeSession.create(table.context(), handle, agreement, false, endpoint.nowNs());
         table.add(id, session, () -> {}, this::hangUp);
     }
 
-    @Override
-    public void onEnded(CloseReason reason) {
-        if (session == null) {
-            fail(reason.cause(), reason.text());
-        } else {
-            session.end(reason.cause(), reason.text(), endpoint.nowNs());
-        }
-    }
-
-    @Override
-    public void onDue() {
+    /** Has {@link #continueHandshake} called soon. */
+    public final void onDue() {
         scheduler.runSoon(this);
     }
 
-    private void fail(CloseReason.Cause cause, String text) {
-        if (failed || session != null) {
+    protected final void fail(CloseReason.Cause cause, String text) {
+        if (failed || opened) {
             return;
         }
         failed = true;
@@ -157,9 +149,7 @@ final class Dialing extends Task implements Dialer.Outcome {
 
     private void hangUp() {
         scheduler.runAt(this, Time.NEVER);
-        if (dialer != null) {
-            dialer.cancel();
-        }
+        onHangUp();
         if (socket != null) {
             socket.close();
         }

@@ -2,7 +2,6 @@ package io.tickwire.internal.agent;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tickwire.CloseReason;
 import io.tickwire.Connection;
 import io.tickwire.Endpoint;
 import io.tickwire.Handler;
@@ -31,10 +30,7 @@ final class EndpointFace implements Endpoint, ServiceContext.Source, SystemMailb
     public Connection connect(Ticket ticket, byte[] joinPayload) {
         Dialer.check(ticket, joinPayload);
         ConnectionHandle handle = core.sessions().newHandle(ticket.address());
-        if (!core.onAgent(new Dialing(core, core.sessions(), handle, ticket, joinPayload.clone())::begin)) {
-            handle.shut();
-            handle.inboxes().close(new CloseReason(CloseReason.Cause.CLOSED, "the endpoint is closed", false));
-        }
+        new NativeDialing(core, core.sessions(), handle, ticket, joinPayload.clone()).start();
         return handle;
     }
 

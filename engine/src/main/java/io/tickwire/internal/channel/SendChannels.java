@@ -76,6 +76,11 @@ public final class SendChannels {
         return best;
     }
 
+    /** Returns one channel's next block whoever's turn it is, for a wire that cannot interleave messages. */
+    public @Nullable Block peek(int index, long nowNs) {
+        return channels[index].peek(nowNs);
+    }
+
     private long leadOf(SendChannel channel) {
         return Math.max(0, channel.virtualTime - virtualTime);
     }

@@ -66,7 +66,7 @@ public final class NativeSession extends Session {
 
     public static Framing framing(int datagramBytes, int tagBytes, int maxMessageBytes) {
         int blockBytes = datagramBytes - SessionHeader.BYTES - DataFrame.BLOCK_HEADER_BYTES - tagBytes;
-        return new Framing(blockBytes, true, maxMessageBytes);
+        return new Framing(blockBytes, Framing.Style.PACKED, maxMessageBytes);
     }
 
     /** A window holds two of the largest message, so that credit granted in steps always comes to cover one. */

@@ -1,6 +1,7 @@
 package io.tickwire.internal.connection;
 
 import io.tickwire.internal.support.EngineClock;
+import io.tickwire.internal.support.TimerHeap;
 import java.util.ArrayDeque;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -15,7 +16,7 @@ public final class Scheduler {
     /** A game message that comes in during the bulk step waits for at most this many datagrams. */
     private static final int CYCLE_BULK_DATAGRAMS = 44;
 
-    private final TimerHeap timers = new TimerHeap();
+    private final TimerHeap<Task> timers = new TimerHeap<>();
     private final ArrayDeque<Task> ready = new ArrayDeque<>();
     private final ArrayDeque<Task> readyForBulk = new ArrayDeque<>();
     private final EngineClock clock;
@@ -45,14 +46,14 @@ public final class Scheduler {
 
     /** Replaces the task's timer. */
     public void runAt(Task task, long dueNs) {
-        if (dueNs != task.dueNs) {
+        if (dueNs != task.dueNs()) {
             timers.set(task, dueNs);
         }
     }
 
     /** Brings the task's timer forward, if {@code dueNs} is sooner. */
     public void runBy(Task task, long dueNs) {
-        runAt(task, Math.min(dueNs, task.dueNs));
+        runAt(task, Math.min(dueNs, task.dueNs()));
     }
 
     /** Tells a task that sends bulk to stop after the datagram in hand. */

@@ -1,11 +1,9 @@
 package io.tickwire.internal.connection;
 
-import io.tickwire.internal.support.Time;
+import io.tickwire.internal.support.TimerHeap;
 
 /** Something that the agent runs when it has work or a timer is due. */
-public abstract class Task {
-    long dueNs = Time.NEVER;
-    int heapIndex = -1;
+public abstract class Task extends TimerHeap.Timer {
     boolean ready;
     boolean readyForBulk;
 

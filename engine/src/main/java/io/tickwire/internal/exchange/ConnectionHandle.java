@@ -91,7 +91,7 @@ public final class ConnectionHandle implements Connection {
         int index = channels.indexOf(channel);
         boolean open = isOpen(); // Read first: the framing is final only once the connection is open.
         Framing sizes = framing;
-        Require.between("message length", length, 0, sizes.maxMessageBytes());
+        sizes.check(length, timeToLiveNs);
         boolean small = length <= sizes.maxUnfragmentedBytes();
         SendResult result = admit(index, open, length, small ? 1 : sizes.blocksFor(length));
         if (result != SendResult.QUEUED) {

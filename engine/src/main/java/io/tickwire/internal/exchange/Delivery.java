@@ -73,7 +73,7 @@ final class Delivery implements Message {
         channel = connection.channels().get(block.channel);
         deferred = false;
         try {
-            handler.onMessage(connection, this);
+            connection.inboxes().reader(handler).onMessage(connection, this);
         } catch (Throwable thrown) {
             onThrown(thrown);
         }
@@ -114,12 +114,16 @@ final class Delivery implements Message {
     }
 
     void close(ConnectionHandle connection, CloseReason reason) {
+        connection.inboxes().onCloseRead(reason);
         run(() -> handler.onClose(connection, reason));
     }
 
     void writable(ConnectionHandle connection, int index) {
         try {
-            handler.onWritable(connection, connection.channels().get(index));
+            connection
+                    .inboxes()
+                    .reader(handler)
+                    .onWritable(connection, connection.channels().get(index));
         } catch (Throwable thrown) {
             onThrown(thrown);
         }

@@ -1,17 +1,40 @@
 package io.tickwire.internal.exchange;
 
 import io.tickwire.codec.session.PackedMessages;
+import io.tickwire.internal.support.Require;
 
 /**
  * How a connection's messages become blocks.
  *
  * @param blockBytes the most payload in a block
- * @param packed whether small messages share a block
+ * @param style what the wire can carry
  * @param maxMessageBytes the largest message that both ends take
  */
-public record Framing(int blockBytes, boolean packed, int maxMessageBytes) {
+public record Framing(int blockBytes, Style style, int maxMessageBytes) {
+    /** How messages sit in blocks. */
+    public enum Style {
+        /** Small messages share a block. */
+        PACKED,
+        /** A block holds the bare bytes of one message, so none can be empty. */
+        SINGLE,
+        /** Like {@link #SINGLE}, but the receiver sees only bytes, so none may go missing. */
+        STREAM
+    }
+
+    public boolean packed() {
+        return style == Style.PACKED;
+    }
+
+    /** Refuses a message that the wire cannot carry. */
+    void check(int length, long timeToLiveNs) {
+        Require.between("message length", length, packed() ? 0 : 1, maxMessageBytes);
+        if (style == Style.STREAM && timeToLiveNs != 0) {
+            throw new IllegalArgumentException("the bytes of a stream cannot have a time to live");
+        }
+    }
+
     public int maxUnfragmentedBytes() {
-        return Math.min(maxMessageBytes, packed ? blockBytes - PackedMessages.MAX_PREFIX_BYTES : blockBytes);
+        return Math.min(maxMessageBytes, packed() ? blockBytes - PackedMessages.MAX_PREFIX_BYTES : blockBytes);
     }
 
     public int blocksFor(int messageBytes) {

@@ -73,6 +73,10 @@ final class Inbox {
         closeReason = reason;
     }
 
+    boolean isClosed() {
+        return closeReason != null;
+    }
+
     boolean hasEvents() {
         return !closeTold
                 && (!pending.isEmpty()

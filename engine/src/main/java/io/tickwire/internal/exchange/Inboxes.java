@@ -3,8 +3,10 @@ package io.tickwire.internal.exchange;
 import static java.util.Objects.requireNonNull;
 
 import io.tickwire.CloseReason;
+import io.tickwire.Handler;
 import io.tickwire.internal.memory.Block;
 import java.util.concurrent.atomic.AtomicLongArray;
+import org.jspecify.annotations.Nullable;
 
 /** Routes a connection's events to the application's inbox or the system's, and counts what has been read. */
 public final class Inboxes {
@@ -19,6 +21,8 @@ public final class Inboxes {
     private final AtomicLongArray readBlocks;
     private volatile boolean systemUsed;
     private volatile boolean closed;
+    private volatile @Nullable Handler diversion;
+    private @Nullable CloseReason readReason;
     private int noticeBlocks = 1;
 
     Inboxes(ConnectionHandle handle, ChannelTable channels, Exchange exchange) {
@@ -54,6 +58,36 @@ public final class Inboxes {
         exchange.application().mailbox().schedule(application);
         if (systemUsed) {
             useSystemLane().mailbox().schedule(system);
+        }
+    }
+
+    /** Tells whether the last event has been posted, after which no message can be deferred. */
+    public boolean isClosed() {
+        return application.isClosed();
+    }
+
+    /** Gives messages and writable events to {@code reader} instead of the application, and the close event to both. */
+    public synchronized void divertTo(Handler reader) {
+        if (diversion != null) {
+            throw new IllegalStateException(handle + " has a reader already");
+        }
+        diversion = reader;
+        CloseReason reason = readReason;
+        if (reason != null) {
+            reader.onClose(handle, reason);
+        }
+    }
+
+    Handler reader(Handler otherwise) {
+        Handler reader = diversion;
+        return reader == null ? otherwise : reader;
+    }
+
+    synchronized void onCloseRead(CloseReason reason) {
+        readReason = reason;
+        Handler reader = diversion;
+        if (reader != null) {
+            reader.onClose(handle, reason);
         }
     }
 

@@ -9,11 +9,11 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Copies from the three kinds of source that a send takes, without wrapping them: a wrapper would be garbage. */
-final class Payloads {
+public final class Payloads {
     private Payloads() {}
 
     /** Copies from a {@code DirectBuffer}, a {@code byte[]} or a {@code ByteBuffer}. */
-    static void copy(Object source, int offset, int length, UnsafeBuffer target, int index) {
+    public static void copy(Object source, int offset, int length, UnsafeBuffer target, int index) {
         if (source instanceof byte[] bytes) {
             target.putBytes(index, bytes, offset, length);
         } else if (source instanceof ByteBuffer buffer) {
@@ -24,7 +24,7 @@ final class Payloads {
     }
 
     /** Takes a chain of empty blocks, or returns null if the pool cannot give them all. */
-    static @Nullable Block takeChain(MemoryAccount account, int blockCount) {
+    public static @Nullable Block takeChain(MemoryAccount account, int blockCount) {
         Block chain = null;
         Block tail = null;
         for (int i = 0; i < blockCount; i++) {

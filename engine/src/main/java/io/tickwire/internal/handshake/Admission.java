@@ -119,7 +119,14 @@ final class Admission {
 
     private void ask(Join join) {
         if (join.stage == Join.Stage.DECISION) {
-            sessions.ask(new Question(context, this, join));
+            SignedToken token = join.opened().token();
+            sessions.ask(new Question(
+                    context,
+                    join.route.remote.toSocketAddress(),
+                    join.opened().body().payload(),
+                    token == null ? null : token.token(),
+                    attachment -> onAccepted(join, attachment),
+                    reason -> onRefused(join, reason)));
         }
     }
 

@@ -55,7 +55,7 @@ public final class Listener implements Service {
         tokens = new TokenGate(context.settings(), key != null, context.host().epochMillis());
         packets = Packets.of(context);
         cookies = new Cookies(context, publicKey);
-        quotas = new Quotas(context.settings());
+        quotas = Quotas.of(context);
         restarts = new RestartNotices(context, secret);
         admission = new Admission(context, protocol, sessions, joins, tokens, restarts);
         throttled = context.counters().named("handshake_throttled");

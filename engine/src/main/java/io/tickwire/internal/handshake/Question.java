@@ -4,30 +4,36 @@ import static java.util.Objects.requireNonNull;
 
 import io.tickwire.JoinRequest;
 import io.tickwire.Token;
-import io.tickwire.internal.security.SignedToken;
 import io.tickwire.internal.service.ServiceContext;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A join as the application sees it. The first answer is carried to the agent. */
-final class Question implements JoinRequest {
+public final class Question implements JoinRequest {
     private final AtomicBoolean answered = new AtomicBoolean();
     private final ServiceContext context;
-    private final Admission admission;
-    private final Join join;
+    private final Consumer<@Nullable Object> onAccept;
+    private final Consumer<String> onRefuse;
     private final InetSocketAddress remoteAddress;
     private final byte[] payload;
     private final Optional<Token> token;
 
-    Question(ServiceContext context, Admission admission, Join join) {
+    public Question(
+            ServiceContext context,
+            InetSocketAddress remoteAddress,
+            byte[] payload,
+            @Nullable Token token,
+            Consumer<@Nullable Object> onAccept,
+            Consumer<String> onRefuse) {
         this.context = context;
-        this.admission = admission;
-        this.join = join;
-        remoteAddress = join.route.remote.toSocketAddress();
-        payload = join.opened().body().payload();
-        token = Optional.ofNullable(join.opened().token()).map(SignedToken::token);
+        this.remoteAddress = remoteAddress;
+        this.payload = payload;
+        this.token = Optional.ofNullable(token);
+        this.onAccept = onAccept;
+        this.onRefuse = onRefuse;
     }
 
     @Override
@@ -48,7 +54,7 @@ final class Question implements JoinRequest {
     @Override
     public void accept(@Nullable Object attachment) {
         if (answered.compareAndSet(false, true)) {
-            context.onAgent(() -> admission.onAccepted(join, attachment));
+            context.onAgent(() -> onAccept.accept(attachment));
         }
     }
 
@@ -56,7 +62,7 @@ final class Question implements JoinRequest {
     public void refuse(String reason) {
         requireNonNull(reason, "reason");
         if (answered.compareAndSet(false, true)) {
-            context.onAgent(() -> admission.onRefused(join, reason));
+            context.onAgent(() -> onRefuse.accept(reason));
         }
     }
 

@@ -2,13 +2,14 @@ package io.tickwire.internal.handshake;
 
 import io.tickwire.Security;
 import io.tickwire.internal.host.Address;
+import io.tickwire.internal.service.ServiceContext;
 import io.tickwire.internal.support.Settings;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Counts what proven addresses hold, each and in total. An address is an IPv4 address or an IPv6 /64. */
-final class Quotas {
+public final class Quotas {
     /** Finished joins are remembered for a while. This many per allowed handshake bounds them, and the join rate. */
     private static final int REMEMBERED_PER_HANDSHAKE = 16;
 
@@ -19,16 +20,21 @@ final class Quotas {
     private final int maxConnectionsPerAddress;
     private int allHandshakes;
     private int allJoins;
+    private int allSeats;
 
-    Quotas(Settings settings) {
+    /** Returns the endpoint's quotas, which all of its wires share. */
+    public static Quotas of(ServiceContext context) {
+        return context.singleton(Quotas.class, () -> new Quotas(context.settings()));
+    }
+
+    private Quotas(Settings settings) {
         maxHandshakes = settings.get(Security.MAX_HANDSHAKES);
         maxHandshakesPerAddress = settings.get(Security.MAX_HANDSHAKES_PER_ADDRESS);
         maxConnectionsPerAddress = settings.get(Security.MAX_CONNECTIONS_PER_ADDRESS);
     }
 
     /** Counts a new join and its handshake, or returns null if there is no room for them now. */
-    @Nullable
-    Share startJoin(Address remote) {
+    public @Nullable Share startJoin(Address remote) {
         if (!hasRoom(allHandshakes, allJoins, maxHandshakes)) {
             return null;
         }
@@ -49,6 +55,10 @@ final class Quotas {
         return share;
     }
 
+    public int seats() {
+        return allSeats;
+    }
+
     private static boolean hasRoom(int handshakes, int joins, int limit) {
         return handshakes < limit && joins < limit * REMEMBERED_PER_HANDSHAKE;
     }
@@ -58,7 +68,7 @@ final class Quotas {
     }
 
     /** What one address holds. It leaves the table with its last join or seat. */
-    final class Share {
+    public final class Share {
         private final Address key = new Address();
         private final boolean unlimited;
         private int handshakes;
@@ -69,28 +79,30 @@ final class Quotas {
             this.unlimited = unlimited;
         }
 
-        void endHandshake() {
+        public void endHandshake() {
             handshakes--;
             allHandshakes--;
         }
 
-        void forgetJoin() {
+        public void forgetJoin() {
             joins--;
             allJoins--;
             removeIfUnused();
         }
 
         /** A seat is a connection, or a promise of one while the application decides. */
-        boolean hasFreeSeat() {
+        public boolean hasFreeSeat() {
             return unlimited || seats < maxConnectionsPerAddress;
         }
 
-        void takeSeat() {
+        public void takeSeat() {
             seats++;
+            allSeats++;
         }
 
-        void leaveSeat() {
+        public void leaveSeat() {
             seats--;
+            allSeats--;
             removeIfUnused();
         }
 

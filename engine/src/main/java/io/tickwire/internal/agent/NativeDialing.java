@@ -1,0 +1,77 @@
+package io.tickwire.internal.agent;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tickwire.CloseReason;
+import io.tickwire.Ticket;
+import io.tickwire.codec.session.SessionHeader;
+import io.tickwire.internal.connection.NativeSession;
+import io.tickwire.internal.connection.Session;
+import io.tickwire.internal.exchange.ConnectionHandle;
+import io.tickwire.internal.handshake.Agreement;
+import io.tickwire.internal.handshake.Dialer;
+import io.tickwire.internal.host.Datagram;
+import io.tickwire.internal.host.Route;
+import io.tickwire.internal.service.ServiceContext;
+import org.jspecify.annotations.Nullable;
+
+/** Dials on the native wire. */
+final class NativeDialing extends Dialing implements Dialer.Outcome {
+    private final Ticket ticket;
+    private final byte[] joinPayload;
+    private int id;
+    private @Nullable Dialer dialer;
+    private @Nullable Session session;
+
+    NativeDialing(
+            ServiceContext endpoint, SessionTable table, ConnectionHandle handle, Ticket ticket, byte[] joinPayload) {
+        super(endpoint, table, handle);
+        this.ticket = ticket;
+        this.joinPayload = joinPayload;
+    }
+
+    @Override
+    protected void beginHandshake(Route route, int id, long nowNs) {
+        this.id = id;
+        dialer = new Dialer(endpoint, handle.protocol(), ticket, joinPayload, id, route, this, nowNs);
+    }
+
+    @Override
+    protected long continueHandshake(long nowNs) {
+        return requireNonNull(dialer).doWork(nowNs);
+    }
+
+    @Override
+    protected boolean onDatagram(Datagram datagram, long nowNs) {
+        if (!SessionHeader.matches(datagram.buffer)) {
+            requireNonNull(dialer).onDatagram(datagram, nowNs);
+        } else if (session != null && SessionHeader.connectionId(datagram.buffer) == id) {
+            session.onDatagram(datagram, nowNs);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    @Override
+    public void onAgreed(Agreement agreement) {
+        session = NativeSession.create(table.context(), handle, agreement, false, endpoint.nowNs());
+        open(session);
+    }
+
+    @Override
+    public void onEnded(CloseReason reason) {
+        if (session == null) {
+            fail(reason.cause(), reason.text());
+        } else {
+            session.end(reason.cause(), reason.text(), endpoint.nowNs());
+        }
+    }
+
+    @Override
+    protected void onHangUp() {
+        if (dialer != null) {
+            dialer.cancel();
+        }
+    }
+}
