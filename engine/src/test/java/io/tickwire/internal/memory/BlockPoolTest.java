@@ -1,0 +1,46 @@
+package io.tickwire.internal.memory;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class BlockPoolTest {
+    private final BlockPool pool = new BlockPool(1024, 256 * 1024);
+
+    private static int takeShare(MemoryAccount account) {
+        int count = 0;
+        while (account.hasRoomFor(1) && account.take() != null) {
+            count++;
+        }
+        return count;
+    }
+
+    @Test
+    void eachGreedyPeerLeavesRoomForTheNext() {
+        assertThat(Stream.generate(() -> takeShare(new MemoryAccount(pool))).limit(3))
+                .containsExactly(128, 64, 32);
+    }
+
+    @Test
+    void threadsNeverShareABlock() {
+        MemoryAccount account = new MemoryAccount(pool);
+        Stream<CompletableFuture<Long>> workers = LongStream.range(0, 4)
+                .mapToObj(owner -> CompletableFuture.supplyAsync(
+                        () -> LongStream.range(0, 200_000)
+                                .filter(i -> {
+                                    Block block = account.take();
+                                    block.bytes.putLongVolatile(0, owner);
+                                    boolean stolen = block.bytes.getLongVolatile(0) != owner;
+                                    block.release();
+                                    return stolen;
+                                })
+                                .count(),
+                        task -> new Thread(task).start()));
+
+        assertThat(workers.toList().stream().map(CompletableFuture::join)).containsOnly(0L);
+        assertThat(pool.bytesInUse()).isZero();
+    }
+}
