@@ -131,7 +131,8 @@ class IsolatedNetworkTest {
                     DatagramChannel inner = DatagramChannel.open().bind(Echoes.LOOPBACK);
                     DatagramChannel outer = DatagramChannel.open().bind(Echoes.LOOPBACK)) {
                 inner.configureBlocking(false);
-                outer.connect(new InetSocketAddress("127.0.0.2", server.localAddress().getPort()));
+                outer.connect(
+                        new InetSocketAddress("127.0.0.2", server.localAddress().getPort()));
                 outer.configureBlocking(false);
                 Echoes atServer = Echoes.server();
                 Echoes player = Echoes.players();

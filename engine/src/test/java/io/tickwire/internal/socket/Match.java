@@ -1,0 +1,57 @@
+package io.tickwire.internal.socket;
+
+import static io.tickwire.internal.socket.Echoes.repeatUntil;
+
+import io.tickwire.Endpoint;
+import io.tickwire.Key;
+import io.tickwire.Ticket;
+
+/** An encrypted echo server on loopback and its players, each with a socket, all polled by the test's thread. */
+final class Match implements AutoCloseable {
+    private static final Key KEY = Key.insecureFromSeed(1);
+
+    final Echoes atServer = Echoes.server();
+    final Echoes atPlayers = Echoes.players();
+    final Endpoint server;
+    final Endpoint players;
+
+    /** What the server's polls have allocated, which with {@code Threading.CALLER} covers its agent too. */
+    long serverGarbageBytes;
+
+    Match(Endpoint.Builder serverBuilder, Endpoint.Builder playersBuilder, int playerCount) {
+        server = serverBuilder.key(KEY).listen(Echoes.LOOPBACK);
+        players = playersBuilder.open();
+        for (int i = 0; i < playerCount; i++) {
+            players.connect(ticket());
+        }
+        repeatUntil(() -> atPlayers.opened.size() + atPlayers.closes.size() >= playerCount, this::poll);
+    }
+
+    Ticket ticket() {
+        return Ticket.pinned(server.localAddress(), KEY.publicKey());
+    }
+
+    void poll() {
+        players.poll(atPlayers, 1_024);
+        players.flush();
+        long before = Rig.allocatedBytes();
+        server.poll(atServer, 1_024);
+        server.flush();
+        serverGarbageBytes += Rig.allocatedBytes() - before;
+    }
+
+    /** Has every player send a message and wait for its echo, so many times. */
+    void play(int rounds) {
+        for (int i = 0; i < rounds; i++) {
+            atPlayers.sendOneEach();
+            repeatUntil(atPlayers::hasAllEchoes, this::poll);
+        }
+        atPlayers.assertUnharmed();
+    }
+
+    @Override
+    public void close() {
+        players.close();
+        server.close();
+    }
+}
