@@ -1,0 +1,37 @@
+package io.tickwire.internal.transfer;
+
+import io.tickwire.internal.support.Time;
+import io.tickwire.internal.support.TokenBucket;
+
+/** A cap on bandwidth. */
+final class Allowance {
+    /** Long enough that 20 ticks a second reach the rate. */
+    private static final double BURST_SECONDS = 0.06;
+
+    private final Context context;
+    private final long bytesPerSecond;
+    private final TokenBucket bucket = new TokenBucket();
+
+    /** A rate of 0 is no cap. */
+    Allowance(Context context, long bytesPerSecond) {
+        this.context = context;
+        this.bytesPerSecond = bytesPerSecond;
+    }
+
+    /** Tells whether a packet may go now, and otherwise asks for a tick when one may. */
+    boolean isOpen() {
+        if (bytesPerSecond == 0) {
+            return true;
+        }
+        bucket.refill(context.nowNs, (double) bytesPerSecond, bytesPerSecond * BURST_SECONDS);
+        if (bucket.tokens() > 0) {
+            return true;
+        }
+        context.tickBy(Math.max(bucket.reachesNs(0, (double) bytesPerSecond), context.nowNs + Time.MILLISECOND_NS));
+        return false;
+    }
+
+    void spend(int bytes) {
+        bucket.take(bytes);
+    }
+}

@@ -1,0 +1,222 @@
+package io.tickwire.internal.transfer;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tickwire.Setting;
+import io.tickwire.internal.support.Counters;
+import io.tickwire.internal.support.Require;
+import io.tickwire.internal.support.Settings;
+import io.tickwire.internal.support.Time;
+import io.tickwire.internal.transfer.file.Disk;
+import io.tickwire.transfer.AbortReason;
+import io.tickwire.transfer.Carrier;
+import io.tickwire.transfer.PacketSender;
+import java.lang.System.Logger.Level;
+import java.security.SecureRandom;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.random.RandomGenerator;
+import org.agrona.DirectBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Transfers that the application drives with packets and ticks. */
+public final class CarrierTransfers<P extends PacketSender> extends Front<P> implements Carrier<P> {
+    /** Collects a carrier's settings. */
+    public static final class Builder implements Carrier.Builder {
+        private Settings settings = Settings.DEFAULTS;
+        private @Nullable Executor fileExecutor;
+
+        @Override
+        public <T> Builder set(Setting<T> setting, T value) {
+            settings = settings.with(setting, value);
+            return this;
+        }
+
+        @Override
+        public Builder fileExecutor(Executor executor) {
+            fileExecutor = requireNonNull(executor, "executor");
+            return this;
+        }
+
+        @Override
+        public <Q extends PacketSender> Carrier<Q> build() {
+            return build(new SecureRandom());
+        }
+
+        <Q extends PacketSender> Carrier<Q> build(RandomGenerator random) {
+            return new CarrierTransfers<>(settings, fileExecutor == null ? Disk.ownThread() : fileExecutor, random);
+        }
+    }
+
+    private final class SenderLink implements Link {
+        private final PacketSender sender;
+
+        SenderLink(PacketSender sender) {
+            this.sender = sender;
+        }
+
+        @Override
+        public boolean send(Lane lane, DirectBuffer packet, int length) {
+            try {
+                return sender.send(packet, 0, length);
+            } catch (RuntimeException e) {
+                // Counts as a lost packet. Were it thrown on, a transfer could miss its final callback.
+                onCallbackError(e);
+                return true;
+            }
+        }
+
+        @Override
+        public int maxPacketBytes() {
+            return sender.maxPacketBytes();
+        }
+
+        @Override
+        public long queuedBytes() {
+            return sender.queuedBytes();
+        }
+
+        @Override
+        public boolean canHold() {
+            return firstAttempt;
+        }
+    }
+
+    private final Counters counters = new Counters();
+    private final AtomicLong callbackErrors = counters.named("transfer_callback_errors");
+    private final Queue<Runnable> callbacks = new ConcurrentLinkedQueue<>();
+    private final Hub<P> hub;
+    private boolean firstAttempt;
+    private boolean clockStarted;
+    private long originNs;
+    private boolean driving;
+    private volatile boolean closed;
+
+    private CarrierTransfers(Settings settings, Executor fileExecutor, RandomGenerator random) {
+        hub = new Hub<>(new Context(settings, counters, fileExecutor, this::post, () -> {}), SenderLink::new, random);
+    }
+
+    @Override
+    Hub<P> hub() {
+        return hub;
+    }
+
+    @Override
+    void check(P peer) {
+        Require.between("maxPacketBytes", peer.maxPacketBytes(), PacketSender.MIN_PACKET_BYTES, Integer.MAX_VALUE >> 3);
+    }
+
+    @Override
+    public void onPacket(P peer, DirectBuffer packet, int offset, int length, long nowNs) {
+        check(peer);
+        packet.boundsCheck(offset, length);
+        if (!enter()) {
+            return;
+        }
+        try {
+            setTime(nowNs);
+            firstAttempt = true;
+            if (!hub.onPacket(peer, packet, offset, length)) {
+                // It starts a transfer: ask the application, then place it.
+                runCallbacks();
+                hub.context.commands.runAll();
+                firstAttempt = false;
+                hub.onPacket(peer, packet, offset, length);
+            }
+        } finally {
+            leave();
+        }
+    }
+
+    @Override
+    public void tick(long nowNs) {
+        if (!enter()) {
+            return;
+        }
+        try {
+            setTime(nowNs);
+            int work;
+            do {
+                work = hub.tick();
+            } while (work > 0);
+        } finally {
+            leave();
+        }
+    }
+
+    @Override
+    public void disconnect(P peer) {
+        if (enter()) {
+            hub.context.commands.runAll();
+            hub.disconnect(peer, Context.local(AbortReason.Cause.DISCONNECTED, ""));
+            leave();
+        }
+    }
+
+    @Override
+    public Map<String, Long> counters() {
+        return counters.snapshot();
+    }
+
+    @Override
+    public void close() {
+        if (enter()) {
+            hub.close();
+            runCallbacks();
+            closed = true;
+            leave();
+        }
+    }
+
+    private boolean enter() {
+        if (driving) {
+            throw new IllegalStateException(
+                    "a carrier cannot be driven from its own callback or PacketSender, nor by two threads at once");
+        }
+        driving = !closed;
+        return driving;
+    }
+
+    private void leave() {
+        try {
+            runCallbacks();
+        } finally {
+            driving = false;
+        }
+    }
+
+    private void setTime(long nowNs) {
+        if (!clockStarted) {
+            clockStarted = true;
+            originNs = nowNs;
+        }
+        hub.context.nowNs = Math.max(hub.context.nowNs, nowNs - originNs + Time.START_NS);
+    }
+
+    private void post(Runnable callback) {
+        callbacks.add(callback);
+        if (closed) {
+            runCallbacks();
+        }
+    }
+
+    private void runCallbacks() {
+        for (Runnable callback; (callback = callbacks.poll()) != null; ) {
+            try {
+                callback.run();
+            } catch (RuntimeException e) {
+                onCallbackError(e);
+            }
+        }
+    }
+
+    /** Logs the first error, the second, the fourth and so on. */
+    private void onCallbackError(RuntimeException error) {
+        if (Long.bitCount(callbackErrors.incrementAndGet()) == 1) {
+            System.getLogger("io.tickwire").log(Level.WARNING, "a transfer callback threw", error);
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package io.tickwire.internal.transfer;
+
+import io.tickwire.internal.support.Counters;
+import io.tickwire.internal.support.Require;
+import io.tickwire.internal.support.Settings;
+import io.tickwire.internal.support.Time;
+import io.tickwire.internal.transfer.file.Disk;
+import io.tickwire.transfer.AbortReason;
+import io.tickwire.transfer.TransferSettings;
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** What all the transfers of one endpoint or carrier share: settings, counters, the time and the disk. */
+final class Context {
+    final int maxSegmentBytes;
+    final long minResendNs;
+    final long giveUpNs;
+    final long bytesPerSecond;
+    final long peerBytesPerSecond;
+    final int windowBytes;
+    final int maxIncoming;
+
+    final AtomicLong completed;
+    final AtomicLong aborted;
+    final AtomicLong segmentsSent;
+    final AtomicLong segmentsResent;
+    final AtomicLong segmentsReceived;
+    final AtomicLong segmentsDuplicate;
+    final AtomicLong segmentsDropped;
+    final AtomicLong timeouts;
+    final AtomicLong malformed;
+
+    final Disk disk;
+    final Executor callbacks;
+    final Commands commands;
+    final Packets packets = new Packets();
+    final Allowance allowance;
+
+    /** Set when the application has aborted some transfer. */
+    final AtomicBoolean cancelled = new AtomicBoolean();
+
+    /** The time of the packet or tick in hand. */
+    long nowNs = Time.START_NS;
+
+    long nextTickNs = Time.NEVER;
+    int incomingCount;
+
+    Context(Settings settings, Counters counters, Executor fileExecutor, Executor callbacks, Runnable wake) {
+        maxSegmentBytes = settings.get(TransferSettings.SEGMENT_BYTES);
+        minResendNs = settings.nanos(TransferSettings.RESEND_TIMEOUT);
+        giveUpNs = settings.nanos(TransferSettings.GIVE_UP_TIMEOUT);
+        if (giveUpNs <= minResendNs) {
+            throw new IllegalArgumentException("transferGiveUpTimeout=" + Require.show(Duration.ofNanos(giveUpNs))
+                    + " must be above transferResendTimeout=" + Require.show(Duration.ofNanos(minResendNs)));
+        }
+        bytesPerSecond = settings.get(TransferSettings.BYTES_PER_SECOND);
+        peerBytesPerSecond = settings.get(TransferSettings.PEER_BYTES_PER_SECOND);
+        windowBytes = settings.get(TransferSettings.WINDOW_BYTES);
+        maxIncoming = settings.get(TransferSettings.MAX_INCOMING);
+        completed = counters.named("transfers_completed");
+        aborted = counters.named("transfers_aborted");
+        segmentsSent = counters.named("transfer_segments_sent");
+        segmentsResent = counters.named("transfer_segments_resent");
+        segmentsReceived = counters.named("transfer_segments_received");
+        segmentsDuplicate = counters.named("transfer_segments_duplicate");
+        segmentsDropped = counters.named("transfer_segments_dropped");
+        timeouts = counters.named("transfer_timeouts");
+        malformed = counters.named("transfer_packets_malformed");
+        disk = new Disk(fileExecutor, settings.get(TransferSettings.FILE_MEMORY_BYTES), wake);
+        commands = new Commands(wake);
+        allowance = new Allowance(this, bytesPerSecond);
+        this.callbacks = callbacks;
+    }
+
+    /** Tells whether a deadline has come, and otherwise asks for a tick then. Every tick must ask anew. */
+    boolean isDue(long deadlineNs) {
+        if (deadlineNs <= nowNs) {
+            return true;
+        }
+        tickBy(deadlineNs);
+        return false;
+    }
+
+    void tickBy(long deadlineNs) {
+        nextTickNs = Math.min(nextTickNs, deadlineNs);
+    }
+
+    /** Returns a reason for giving up if a peer that was last heard at {@code heardNs} has been silent too long. */
+    @Nullable
+    AbortReason silence(long heardNs) {
+        return isDue(heardNs + giveUpNs)
+                ? local(AbortReason.Cause.TIMED_OUT, "nothing heard for " + Require.show(Duration.ofNanos(giveUpNs)))
+                : null;
+    }
+
+    static AbortReason local(AbortReason.Cause cause, String text) {
+        return new AbortReason(cause, text, false);
+    }
+}

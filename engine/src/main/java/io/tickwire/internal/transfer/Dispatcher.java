@@ -1,0 +1,74 @@
+package io.tickwire.internal.transfer;
+
+import io.tickwire.codec.multipart.AbortFlyweight;
+import io.tickwire.codec.multipart.AcknowledgementFlyweight;
+import io.tickwire.codec.multipart.ManifestAnswerFlyweight;
+import io.tickwire.codec.multipart.ManifestFlyweight;
+import io.tickwire.codec.multipart.MultipartFlyweight;
+import io.tickwire.codec.multipart.SegmentFlyweight;
+import org.agrona.DirectBuffer;
+
+/** Checks each incoming packet and hands it to the side of the peer that it is meant for. */
+final class Dispatcher {
+    private final Context context;
+    private final MultipartFlyweight header = new MultipartFlyweight();
+    private final SegmentFlyweight segment = new SegmentFlyweight();
+    private final AcknowledgementFlyweight acknowledgement = new AcknowledgementFlyweight();
+    private final AbortFlyweight abort = new AbortFlyweight();
+    private final ManifestFlyweight manifest = new ManifestFlyweight();
+    private final ManifestAnswerFlyweight answer = new ManifestAnswerFlyweight();
+
+    /** Indexed by command. */
+    private final MultipartFlyweight[] formats = {segment, acknowledgement, header, abort, manifest, answer};
+
+    Dispatcher(Context context) {
+        this.context = context;
+    }
+
+    /** Takes a packet, or tells that it should be left unread until {@link Link#resume()}. */
+    boolean onPacket(Peer<?> peer, DirectBuffer buffer, int offset, int length) {
+        if (!parse(buffer, offset, length)) {
+            context.malformed.incrementAndGet();
+            return true;
+        }
+        int command = header.command();
+        if (command == MultipartFlyweight.SEGMENT) {
+            return peer.receiving.onSegment(segment);
+        } else if (command == MultipartFlyweight.MANIFEST) {
+            peer.receiving.onManifest(manifest);
+        } else if (command == MultipartFlyweight.ABORT && !abort.has(AbortFlyweight.FROM_RECEIVER)) {
+            peer.receiving.onAbort(abort);
+        } else {
+            Outgoing transfer = peer.sending.running(header.type());
+            if (transfer != null) {
+                onAnswer(transfer, command);
+            }
+        }
+        return true;
+    }
+
+    private boolean parse(DirectBuffer buffer, int offset, int length) {
+        if (length < MultipartFlyweight.HEADER_LENGTH) {
+            return false;
+        }
+        header.wrap(buffer, offset, length);
+        if (header.command() >= formats.length) {
+            return false;
+        }
+        MultipartFlyweight format = formats[header.command()];
+        format.wrap(buffer, offset, length);
+        return format.isValid();
+    }
+
+    private void onAnswer(Outgoing transfer, int command) {
+        if (command == MultipartFlyweight.ACKNOWLEDGEMENT) {
+            transfer.onAcknowledgement(acknowledgement);
+        } else if (command == MultipartFlyweight.FULL_ACKNOWLEDGEMENT) {
+            transfer.onFullAcknowledgement(header.id());
+        } else if (command == MultipartFlyweight.ABORT && abort.id() == transfer.id) {
+            transfer.onAbort(abort);
+        } else if (command == MultipartFlyweight.MANIFEST_ANSWER && transfer instanceof OutgoingFile file) {
+            file.onAnswer(answer);
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package io.tickwire.internal.transfer;
+
+import io.tickwire.Claim;
+import io.tickwire.CloseReason;
+import io.tickwire.Connection;
+import io.tickwire.Endpoint;
+import io.tickwire.Handler;
+import io.tickwire.Limits;
+import io.tickwire.Message;
+import io.tickwire.internal.host.Host;
+import io.tickwire.internal.service.ServiceContext;
+import io.tickwire.internal.service.SystemMailbox;
+import io.tickwire.internal.support.Settings;
+import io.tickwire.internal.transfer.file.DiskWorker;
+import io.tickwire.internal.transfer.file.SleepingDuty;
+import io.tickwire.transfer.AbortReason;
+import io.tickwire.transfer.Transfers;
+
+/** Transfers on an endpoint's connections. One worker runs the protocol and another the disk; neither is the agent. */
+public final class EndpointTransfers extends Front<Connection> implements AutoCloseable {
+    private static final int MESSAGES_PER_CYCLE = 64;
+
+    private final Endpoint endpoint;
+    private final ServiceContext services;
+    private final Worker worker = new Worker();
+    private final DiskWorker diskWorker;
+    private final Hub<Connection> hub;
+    private final SystemMailbox mailbox;
+    private final Host.Runner runner;
+
+    private EndpointTransfers(Endpoint endpoint, ServiceContext services) {
+        this.endpoint = endpoint;
+        this.services = services;
+        Settings settings = services.settings();
+        // The rest of the window is for probes and for copies of segments that were only late.
+        int windowPackets = settings.get(Limits.WINDOW_BLOCKS) * 7 / 8;
+        Claim claim = Claim.create();
+        diskWorker = new DiskWorker(services.host());
+        var context = new Context(settings, services.counters(), diskWorker, services::onPoller, worker::wake);
+        hub = new Hub<>(context, peer -> new ConnectionLink(peer, windowPackets, claim), services.host().random());
+        mailbox = ((SystemMailbox.Source) endpoint).openSystemMailbox(worker::wake);
+        runner = services.host().start(worker);
+    }
+
+    public static Transfers<Connection> of(Endpoint endpoint) {
+        ServiceContext services = ServiceContext.of(endpoint);
+        return services.singleton(EndpointTransfers.class, () -> new EndpointTransfers(endpoint, services));
+    }
+
+    @Override
+    Hub<Connection> hub() {
+        return hub;
+    }
+
+    @Override
+    void check(Connection peer) {
+        if (!peer.endpoint().equals(endpoint)) {
+            throw new IllegalArgumentException("connection " + peer.id() + " belongs to another endpoint");
+        }
+    }
+
+    @Override
+    public void close() {
+        runner.close();
+        diskWorker.close();
+    }
+
+    private final class Worker extends SleepingDuty implements Handler {
+        @Override
+        protected int work() {
+            hub.context.nowNs = services.nowNs();
+            return mailbox.poll(this, MESSAGES_PER_CYCLE) + hub.tick();
+        }
+
+        @Override
+        protected long dueInNs() {
+            return mailbox.hasEvents() ? 0 : Math.max(0, hub.context.nextTickNs - services.nowNs());
+        }
+
+        @Override
+        public void onMessage(Connection connection, Message message) {
+            if (message.length() == 0) {
+                // An endpoint without transfers answers so.
+                hub.peer(connection).sending.onUnsupported();
+            } else if (!hub.onPacket(connection, message.buffer(), message.offset(), message.length())) {
+                message.defer();
+            }
+        }
+
+        @Override
+        public void onClose(Connection connection, CloseReason reason) {
+            hub.disconnect(connection, Context.local(AbortReason.Cause.DISCONNECTED, reason.toString()));
+        }
+
+        @Override
+        public void onClose() {
+            hub.close();
+        }
+
+        @Override
+        public String roleName() {
+            return "tickwire-transfers";
+        }
+    }
+}

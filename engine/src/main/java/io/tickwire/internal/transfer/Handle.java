@@ -1,0 +1,128 @@
+package io.tickwire.internal.transfer;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tickwire.internal.support.Time;
+import io.tickwire.transfer.AbortReason;
+import io.tickwire.transfer.Transfer;
+import io.tickwire.transfer.TransferListener;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** The application's view of one end of a transfer, and the one place where its callbacks are posted. */
+final class Handle implements Transfer {
+    private static final long PROGRESS_INTERVAL_NS = 20 * Time.MILLISECOND_NS;
+
+    private final Context context;
+    private final long size;
+    private final AtomicReference<@Nullable String> cancellation = new AtomicReference<>();
+    private final AtomicLong transferredBytes = new AtomicLong();
+    private final Runnable progressCallback = this::tellProgress;
+    private volatile @Nullable TransferListener listener;
+    private volatile boolean progressPosted;
+    private volatile long skippedBytes;
+    private volatile @Nullable AbortReason reason;
+    private volatile boolean done;
+    private long nextProgressNs;
+
+    Handle(Context context, long size) {
+        this.context = context;
+        this.size = size;
+    }
+
+    /** Callbacks run in order, so a listener set while the offer is shown is in time for any that follow. */
+    Handle listen(TransferListener listener) {
+        this.listener = requireNonNull(listener, "listener");
+        return this;
+    }
+
+    @Override
+    public long size() {
+        return size;
+    }
+
+    @Override
+    public long transferredBytes() {
+        return transferredBytes.get();
+    }
+
+    @Override
+    public long skippedBytes() {
+        return skippedBytes;
+    }
+
+    @Override
+    public boolean isDone() {
+        return done;
+    }
+
+    @Override
+    public @Nullable AbortReason abortReason() {
+        return reason;
+    }
+
+    @Override
+    public void abort(String reason) {
+        cancellation.compareAndSet(null, requireNonNull(reason, "reason"));
+        context.cancelled.set(true);
+        context.commands.wake();
+    }
+
+    /** Returns the abort that the application has asked for, if any. */
+    @Nullable
+    AbortReason cancellation() {
+        String text = cancellation.get();
+        return text == null ? null : Context.local(AbortReason.Cause.CANCELLED, text);
+    }
+
+    void skip(long bytes) {
+        skippedBytes = bytes;
+        progress(bytes);
+    }
+
+    void progress(long bytes) {
+        if (bytes <= transferredBytes.get()) {
+            return;
+        }
+        transferredBytes.lazySet(bytes);
+        if (context.nowNs >= nextProgressNs && !progressPosted) {
+            nextProgressNs = context.nowNs + PROGRESS_INTERVAL_NS;
+            progressPosted = true;
+            context.callbacks.execute(progressCallback);
+        }
+    }
+
+    /** Ends the transfer: aborted for a reason, or completed for none. */
+    void end(@Nullable AbortReason ending) {
+        assert !done : "a transfer ends once";
+        if (ending == null) {
+            transferredBytes.set(size);
+        }
+        reason = ending;
+        done = true;
+        (ending == null ? context.completed : context.aborted).incrementAndGet();
+        context.callbacks.execute(this::tellEnding);
+    }
+
+    private void tellProgress() {
+        progressPosted = false;
+        TransferListener target = listener;
+        if (target != null) {
+            target.onProgress(this);
+        }
+    }
+
+    private void tellEnding() {
+        TransferListener target = listener;
+        AbortReason ending = reason;
+        if (target == null) {
+            return;
+        }
+        if (ending == null) {
+            target.onCompleted(this);
+        } else {
+            target.onAborted(this, ending);
+        }
+    }
+}

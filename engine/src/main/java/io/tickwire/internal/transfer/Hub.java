@@ -1,0 +1,113 @@
+package io.tickwire.internal.transfer;
+
+import io.tickwire.internal.support.Time;
+import io.tickwire.transfer.AbortReason;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+import org.agrona.DirectBuffer;
+
+/** The protocol with all peers, which take turns to send. One thread at a time runs it. */
+final class Hub<P> {
+    static final AbortReason CLOSED = Context.local(AbortReason.Cause.DISCONNECTED, "closed");
+
+    final Context context;
+    final Receivers<P> receivers = new Receivers<>();
+
+    private final Function<P, Link> links;
+    private final RandomGenerator random;
+    private final Dispatcher dispatcher;
+    private final Map<P, Peer<P>> peers = new HashMap<>();
+
+    /** The peers with unfinished transfers, so that a tick costs nothing for the others. */
+    private final List<Peer<P>> busy = new ArrayList<>();
+
+    private int nextTurn;
+
+    Hub(Context context, Function<P, Link> links, RandomGenerator random) {
+        this.context = context;
+        this.links = links;
+        this.random = random;
+        this.dispatcher = new Dispatcher(context);
+    }
+
+    /** Returns a peer's state, and has the next tick look at it. */
+    Peer<P> peer(P key) {
+        Peer<P> peer = peers.get(key);
+        if (peer == null) {
+            // A random first id keeps a restarted sender from being told how its predecessor's transfer ended.
+            peer = new Peer<>(context, key, links.apply(key), receivers, random.nextInt());
+            peers.put(key, peer);
+        }
+        if (!peer.listed) {
+            peer.listed = true;
+            busy.add(peer);
+        }
+        return peer;
+    }
+
+    /** Takes a packet, or tells that it should be left unread until {@link Link#resume()}. A tick must follow. */
+    boolean onPacket(P key, DirectBuffer buffer, int offset, int length) {
+        Peer<P> peer = peer(key);
+        peer.heard = true;
+        return dispatcher.onPacket(peer, buffer, offset, length);
+    }
+
+    /** Runs commands and timers, gives each peer one turn, and returns the work done. */
+    int tick() {
+        context.nextTickNs = Time.NEVER;
+        int work = context.commands.runAll();
+        boolean cancelled = context.cancelled.get() && context.cancelled.getAndSet(false);
+        for (int i = busy.size() - 1; i >= 0; i--) {
+            Peer<P> peer = busy.get(i);
+            if (!peer.heard && peer.link.closedUnused()) {
+                disconnect(peer.key, Context.local(AbortReason.Cause.DISCONNECTED, "the connection is closed"));
+            }
+            if (cancelled) {
+                peer.sending.dropCancelledFiles();
+            }
+            peer.receiving.tick();
+            peer.sending.tick();
+            if (peer.isIdle()) {
+                peer.listed = false;
+                busy.remove(i);
+                
+            }
+        }
+        work += takeTurns();
+        context.disk.flush();
+        return work;
+    }
+
+    void disconnect(P key, AbortReason reason) {
+        Peer<P> peer = peers.remove(key);
+        if (peer != null) {
+            peer.end(reason);
+        }
+    }
+
+    void close() {
+        context.commands.close();
+        busy.forEach(peer -> peer.end(CLOSED));
+        busy.clear();
+        peers.clear();
+    }
+
+    /** Goes on after the peer that sent last, so that a cap on bandwidth is shared evenly. */
+    private int takeTurns() {
+        int count = busy.size();
+        int first = nextTurn;
+        int sent = 0;
+        for (int i = 0; i < count; i++) {
+            int segments = busy.get((first + i) % count).sending.send();
+            if (segments > 0) {
+                nextTurn = (first + i + 1) % count;
+            }
+            sent += segments;
+        }
+        return sent;
+    }
+}

@@ -1,0 +1,76 @@
+package io.tickwire.internal.transfer;
+
+import io.tickwire.codec.multipart.SegmentFlyweight;
+import io.tickwire.transfer.AbortReason;
+import org.jspecify.annotations.Nullable;
+
+/** The life of a transfer at its receiver: offered to the application, given a sink, then ended. */
+abstract class Incoming {
+    final Context context;
+    final Link link;
+    final int id;
+    final Handle handle;
+    final TypeHistory history;
+
+    /** Null until the application has accepted. */
+    @Nullable
+    Sink sink;
+
+    long heardNs;
+
+    Incoming(TypeHistory history, int id, long size) {
+        this.context = history.context;
+        this.link = history.link;
+        this.history = history;
+        this.id = id;
+        this.handle = new Handle(context, size);
+        heardNs = context.nowNs;
+        context.incomingCount++;
+    }
+
+    /** Takes a segment, or tells that it should be left unread until {@link Link#resume()}. */
+    abstract boolean onSegment(SegmentFlyweight segment);
+
+    /** Sends what is due, and tells whether the transfer is complete. */
+    abstract boolean onTick();
+
+    /** Lets any segments that were left unread come again. */
+    void release() {}
+
+    final void accept(Sink target) {
+        if (handle.isDone()) {
+            target.close();
+        } else {
+            sink = target;
+        }
+    }
+
+    final void tick() {
+        if (handle.isDone()) {
+            return;
+        }
+        AbortReason trouble = handle.cancellation();
+        if (trouble == null && sink != null) {
+            trouble = sink.failure();
+        }
+        if (trouble == null) {
+            trouble = context.silence(heardNs);
+        }
+        if (trouble != null || onTick()) {
+            end(trouble);
+        }
+    }
+
+    /** Ends the transfer, aborted for a reason or completed for none, and tells the sender once. */
+    final void end(@Nullable AbortReason reason) {
+        if (handle.isDone()) {
+            return;
+        }
+        boolean stored = sink != null && sink.close();
+        AbortReason ending = stored ? null : reason;
+        context.incomingCount--;
+        release();
+        history.end(id, ending);
+        handle.end(ending);
+    }
+}

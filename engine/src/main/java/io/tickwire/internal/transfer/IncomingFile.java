@@ -1,0 +1,116 @@
+package io.tickwire.internal.transfer;
+
+import io.tickwire.codec.multipart.ManifestAnswerFlyweight;
+import io.tickwire.codec.multipart.ManifestFlyweight;
+import io.tickwire.codec.multipart.SegmentFlyweight;
+import io.tickwire.internal.support.Time;
+import org.jspecify.annotations.Nullable;
+
+/** A file: its manifest is answered, its parts are placed, and it completes when the sink has stored it. */
+final class IncomingFile extends Incoming {
+    private final int partBytes;
+    private final @Nullable SegmentReceiver[] parts = new SegmentReceiver[PartPlan.OVERLAP];
+    private @Nullable PartPlan plan;
+    private int oldestPart;
+    private long arrivedBytes;
+    private long repeatAfterNs;
+    private boolean answerOwed;
+
+    IncomingFile(TypeHistory history, ManifestFlyweight manifest) {
+        super(history, manifest.id(), manifest.size());
+        partBytes = manifest.partBytes();
+    }
+
+    /** Takes a repeat of the manifest. */
+    void onManifest() {
+        heardNs = context.nowNs;
+        answerOwed = true;
+    }
+
+    @Override
+    boolean onSegment(SegmentFlyweight segment) {
+        int index = plan == null ? -1 : plan.index(segment.id());
+        if (plan == null || sink == null || index < 0) {
+            context.segmentsDropped.incrementAndGet();
+            return true;
+        }
+        if (index >= Math.min(plan.count(), oldestPart + parts.length)
+                || segment.type() != PartPlan.type(index)
+                || segment.totalBytes() != plan.length(index)) {
+            context.malformed.incrementAndGet();
+            return true;
+        }
+        heardNs = context.nowNs;
+        SegmentReceiver part = parts[index % parts.length];
+        if (index < oldestPart || (part != null && part.isWhole())) {
+            onLateSegment(segment);
+            return true;
+        }
+        if (part == null) {
+            part = new SegmentReceiver(context, link, sink, plan.position(index), segment);
+            parts[index % parts.length] = part;
+        }
+        arrivedBytes -= part.arrivedBytes();
+        part.onSegment(segment);
+        arrivedBytes += part.arrivedBytes();
+        if (part.isWhole()) {
+            context.packets.acknowledgeFully(link, segment.type(), segment.id());
+        }
+        advance(plan, sink);
+        return true;
+    }
+
+    @Override
+    boolean onTick() {
+        if (sink != null && plan == null) {
+            long start = sink.start(context.nowNs);
+            if (start != ManifestAnswerFlyweight.UNDECIDED) {
+                plan = new PartPlan(id, start, handle.size(), partBytes);
+                arrivedBytes = start;
+                answerOwed = true;
+                handle.skip(start);
+                advance(plan, sink);
+            }
+        }
+        if (sink != null && plan != null && sink.isStored()) {
+            return true;
+        }
+        if (answerOwed) {
+            answerOwed = false;
+            answer();
+        }
+        for (SegmentReceiver part : parts) {
+            if (part != null && !part.isWhole()) {
+                part.tick();
+            }
+        }
+        return false;
+    }
+
+    private void answer() {
+        if (sink == null || plan == null) {
+            context.packets.answer(link, id, ManifestAnswerFlyweight.UNDECIDED, 0);
+        } else {
+            // The size of the segments is not known yet, so the first acknowledgement tells the real credit.
+            long creditBytes = Math.min(Credit.INITIAL_BYTES, context.windowBytes);
+            context.packets.answer(link, id, plan.start(), (int) creditBytes);
+        }
+    }
+
+    private void onLateSegment(SegmentFlyweight segment) {
+        context.segmentsDuplicate.incrementAndGet();
+        if (context.nowNs >= repeatAfterNs) {
+            repeatAfterNs = context.nowNs + Time.MILLISECOND_NS;
+            context.packets.acknowledgeFully(link, segment.type(), segment.id());
+        }
+    }
+
+    private void advance(PartPlan plan, Sink sink) {
+        SegmentReceiver oldest;
+        while ((oldest = parts[oldestPart % parts.length]) != null && oldest.isWhole()) {
+            parts[oldestPart++ % parts.length] = null;
+        }
+        sink.onWholeUpTo(oldest == null ? plan.position(oldestPart) : oldest.wholeUpTo());
+        handle.progress(arrivedBytes);
+    }
+}

@@ -1,0 +1,54 @@
+package io.tickwire.internal.transfer;
+
+import org.agrona.DirectBuffer;
+
+/** The way to one peer, as the protocol sees it. */
+interface Link {
+    /** How a packet should travel, where the carrier can tell the difference. */
+    enum Lane {
+        /** After everything else. */
+        BULK,
+        /** Before everything else. */
+        URGENT,
+        /** Even if the sender closes right after. */
+        RELIABLE
+    }
+
+    
+
+    /** Sends the first {@code length} bytes, and tells whether there was room. */
+    boolean send(Lane lane, DirectBuffer packet, int length);
+
+    /** Returns the size of the largest packet, once the link is open. */
+    int maxPacketBytes();
+
+    /** Returns the bulk bytes that were taken but have not left. */
+    long queuedBytes();
+
+    default boolean isOpen() {
+        return true;
+    }
+
+    /** Tells whether the link closed before it carried a packet, in which case nobody reports its end. */
+    default boolean closedUnused() {
+        return false;
+    }
+
+    /** Returns how many bulk bytes are worth queueing now. */
+    default long roomBytes() {
+        return Long.MAX_VALUE;
+    }
+
+    /** Returns how many packets from the peer can wait to be read. */
+    default int windowPackets() {
+        return Integer.MAX_VALUE;
+    }
+
+    /** Tells whether a segment may be left unread now. */
+    default boolean canHold() {
+        return true;
+    }
+
+    /** Delivers again the segment that {@link Hub#onPacket} left unread, and those behind it. */
+    default void resume() {}
+}

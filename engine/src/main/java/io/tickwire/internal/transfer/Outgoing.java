@@ -1,0 +1,132 @@
+package io.tickwire.internal.transfer;
+
+import io.tickwire.codec.multipart.AbortFlyweight;
+import io.tickwire.codec.multipart.AcknowledgementFlyweight;
+import io.tickwire.transfer.AbortReason;
+import org.jspecify.annotations.Nullable;
+
+/** The life of a transfer at its sender: started, perhaps aborting until the receiver confirms, then ended. */
+abstract class Outgoing {
+    final Outlet outlet;
+    final Context context;
+    final int type;
+    final Source source;
+    final Handle handle;
+
+    int id;
+
+    private boolean started;
+    private @Nullable AbortReason aborting;
+    private long abortingSinceNs;
+    private long abortSentNs;
+
+    Outgoing(Outlet outlet, int type, Source source, Handle handle) {
+        this.outlet = outlet;
+        this.context = outlet.context;
+        this.type = type;
+        this.source = source;
+        this.handle = handle;
+    }
+
+    /** Begins to send, and returns the number of ids taken from {@link #id} on. */
+    abstract int onStart();
+
+    /** Checks the timers, and returns a reason if the receiver has been silent for too long. */
+    abstract @Nullable AbortReason onTick();
+
+    /** Sends segments and returns their number. */
+    abstract int onTurn();
+
+    /** Takes an acknowledgement, whose id is still to be checked. */
+    abstract void onAcknowledgement(AcknowledgementFlyweight packet);
+
+    /** Stops sending segments. */
+    abstract void onStop();
+
+    final int start(int firstId) {
+        id = firstId;
+        int idCount = onStart();
+        started = true;
+        return idCount;
+    }
+
+    final boolean isRunning() {
+        return started && aborting == null && !handle.isDone();
+    }
+
+    final void tick() {
+        if (handle.isDone()) {
+            return;
+        }
+        AbortReason trouble = aborting == null ? trouble() : null;
+        if (trouble != null) {
+            abort(trouble);
+        }
+        if (isRunning()) {
+            AbortReason silence = onTick();
+            if (silence != null) {
+                abandon(silence);
+            }
+        } else if (aborting != null && !handle.isDone()) {
+            repeatAbort(aborting);
+        }
+    }
+
+    /** Ends the transfer once the receiver has confirmed, or at once if it was never told of it. */
+    final void abort(AbortReason reason) {
+        if (isRunning()) {
+            aborting = reason;
+            abortingSinceNs = context.nowNs;
+            onStop();
+            repeatAbort(reason);
+        } else if (!started) {
+            end(reason);
+        }
+    }
+
+    /** Ends the transfer now, and tells the receiver as far as one packet can. */
+    final void abandon(AbortReason reason) {
+        if (isRunning()) {
+            context.packets.abort(outlet.link, type, id, 0, reason);
+        }
+        end(aborting == null ? reason : aborting);
+    }
+
+    final void onAbort(AbortFlyweight packet) {
+        AbortReason reason = Packets.reasonOf(packet);
+        if (!packet.has(AbortFlyweight.CONFIRMATION)) {
+            context.packets.abort(outlet.link, type, id, AbortFlyweight.CONFIRMATION, reason);
+        }
+        end(aborting == null ? reason : aborting);
+    }
+
+    /** Completes the transfer even if it is aborting, since the receiver has completed its end. */
+    void onFullAcknowledgement(int acknowledgedId) {
+        if (acknowledgedId == id) {
+            end(null);
+        }
+    }
+
+    private @Nullable AbortReason trouble() {
+        AbortReason cancellation = handle.cancellation();
+        return cancellation == null ? source.failure() : cancellation;
+    }
+
+    private void repeatAbort(AbortReason reason) {
+        if (context.isDue(abortingSinceNs + context.giveUpNs)) {
+            end(reason);
+        } else if (context.isDue(abortSentNs + outlet.roundTrip.resendTimeoutNs())) {
+            abortSentNs = context.nowNs;
+            context.packets.abort(outlet.link, type, id, 0, reason);
+            context.tickBy(abortSentNs + outlet.roundTrip.resendTimeoutNs());
+        }
+    }
+
+    private void end(@Nullable AbortReason reason) {
+        if (!handle.isDone()) {
+            onStop();
+            source.close();
+            handle.end(reason);
+        }
+    }
+}

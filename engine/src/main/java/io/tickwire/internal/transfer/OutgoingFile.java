@@ -1,0 +1,171 @@
+package io.tickwire.internal.transfer;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tickwire.codec.multipart.AcknowledgementFlyweight;
+import io.tickwire.codec.multipart.ManifestAnswerFlyweight;
+import io.tickwire.codec.multipart.MultipartFlyweight;
+import io.tickwire.internal.support.Time;
+import io.tickwire.transfer.AbortReason;
+import io.tickwire.transfer.SharedFile;
+import org.jspecify.annotations.Nullable;
+
+/** A file: a manifest, then overlapping parts from where the receiver asks, then the wait for it to be stored. */
+final class OutgoingFile extends Outgoing {
+    /** The least segment size times the most segments must cover it. */
+    static final int PART_BYTES = 4_000_000;
+
+    private static final long MAX_ASK_INTERVAL_NS = Time.SECOND_NS / 2;
+
+    private final SharedFile file;
+    private final Credit credit = new Credit();
+    private final @Nullable SegmentSender[] parts = new SegmentSender[PartPlan.OVERLAP];
+    private @Nullable PartPlan plan;
+    private int oldestPart;
+    private int nextPart;
+    private long finishedBytes;
+    private long heardNs;
+    private long nextAskNs;
+    private long askIntervalNs;
+
+    OutgoingFile(Outlet outlet, SharedFile file, Source source, Handle handle) {
+        super(outlet, MultipartFlyweight.FILE_TYPE, source, handle);
+        this.file = file;
+    }
+
+    @Override
+    int onStart() {
+        heardNs = context.nowNs;
+        return 1 + new PartPlan(id, 0, file.size(), PART_BYTES).count();
+    }
+
+    void onAnswer(ManifestAnswerFlyweight answer) {
+        if (!isRunning() || answer.id() != id || answer.start() > file.size()) {
+            return;
+        }
+        heardNs = context.nowNs;
+        if (plan == null && answer.start() != ManifestAnswerFlyweight.UNDECIDED) {
+            plan = new PartPlan(id, answer.start(), file.size(), PART_BYTES);
+            credit.bytes = answer.creditBytes();
+            finishedBytes = answer.start();
+            handle.skip(finishedBytes);
+        }
+    }
+
+    @Override
+    @Nullable
+    AbortReason onTick() {
+        if (plan == null || oldestPart == plan.count()) {
+            ask();
+            return context.silence(heardNs);
+        }
+        heardNs = context.nowNs;
+        for (SegmentSender part : parts) {
+            AbortReason silence = part == null ? null : part.tick();
+            if (silence != null) {
+                return silence;
+            }
+        }
+        return null;
+    }
+
+    @Override
+    int onTurn() {
+        int sent = 0;
+        for (int index = oldestPart; index < nextPart || startPart(); index++) {
+            SegmentSender part = parts[index % parts.length];
+            sent += part == null ? 0 : part.send();
+        }
+        return sent;
+    }
+
+    @Override
+    void onAcknowledgement(AcknowledgementFlyweight packet) {
+        int slot = slotOf(packet.id());
+        if (slot >= 0) {
+            requireNonNull(parts[slot]).onAcknowledgement(packet);
+            reportProgress();
+        }
+    }
+
+    @Override
+    void onFullAcknowledgement(int acknowledgedId) {
+        if (acknowledgedId == id && plan == null) {
+            handle.skip(file.size());
+        }
+        super.onFullAcknowledgement(acknowledgedId);
+        int slot = slotOf(acknowledgedId);
+        if (slot >= 0) {
+            finishedBytes += requireNonNull(parts[slot]).totalBytes();
+            closePart(slot);
+            while (oldestPart < nextPart && parts[oldestPart % parts.length] == null) {
+                oldestPart++;
+            }
+            heardNs = context.nowNs;
+            askIntervalNs = outlet.roundTrip.resendTimeoutNs();
+            nextAskNs = context.nowNs + askIntervalNs;
+            reportProgress();
+        }
+    }
+
+    @Override
+    void onStop() {
+        for (int slot = 0; slot < parts.length; slot++) {
+            closePart(slot);
+        }
+    }
+
+    /** Sends the manifest, which also asks a receiver that is checking the file how far it is. */
+    private void ask() {
+        if (context.isDue(nextAskNs)) {
+            context.packets.offer(outlet.link, id, file, PART_BYTES);
+            long longerNs = Math.min(2 * askIntervalNs, Math.min(MAX_ASK_INTERVAL_NS, context.giveUpNs / 8));
+            askIntervalNs = Math.max(outlet.roundTrip.resendTimeoutNs(), longerNs);
+            nextAskNs = context.nowNs + askIntervalNs;
+            context.tickBy(nextAskNs);
+        }
+    }
+
+    /** Starts the next part as soon as the last has sent each segment once, so that the link never idles. */
+    private boolean startPart() {
+        if (plan == null || nextPart == plan.count() || nextPart - oldestPart == parts.length) {
+            return false;
+        }
+        SegmentSender last = parts[Math.floorMod(nextPart - 1, parts.length)];
+        if (last != null && !last.hasSentAll()) {
+            return false;
+        }
+        var slice = new SegmentSender.Slice(source, plan.position(nextPart), plan.length(nextPart));
+        parts[nextPart % parts.length] =
+                new SegmentSender(outlet, PartPlan.type(nextPart), plan.id(nextPart), slice, credit);
+        nextPart++;
+        context.tickBy(context.nowNs);
+        return true;
+    }
+
+    private int slotOf(int partId) {
+        for (int slot = 0; slot < parts.length; slot++) {
+            SegmentSender part = parts[slot];
+            if (part != null && part.id() == partId) {
+                return slot;
+            }
+        }
+        return -1;
+    }
+
+    private void closePart(int slot) {
+        SegmentSender part = parts[slot];
+        if (part != null) {
+            part.close();
+            parts[slot] = null;
+        }
+    }
+
+    private void reportProgress() {
+        long bytes = finishedBytes;
+        for (SegmentSender part : parts) {
+            bytes += part == null ? 0 : part.acknowledgedBytes();
+        }
+        handle.progress(bytes);
+    }
+}

@@ -1,0 +1,57 @@
+package io.tickwire.internal.transfer;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tickwire.codec.multipart.AcknowledgementFlyweight;
+import io.tickwire.codec.multipart.SegmentFlyweight;
+import io.tickwire.transfer.AbortReason;
+import org.jspecify.annotations.Nullable;
+
+/** A payload that is sent as one run of segments. */
+final class OutgoingPayload extends Outgoing {
+    private @Nullable SegmentSender sender;
+
+    OutgoingPayload(Outlet outlet, int type, Source source, Handle handle) {
+        super(outlet, type, source, handle);
+    }
+
+    @Override
+    int onStart() {
+        long maxBytes = (long) SegmentFlyweight.MAX_SEGMENTS * outlet.segmentBytes();
+        if (handle.size() > maxBytes) {
+            String text = handle.size() + " bytes is above the " + maxBytes + " that a payload holds; send it as a file";
+            abort(Context.local(AbortReason.Cause.TOO_LARGE, text));
+            return 0;
+        }
+        var slice = new SegmentSender.Slice(source, 0, (int) handle.size());
+        sender = new SegmentSender(outlet, type, id, slice, new Credit());
+        return 1;
+    }
+
+    @Override
+    @Nullable
+    AbortReason onTick() {
+        return requireNonNull(sender).tick();
+    }
+
+    @Override
+    int onTurn() {
+        return requireNonNull(sender).send();
+    }
+
+    @Override
+    void onAcknowledgement(AcknowledgementFlyweight packet) {
+        if (sender != null && packet.id() == id) {
+            sender.onAcknowledgement(packet);
+            handle.progress(sender.acknowledgedBytes());
+        }
+    }
+
+    @Override
+    void onStop() {
+        if (sender != null) {
+            sender.close();
+            sender = null;
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package io.tickwire.internal.transfer;
+
+import io.tickwire.codec.multipart.SegmentFlyweight;
+import io.tickwire.internal.support.Time;
+
+/** What the transfers to one peer share: the link's room, the bandwidth caps, the round trip and the bytes in flight. */
+final class Outlet {
+    /** The most that one peer sends before the next has a turn. */
+    private static final int TURN_BYTES = 1 << 15;
+
+    private static final long RETRY_NS = 2 * Time.MILLISECOND_NS;
+
+    final Context context;
+    final Link link;
+    final RoundTrip roundTrip;
+
+    /** The unacknowledged bytes of all transfers, which each compares with its credit. */
+    long flightBytes;
+
+    private final Allowance allowance;
+    private long turnBytes;
+    private long sentBytes;
+    private long drainedBytes;
+
+    Outlet(Context context, Link link) {
+        this.context = context;
+        this.link = link;
+        this.roundTrip = new RoundTrip(context.minResendNs);
+        this.allowance = new Allowance(context, context.peerBytesPerSecond);
+    }
+
+    int segmentBytes() {
+        return Math.min(context.maxSegmentBytes, link.maxPacketBytes() - SegmentFlyweight.BYTES_OFFSET);
+    }
+
+    void beginTurn() {
+        turnBytes = Math.min(TURN_BYTES, link.roomBytes());
+    }
+
+    /** Tells whether a segment may go now, and otherwise asks for another tick. */
+    boolean hasRoom() {
+        if (turnBytes <= 0) {
+            checkBackSoon();
+            return false;
+        }
+        return context.allowance.isOpen() && allowance.isOpen();
+    }
+
+    /** Sends the segment that was written last, and tells whether the link took it. */
+    boolean sendSegment(int length) {
+        if (!link.send(Link.Lane.BULK, context.packets.segment.buffer(), length)) {
+            turnBytes = 0;
+            checkBackSoon();
+            return false;
+        }
+        turnBytes -= length;
+        sentBytes += length;
+        allowance.spend(length);
+        context.allowance.spend(length);
+        context.segmentsSent.incrementAndGet();
+        return true;
+    }
+
+    /** Returns a mark for {@link #hasLeft} that lies just after the last segment sent. */
+    long mark() {
+        return sentBytes;
+    }
+
+    /** Tells whether everything before a mark has left the link's queue, and otherwise asks for another tick. */
+    boolean hasLeft(long mark) {
+        if (drainedBytes < mark) {
+            drainedBytes = Math.max(drainedBytes, sentBytes - link.queuedBytes());
+        }
+        if (drainedBytes < mark) {
+            checkBackSoon();
+            return false;
+        }
+        return true;
+    }
+
+    private void checkBackSoon() {
+        context.tickBy(context.nowNs + RETRY_NS);
+    }
+}

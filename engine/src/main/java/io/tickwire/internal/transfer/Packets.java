@@ -1,0 +1,63 @@
+package io.tickwire.internal.transfer;
+
+import io.tickwire.codec.multipart.AbortFlyweight;
+import io.tickwire.codec.multipart.AcknowledgementFlyweight;
+import io.tickwire.codec.multipart.ManifestAnswerFlyweight;
+import io.tickwire.codec.multipart.ManifestFlyweight;
+import io.tickwire.codec.multipart.MultipartFlyweight;
+import io.tickwire.codec.multipart.SegmentFlyweight;
+import io.tickwire.transfer.AbortReason;
+import io.tickwire.transfer.SharedFile;
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+import java.util.List;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/** Writes outgoing packets, one at a time, in one buffer. */
+final class Packets {
+    private static final int MAX_PACKET_BYTES = SegmentFlyweight.BYTES_OFFSET + SegmentFlyweight.MAX_SEGMENT_BYTES;
+    private static final AbortReason.Cause[] CAUSES = AbortReason.Cause.values();
+
+    final SegmentFlyweight segment = new SegmentFlyweight();
+
+    private final UnsafeBuffer buffer = new UnsafeBuffer(ByteBuffer.allocateDirect(MAX_PACKET_BYTES));
+    private final AcknowledgementFlyweight acknowledgement = new AcknowledgementFlyweight();
+    private final AbortFlyweight abort = new AbortFlyweight();
+    private final ManifestFlyweight manifest = new ManifestFlyweight();
+    private final ManifestAnswerFlyweight answer = new ManifestAnswerFlyweight();
+
+    Packets() {
+        for (MultipartFlyweight flyweight : List.of(segment, abort, manifest, answer)) {
+            flyweight.wrap(buffer, 0, MAX_PACKET_BYTES);
+        }
+    }
+
+    static AbortReason reasonOf(AbortFlyweight abort) {
+        AbortReason.Cause cause = abort.cause() < CAUSES.length ? CAUSES[abort.cause()] : AbortReason.Cause.OTHER;
+        return new AbortReason(cause, abort.text(), true);
+    }
+
+    boolean acknowledge(Link link, int type, int id, BitSet arrived, int creditBytes) {
+        acknowledgement.wrap(buffer, 0, Math.min(MAX_PACKET_BYTES, link.maxPacketBytes()));
+        return link.send(Link.Lane.URGENT, buffer, acknowledgement.put(type, id, arrived, creditBytes));
+    }
+
+    void acknowledgeFully(Link link, int type, int id) {
+        // An application that closes as soon as it has its payload should not leave the sender in doubt.
+        Link.Lane lane = type < MultipartFlyweight.FIRST_PART_TYPE ? Link.Lane.RELIABLE : Link.Lane.URGENT;
+        link.send(lane, buffer, segment.putHeader(type, id, MultipartFlyweight.FULL_ACKNOWLEDGEMENT));
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The order of the causes is part of the wire format.
+    void abort(Link link, int type, int id, int flags, AbortReason reason) {
+        link.send(Link.Lane.URGENT, buffer, abort.put(type, id, flags, reason.cause().ordinal(), reason.text()));
+    }
+
+    void offer(Link link, int id, SharedFile file, int partBytes) {
+        link.send(Link.Lane.RELIABLE, buffer, manifest.put(id, file.size(), partBytes, file.sha256(), file.name()));
+    }
+
+    void answer(Link link, int id, long start, int creditBytes) {
+        link.send(Link.Lane.RELIABLE, buffer, answer.put(id, start, creditBytes));
+    }
+}

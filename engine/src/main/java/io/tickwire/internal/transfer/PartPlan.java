@@ -1,0 +1,37 @@
+package io.tickwire.internal.transfer;
+
+import io.tickwire.codec.multipart.MultipartFlyweight;
+
+/**
+ * How the wanted bytes of a file are cut into parts, each a transfer of its own. Both ends work it out from the
+ * manifest and its answer, so a part's id says where its bytes belong.
+ */
+record PartPlan(int fileId, long start, long size, int partBytes) {
+    /** The most parts that are unfinished at once. */
+    static final int OVERLAP = MultipartFlyweight.PART_TYPES;
+
+    int count() {
+        return (int) ((size - start + partBytes - 1) / partBytes);
+    }
+
+    int id(int index) {
+        return fileId + 1 + index;
+    }
+
+    /** Returns the index of the part with an id, which is out of range if the part is not this file's. */
+    int index(int id) {
+        return id - fileId - 1;
+    }
+
+    static int type(int index) {
+        return MultipartFlyweight.FIRST_PART_TYPE + index % OVERLAP;
+    }
+
+    long position(int index) {
+        return Math.min(size, start + (long) index * partBytes);
+    }
+
+    int length(int index) {
+        return (int) (position(index + 1) - position(index));
+    }
+}

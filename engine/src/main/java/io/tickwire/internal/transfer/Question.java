@@ -1,0 +1,73 @@
+package io.tickwire.internal.transfer;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tickwire.transfer.AbortReason;
+import io.tickwire.transfer.Offer;
+import io.tickwire.transfer.Transfer;
+import io.tickwire.transfer.TransferListener;
+import org.jspecify.annotations.Nullable;
+
+/** Shows an offer on the application's thread, and carries the answer back to the protocol's. */
+abstract class Question<P> implements Offer<P> {
+    final Incoming transfer;
+
+    private final P peer;
+    private @Nullable Runnable answer;
+    private boolean open;
+
+    Question(P peer, Incoming transfer) {
+        this.peer = peer;
+        this.transfer = transfer;
+    }
+
+    @Override
+    public final P peer() {
+        return peer;
+    }
+
+    @Override
+    public final long size() {
+        return transfer.handle.size();
+    }
+
+    @Override
+    public final void refuse(String reason) {
+        requireNonNull(reason, "reason");
+        answer(() -> transfer.end(Context.local(AbortReason.Cause.REFUSED, reason)));
+    }
+
+    /** Runs the receiver, unless the transfer has ended meanwhile. One that gives no answer, or throws, refuses. */
+    final void ask(Runnable receiver) {
+        open = true;
+        try {
+            if (!transfer.handle.isDone()) {
+                receiver.run();
+            }
+        } finally {
+            if (open) {
+                refuse("");
+            }
+            Runnable given = requireNonNull(answer);
+            transfer.context.commands.submit(() -> {
+                transfer.history.offering = false;
+                given.run();
+            });
+        }
+    }
+
+    /** Accepts with an action that runs on the protocol's thread. */
+    final Transfer accept(TransferListener listener, Runnable action) {
+        requireNonNull(listener, "listener");
+        answer(action);
+        return transfer.handle.listen(listener);
+    }
+
+    final void answer(Runnable action) {
+        if (!open) {
+            throw new IllegalStateException("an offer takes one answer, before its receiver returns");
+        }
+        open = false;
+        answer = action;
+    }
+}

@@ -1,0 +1,18 @@
+package io.tickwire.internal.transfer;
+
+import io.tickwire.codec.multipart.MultipartFlyweight;
+import io.tickwire.transfer.FileOffer;
+import io.tickwire.transfer.PayloadOffer;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The application's receivers, by type. Any thread may use it. */
+final class Receivers<P> {
+    record Entry<O>(long maxBytes, Consumer<O> receiver) {}
+
+    final AtomicReferenceArray<@Nullable Entry<PayloadOffer<P>>> payloads =
+            new AtomicReferenceArray<>(MultipartFlyweight.APPLICATION_TYPES);
+
+    volatile @Nullable Entry<FileOffer<P>> files;
+}

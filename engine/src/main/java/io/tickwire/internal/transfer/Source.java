@@ -1,0 +1,26 @@
+package io.tickwire.internal.transfer;
+
+import io.tickwire.transfer.AbortReason;
+import org.agrona.DirectBuffer;
+import org.agrona.MutableDirectBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Where a sender's bytes come from. Only the protocol's thread calls, and no call blocks. */
+public interface Source {
+    /** Copies bytes if they are at hand. Otherwise it fetches them, and a tick follows when they are. */
+    boolean read(long position, MutableDirectBuffer target, int offset, int length);
+
+    /** Returns why the bytes can no longer be read, if so. */
+    default @Nullable AbortReason failure() {
+        return null;
+    }
+
+    default void close() {}
+
+    static Source of(DirectBuffer buffer) {
+        return (position, target, offset, length) -> {
+            target.putBytes(offset, buffer, (int) position, length);
+            return true;
+        };
+    }
+}

@@ -1,0 +1,19 @@
+package io.tickwire.internal.transfer.file;
+
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file that the application wants.
+ *
+ * @param sha256 null for a payload, which is neither checked nor resumed
+ * @param replace whether a different file at the target may be replaced
+ */
+public record Download(Path target, long size, @Nullable String sha256, boolean replace) {
+    public Download {
+        target = target.toAbsolutePath();
+        if (target.getFileName() == null) {
+            throw new IllegalArgumentException("the target " + target + " names no file");
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package io.tickwire.internal.transfer.file;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+
+/** The SHA-256 of the start of a file, worked out a slice at a time. */
+final class FileHash {
+    private static final int SLICE_BYTES = 1 << 18;
+
+    private final MessageDigest digest;
+    private long position;
+
+    FileHash() {
+        try {
+            digest = MessageDigest.getInstance("SHA-256");
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every JVM has SHA-256", e);
+        }
+    }
+
+    static String of(String text) {
+        FileHash hash = new FileHash();
+        hash.digest.update(text.getBytes(UTF_8));
+        return hash.finish();
+    }
+
+    static ByteBuffer newBuffer() {
+        return ByteBuffer.allocateDirect(SLICE_BYTES);
+    }
+
+    /** Fills the rest of a buffer from a position in a file. */
+    static void readFully(FileChannel channel, ByteBuffer buffer, long position) throws IOException {
+        for (long at = position; buffer.hasRemaining(); ) {
+            int count = channel.read(buffer, at);
+            if (count < 0) {
+                throw new EOFException("the file has shrunk");
+            }
+            at += count;
+        }
+    }
+
+    long position() {
+        return position;
+    }
+
+    /** Hashes one more slice, and tells whether {@code end} is reached. */
+    boolean advance(FileChannel channel, long end, ByteBuffer buffer) throws IOException {
+        int length = (int) Math.min(buffer.capacity(), end - position);
+        readFully(channel, buffer.clear().limit(length), position);
+        digest.update(buffer.flip());
+        position += length;
+        return position == end;
+    }
+
+    /** Returns the hash in lower-case hexadecimal. Call it once. */
+    String finish() {
+        return HexFormat.of().formatHex(digest.digest());
+    }
+}

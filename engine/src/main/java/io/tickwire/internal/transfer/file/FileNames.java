@@ -1,0 +1,43 @@
+package io.tickwire.internal.transfer.file;
+
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which of a peer's names may become a file, and names the temporary files. */
+public final class FileNames {
+    private static final String TEMPORARY_PREFIX = ".tickwire-";
+
+    /** Dots alone, separators, control characters, marks that reverse text, and bytes that were not UTF-8. */
+    private static final Pattern NEVER = Pattern.compile(
+            "^[. ]*$|[/\\\\\\p{Cc}\\x{202A}-\\x{202E}\\x{2066}-\\x{2069}\\x{FFFD}]|^(?i)\\.tickwire-");
+
+    /** Windows takes these for a device, a stream, or another file's name. */
+    private static final Pattern NOT_ON_WINDOWS =
+            Pattern.compile("(?i)^(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³]|conin\\$|conout\\$) *(\\.|$)|:|[. ]$|~[0-9]");
+
+    private FileNames() {}
+
+    /** Returns the path of a name directly inside a directory, or null if the name could mean anything else. */
+    public static @Nullable Path resolve(Path directory, String name) {
+        if (!isPlain(name, directory.getFileSystem().getSeparator().equals("\\"))) {
+            return null;
+        }
+        try {
+            return directory.resolve(name);
+        } catch (InvalidPathException e) {
+            return null;
+        }
+    }
+
+    static boolean isPlain(String name, boolean windows) {
+        return !NEVER.matcher(name).find() && !(windows && NOT_ON_WINDOWS.matcher(name).find());
+    }
+
+    /** Returns a temporary file beside a target. The name is hashed so that it fits however long the target's is. */
+    static Path temporary(Path target, String extension) {
+        String key = FileHash.of(String.valueOf(target.getFileName())).substring(0, 32);
+        return target.resolveSibling(TEMPORARY_PREFIX + key + extension);
+    }
+}

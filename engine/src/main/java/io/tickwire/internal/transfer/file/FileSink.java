@@ -1,0 +1,104 @@
+package io.tickwire.internal.transfer.file;
+
+import io.tickwire.codec.multipart.ManifestAnswerFlyweight;
+import io.tickwire.internal.support.Time;
+import io.tickwire.internal.transfer.Sink;
+import io.tickwire.transfer.AbortReason;
+import java.nio.file.Path;
+import org.agrona.DirectBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The protocol's side of a file that is being received. Two transfers to one target take turns, and the second takes
+ * over if the first has gone quiet, as when a sender was restarted before its old connection timed out.
+ */
+final class FileSink implements Sink {
+    private static final long QUIET_NS = 2 * Time.SECOND_NS;
+    private static final long CHECKPOINT_BYTES = 1 << 18;
+
+    private final Disk disk;
+    private final Download download;
+    private final Path key;
+    private final PartialFile file;
+    private boolean writing;
+    private boolean superseded;
+    private long activeNs;
+    private long writeSecond;
+    private long wholeBytes;
+    private long checkpointBytes;
+
+    FileSink(Disk disk, Download download) {
+        this.disk = disk;
+        this.download = download;
+        key = download.target().normalize();
+        file = new PartialFile(disk, download);
+    }
+
+    @Override
+    public long start(long nowNs) {
+        if (!writing && !superseded) {
+            FileSink other = disk.writers.get(key);
+            if (other != null && other.isQuiet(nowNs)) {
+                other.superseded = !other.close();
+                disk.wakeProtocol();
+            }
+            if (disk.writers.putIfAbsent(key, this) == null) {
+                writing = true;
+                file.open();
+            }
+        }
+        if (activeNs == 0 && file.start() != ManifestAnswerFlyweight.UNDECIDED) {
+            activeNs = nowNs;
+        }
+        return file.start();
+    }
+
+    @Override
+    public boolean write(long position, DirectBuffer source, int offset, int length, long nowNs) {
+        activeNs = nowNs;
+        writeSecond = disk.spool.countWriter(writeSecond, nowNs);
+        return writing && disk.spool.add(file, position, source, offset, length);
+    }
+
+    @Override
+    public long roomBytes(int segmentBytes, long nowNs) {
+        return disk.spool.roomBytes(segmentBytes, nowNs);
+    }
+
+    @Override
+    public void onWholeUpTo(long position) {
+        wholeBytes = position;
+        if (writing && (position - checkpointBytes >= CHECKPOINT_BYTES || position == download.size())) {
+            checkpointBytes = position;
+            disk.submit(() -> file.onWholeUpTo(position));
+        }
+    }
+
+    @Override
+    public boolean isStored() {
+        return file.isStored();
+    }
+
+    @Override
+    public @Nullable AbortReason failure() {
+        return superseded
+                ? new AbortReason(AbortReason.Cause.SUPERSEDED, "another sender took over the file", false)
+                : file.failure();
+    }
+
+    @Override
+    public boolean close() {
+        if (writing) {
+            writing = false;
+            disk.writers.remove(key);
+            disk.wakeProtocol();
+            file.cancel(wholeBytes);
+        }
+        return file.isPlaced();
+    }
+
+    /** Tells whether it waits for its sender, rather than for the disk, and has done so for a while. */
+    private boolean isQuiet(long nowNs) {
+        return activeNs != 0 && nowNs - activeNs > QUIET_NS && wholeBytes < download.size() && disk.spool.isEmpty();
+    }
+}

@@ -1,0 +1,64 @@
+package io.tickwire.internal.transfer.file;
+
+import io.tickwire.transfer.AbortReason;
+import io.tickwire.transfer.SharedFile;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import org.agrona.CloseHelper;
+import org.agrona.collections.Long2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** A source file, opened once for all the transfers that are reading it. */
+final class OpenFile {
+    final SharedFile file;
+
+    /** The cached pages by their number. Only the protocol's thread uses it, and the count of readers. */
+    final Long2ObjectHashMap<PageCache.Page> pages = new Long2ObjectHashMap<>();
+
+    int readerCount;
+
+    volatile @Nullable AbortReason failure;
+
+    private @Nullable FileChannel channel;
+
+    OpenFile(SharedFile file) {
+        this.file = file;
+    }
+
+    /** Checks that this is still the file that was hashed. A disk task calls. */
+    void check() {
+        try {
+            if (!HashedFile.isUnchanged(file.path(), file.size(), file.lastModified())) {
+                fail(new EOFException());
+            }
+        } catch (IOException | RuntimeException e) {
+            fail(e);
+        }
+    }
+
+    /** Fills a buffer and tells whether that worked. A disk task calls. */
+    boolean read(ByteBuffer buffer, long position) {
+        try {
+            if (channel == null) {
+                channel = FileChannel.open(file.path());
+            }
+            FileHash.readFully(channel, buffer, position);
+        } catch (IOException | RuntimeException e) {
+            fail(e);
+        }
+        return failure == null;
+    }
+
+    /** A disk task calls. */
+    void close() {
+        CloseHelper.quietClose(channel);
+    }
+
+    private void fail(Exception error) {
+        failure = error instanceof EOFException
+                ? new AbortReason(AbortReason.Cause.SOURCE_CHANGED, "the file changed after it was hashed", false)
+                : Trouble.reasonFor(error);
+    }
+}

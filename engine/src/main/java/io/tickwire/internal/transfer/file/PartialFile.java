@@ -1,0 +1,231 @@
+package io.tickwire.internal.transfer.file;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
+
+import io.tickwire.codec.multipart.ManifestAnswerFlyweight;
+import io.tickwire.transfer.AbortReason;
+import io.tickwire.transfer.AbortReason.Cause;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The disk's side of a file that is being received: it looks at the target, writes a temporary file, hashes behind the
+ * writes and puts the file in place. The hash is of what is read back, so it also covers the bytes of earlier attempts.
+ */
+final class PartialFile {
+    /** Flushing as it goes keeps the last flush short, and bounds what a power cut loses. */
+    private static final long FORCE_BYTES = 1 << 26;
+
+    private interface Step {
+        void run() throws IOException;
+    }
+
+    private final Disk disk;
+    private final Download download;
+    private final Path temporary;
+
+    private volatile long start = ManifestAnswerFlyweight.UNDECIDED;
+    private volatile boolean placed;
+    private volatile boolean stored;
+    private volatile boolean cancelled;
+    private volatile @Nullable AbortReason failure;
+
+    // Only disk tasks use the rest.
+    private @Nullable ResumeRecord record;
+    private @Nullable FileChannel channel;
+    private FileHash hash = new FileHash();
+    private boolean hashing;
+    private long wholeBytes;
+    private long forcedBytes;
+
+    PartialFile(Disk disk, Download download) {
+        this.disk = disk;
+        this.download = download;
+        this.temporary = FileNames.temporary(download.target(), ".part");
+    }
+
+    long start() {
+        return start;
+    }
+
+    /** Tells whether the file has its name, which is the point of no return. */
+    boolean isPlaced() {
+        return placed;
+    }
+
+    /** Tells whether the name is on the disk too, and the temporary files are gone. */
+    boolean isStored() {
+        return stored;
+    }
+
+    @Nullable
+    AbortReason failure() {
+        return failure;
+    }
+
+    void open() {
+        later(this::inspectTarget);
+    }
+
+    /** Stops, keeping what a later attempt can use. Once this returns, {@link #isPlaced()} no longer changes. */
+    void cancel(long lastWholeBytes) {
+        synchronized (this) {
+            cancelled = true;
+        }
+        disk.submit(() -> release(lastWholeBytes));
+    }
+
+    void write(ByteBuffer bytes, long position) {
+        try {
+            while (failure == null && channel != null && bytes.hasRemaining()) {
+                channel.write(bytes, position + bytes.position());
+            }
+        } catch (IOException | RuntimeException e) {
+            fail(e);
+        }
+    }
+
+    void onWholeUpTo(long position) {
+        run(() -> {
+            if (record == null || stored) {
+                return;
+            }
+            wholeBytes = position;
+            if (wholeBytes - forcedBytes >= FORCE_BYTES) {
+                requireNonNull(channel).force(false);
+                forcedBytes = wholeBytes;
+            }
+            record.save(wholeBytes);
+            if (!hashing) {
+                hashSlice();
+            }
+        });
+    }
+
+    private void inspectTarget() throws IOException {
+        Path target = download.target();
+        if (download.sha256() != null
+                && Files.isRegularFile(target, NOFOLLOW_LINKS)
+                && Files.size(target) == download.size()) {
+            channel = FileChannel.open(target, READ, NOFOLLOW_LINKS);
+            compareSlice();
+        } else {
+            begin();
+        }
+    }
+
+    private void compareSlice() throws IOException {
+        FileChannel existing = requireNonNull(channel);
+        if (!hash.advance(existing, download.size(), disk.scratch())) {
+            later(this::compareSlice);
+            return;
+        }
+        existing.close();
+        channel = null;
+        if (!hash.finish().equals(download.sha256())) {
+            hash = new FileHash();
+            begin();
+            return;
+        }
+        synchronized (this) {
+            placed = !cancelled;
+        }
+        stored = placed;
+        start = download.size();
+    }
+
+    private void begin() throws IOException {
+        Placement.checkTarget(download);
+        record = ResumeRecord.lock(download);
+        long claimedBytes = record.load();
+        if (claimedBytes > 0 && Files.isRegularFile(temporary, NOFOLLOW_LINKS) && Files.size(temporary) >= claimedBytes) {
+            wholeBytes = claimedBytes;
+            channel = FileChannel.open(temporary, READ, WRITE, NOFOLLOW_LINKS);
+        } else {
+            // Deleted, not truncated: after a crash it may be a second link to a finished file.
+            Files.deleteIfExists(temporary);
+            channel = FileChannel.open(temporary, READ, WRITE, CREATE_NEW);
+        }
+        Placement.checkRoom(temporary, download.size() - wholeBytes);
+        record.save(wholeBytes);
+        forcedBytes = wholeBytes;
+        start = wholeBytes;
+    }
+
+    private void hashSlice() throws IOException {
+        FileChannel file = requireNonNull(channel);
+        hashing = download.sha256() != null && !hash.advance(file, wholeBytes, disk.scratch());
+        if (hashing) {
+            later(this::hashSlice);
+        } else if (wholeBytes == download.size()) {
+            finish(file);
+        }
+    }
+
+    private void finish(FileChannel file) throws IOException {
+        if (download.sha256() != null && !hash.finish().equals(download.sha256())) {
+            wholeBytes = 0;
+            throw new Trouble(Cause.CORRUPT, "the SHA-256 differs, so the source changed or the copy was damaged");
+        }
+        file.truncate(download.size()).force(true);
+        file.close();
+        synchronized (this) {
+            if (cancelled) {
+                return;
+            }
+            Placement.move(temporary, download);
+            placed = true;
+        }
+        requireNonNull(record).delete();
+        Placement.forceDirectoryOf(temporary);
+        stored = true;
+    }
+
+    private void release(long lastWholeBytes) {
+        CloseHelper.quietClose(channel);
+        channel = null;
+        try (ResumeRecord held = record) {
+            if (held == null || placed) {
+                return;
+            }
+            // After a failed write, only the last checkpoint is known to be on the disk.
+            long keptBytes = failure == null ? Math.max(wholeBytes, lastWholeBytes) : wholeBytes;
+            if (keptBytes > 0 && download.sha256() != null) {
+                held.save(keptBytes);
+            } else {
+                Files.deleteIfExists(temporary);
+                held.delete();
+            }
+        } catch (IOException | RuntimeException e) {
+            // The transfer has ended and what is left is harmless: the next attempt checks or replaces it.
+            fail(e);
+        }
+    }
+
+    private void later(Step step) {
+        disk.submit(() -> run(step));
+    }
+
+    private void run(Step step) {
+        try {
+            if (!cancelled && failure == null) {
+                step.run();
+            }
+        } catch (IOException | RuntimeException e) {
+            fail(e);
+        }
+    }
+
+    private void fail(Exception error) {
+        failure = Trouble.reasonFor(Placement.explain(error, temporary));
+    }
+}

@@ -1,0 +1,17 @@
+package io.tickwire.transfer;
+
+/**
+ * Follows one end of a transfer, which finishes with exactly one call of {@link #onCompleted} or {@link #onAborted}. An
+ * exception thrown here is counted and logged.
+ */
+@FunctionalInterface
+public interface TransferListener {
+    /** Says that {@link Transfer#transferredBytes()} has grown. It comes at most 50 times a second. */
+    default void onProgress(Transfer transfer) {}
+
+    /** Says that the receiver has every byte. */
+    void onCompleted(Transfer transfer);
+
+    /** Says that the transfer ended early. A receiver's buffer may hold some of the bytes. */
+    default void onAborted(Transfer transfer, AbortReason reason) {}
+}
