@@ -25,7 +25,9 @@ public interface Carrier<P extends PacketSender> extends Transfers<P>, AutoClose
     /** Returns a snapshot of every counter, sorted by name. Any thread may call. */
     Map<String, Long> counters();
 
-    /** Aborts every transfer and runs the last callbacks. A transfer started later is aborted on its caller's thread. */
+    /**
+     * Aborts every transfer and runs the last callbacks. A transfer started later is aborted on its caller's thread.
+     */
     @Override
     void close();
 

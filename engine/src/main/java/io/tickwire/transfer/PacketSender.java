@@ -23,7 +23,9 @@ public interface PacketSender {
         return 1200;
     }
 
-    /** Returns how many bytes were taken but have not left yet. Time spent in that queue does not count as a timeout. */
+    /**
+     * Returns how many bytes were taken but have not left yet. Time spent in that queue does not count as a timeout.
+     */
     default long queuedBytes() {
         return 0;
     }

@@ -43,7 +43,10 @@ public final class TransferSettings {
      * writing behind. The default is 32 MiB, or a quarter of the maximum heap if that is less.
      */
     public static final Setting<Integer> FILE_MEMORY_BYTES = Define.range(
-            "transferFileMemoryBytes", (int) Math.min(1 << 25, Runtime.getRuntime().maxMemory() / 4), 1 << 20, 1 << 30);
+            "transferFileMemoryBytes",
+            (int) Math.min(1 << 25, Runtime.getRuntime().maxMemory() / 4),
+            1 << 20,
+            1 << 30);
 
     private TransferSettings() {}
 }

@@ -8,6 +8,7 @@ import io.tickwire.tools.load.LoadCommand;
 import io.tickwire.tools.proxy.ProxyCommand;
 import io.tickwire.tools.report.ReportCommand;
 import io.tickwire.tools.serve.ServeCommand;
+import io.tickwire.tools.transfer.SendCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -24,6 +25,7 @@ import picocli.CommandLine.ScopeType;
             DemoCommand.class,
             ServeCommand.class,
             LoadCommand.class,
+            SendCommand.class,
             ProxyCommand.class,
             ReportCommand.class,
             KeygenCommand.class,

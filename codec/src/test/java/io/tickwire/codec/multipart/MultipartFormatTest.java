@@ -20,7 +20,8 @@ class MultipartFormatTest {
         var segment = blank(new SegmentFlyweight(), 100);
         segment.buffer().putStringWithoutLengthAscii(SegmentFlyweight.BYTES_OFFSET, "abc");
         assertBytes(segment, segment.put(7, 258, 2, 100, 203), "07 00000102 10 0002 00000064 000000cb 616263");
-        assertThat(List.of(segment.type(), segment.id(), segment.number(), segment.segmentBytes(), segment.totalBytes()))
+        assertThat(List.of(
+                        segment.type(), segment.id(), segment.number(), segment.segmentBytes(), segment.totalBytes()))
                 .containsExactly(7, 258, 2, 100, 203);
     }
 
@@ -30,7 +31,8 @@ class MultipartFormatTest {
         BitSet arrived = new BitSet();
         IntStream.of(0, 1, 2, 4, 12).forEach(arrived::set);
         assertBytes(ack, ack.put(7, 258, arrived, 65_536), "07 00000102 11 0003 00010000 0202");
-        assertThat(IntStream.iterate(ack.nextArrived(0), n -> n >= 0, n -> ack.nextArrived(n + 1))).containsExactly(0, 1, 2, 4, 12);
+        assertThat(IntStream.iterate(ack.nextArrived(0), n -> n >= 0, n -> ack.nextArrived(n + 1)))
+                .containsExactly(0, 1, 2, 4, 12);
     }
 
     @Test
@@ -59,14 +61,24 @@ class MultipartFormatTest {
     @Test
     void shouldWriteAndReadAManifestAndItsAnswer() {
         var manifest = blank(new ManifestFlyweight(), 100);
-        assertBytes(manifest, manifest.put(258, 3, 4_000_000, ABC_SHA256, "map"), "f0 00000102 14 0000000000000003 003d0900" + ABC_SHA256 + "6d6170");
+        assertBytes(
+                manifest,
+                manifest.put(258, 3, 4_000_000, ABC_SHA256, "map"),
+                "f0 00000102 14 0000000000000003 003d0900" + ABC_SHA256 + "6d6170");
         assertThat(manifest.name() + manifest.sha256()).isEqualTo("map" + ABC_SHA256);
         var answer = blank(new ManifestAnswerFlyweight(), 100);
         assertBytes(answer, answer.put(258, 0, 65_536), "f0 00000102 15 0000000000000000 00010000");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"0000 00000000 00000000", "0000 00000001 ffffffff", "0000 00000001 00010000 00", "0001 00000001 00000001", "0000 7fffffff 00000000"})
+    @ValueSource(
+            strings = {
+                "0000 00000000 00000000",
+                "0000 00000001 ffffffff",
+                "0000 00000001 00010000 00",
+                "0001 00000001 00000001",
+                "0000 7fffffff 00000000"
+            })
     void shouldRejectASegmentWhoseSizesDoNotAddUp(String fields) {
         byte[] bytes = HexFormat.of().parseHex("070000010210" + fields.replace(" ", ""));
         var segment = new SegmentFlyweight();

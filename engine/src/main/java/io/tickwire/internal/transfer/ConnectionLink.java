@@ -27,12 +27,11 @@ final class ConnectionLink implements Link {
 
     @Override
     public boolean send(Lane lane, DirectBuffer packet, int length) {
-        Channel channel =
-                switch (lane) {
-                    case BULK -> SystemChannels.BULK;
-                    case URGENT -> SystemChannels.CONTROL;
-                    case RELIABLE -> SystemChannels.MANIFEST;
-                };
+        Channel channel = switch (lane) {
+            case BULK -> SystemChannels.BULK;
+            case URGENT -> SystemChannels.CONTROL;
+            case RELIABLE -> SystemChannels.MANIFEST;
+        };
         boolean queued = connection.send(channel, packet, 0, length) == SendResult.QUEUED;
         used |= queued;
         return queued;

@@ -37,7 +37,10 @@ public final class EndpointTransfers extends Front<Connection> implements AutoCl
         Claim claim = Claim.create();
         diskWorker = new DiskWorker(services.host());
         var context = new Context(settings, services.counters(), diskWorker, services::onPoller, worker::wake);
-        hub = new Hub<>(context, peer -> new ConnectionLink(peer, windowPackets, claim), services.host().random());
+        hub = new Hub<>(
+                context,
+                peer -> new ConnectionLink(peer, windowPackets, claim),
+                services.host().random());
         mailbox = ((SystemMailbox.Source) endpoint).openSystemMailbox(worker::wake);
         runner = services.host().start(worker);
     }

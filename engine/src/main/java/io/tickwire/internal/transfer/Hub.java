@@ -74,7 +74,6 @@ final class Hub<P> {
             if (peer.isIdle()) {
                 peer.listed = false;
                 busy.remove(i);
-                
             }
         }
         work += takeTurns();

@@ -14,8 +14,6 @@ interface Link {
         RELIABLE
     }
 
-    
-
     /** Sends the first {@code length} bytes, and tells whether there was room. */
     boolean send(Lane lane, DirectBuffer packet, int length);
 

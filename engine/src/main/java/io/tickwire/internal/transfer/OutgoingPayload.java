@@ -19,7 +19,8 @@ final class OutgoingPayload extends Outgoing {
     int onStart() {
         long maxBytes = (long) SegmentFlyweight.MAX_SEGMENTS * outlet.segmentBytes();
         if (handle.size() > maxBytes) {
-            String text = handle.size() + " bytes is above the " + maxBytes + " that a payload holds; send it as a file";
+            String text =
+                    handle.size() + " bytes is above the " + maxBytes + " that a payload holds; send it as a file";
             abort(Context.local(AbortReason.Cause.TOO_LARGE, text));
             return 0;
         }

@@ -3,7 +3,9 @@ package io.tickwire.internal.transfer;
 import io.tickwire.codec.multipart.SegmentFlyweight;
 import io.tickwire.internal.support.Time;
 
-/** What the transfers to one peer share: the link's room, the bandwidth caps, the round trip and the bytes in flight. */
+/**
+ * What the transfers to one peer share: the link's room, the bandwidth caps, the round trip and the bytes in flight.
+ */
 final class Outlet {
     /** The most that one peer sends before the next has a turn. */
     private static final int TURN_BYTES = 1 << 15;

@@ -50,7 +50,10 @@ final class Packets {
 
     @SuppressWarnings("EnumOrdinal") // The order of the causes is part of the wire format.
     void abort(Link link, int type, int id, int flags, AbortReason reason) {
-        link.send(Link.Lane.URGENT, buffer, abort.put(type, id, flags, reason.cause().ordinal(), reason.text()));
+        link.send(
+                Link.Lane.URGENT,
+                buffer,
+                abort.put(type, id, flags, reason.cause().ordinal(), reason.text()));
     }
 
     void offer(Link link, int id, SharedFile file, int partBytes) {

@@ -69,7 +69,9 @@ final class SegmentSender {
 
     long acknowledgedBytes() {
         long bytes = (long) flight.acknowledgedCount() * segmentBytes;
-        return flight.isAcknowledged(segmentCount - 1) ? bytes - ((long) segmentCount * segmentBytes - totalBytes()) : bytes;
+        return flight.isAcknowledged(segmentCount - 1)
+                ? bytes - ((long) segmentCount * segmentBytes - totalBytes())
+                : bytes;
     }
 
     void onAcknowledgement(AcknowledgementFlyweight packet) {
@@ -135,7 +137,9 @@ final class SegmentSender {
         flightBytes = 0;
     }
 
-    /** With nothing in flight the probe only asks for credit or for the full acknowledgement, so any segment will do. */
+    /**
+     * With nothing in flight the probe only asks for credit or for the full acknowledgement, so any segment will do.
+     */
     private int chooseProbe() {
         int segment = flight.newest();
         if (segment == Flight.NONE) {

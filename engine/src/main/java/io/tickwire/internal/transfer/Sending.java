@@ -109,8 +109,6 @@ final class Sending {
         running.forEach(transfer -> transfer.abandon(reason));
     }
 
-    
-
     private void startWaiting() {
         for (int i = 0; i < waiting.size(); ) {
             if (running(waiting.get(i).type) == null) {

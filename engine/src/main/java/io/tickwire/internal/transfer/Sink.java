@@ -6,7 +6,9 @@ import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Where a receiver's bytes go. Only the protocol's thread calls; a tick follows whenever an answer may have changed. */
+/**
+ * Where a receiver's bytes go. Only the protocol's thread calls; a tick follows whenever an answer may have changed.
+ */
 public interface Sink {
     /** Takes bytes, in any order, and tells whether there was room. */
     boolean write(long position, DirectBuffer source, int offset, int length, long nowNs);
@@ -16,7 +18,9 @@ public interface Sink {
         return Long.MAX_VALUE;
     }
 
-    /** Returns the position of the first byte wanted, or {@link ManifestAnswerFlyweight#UNDECIDED} until it is known. */
+    /**
+     * Returns the position of the first byte wanted, or {@link ManifestAnswerFlyweight#UNDECIDED} until it is known.
+     */
     default long start(long nowNs) {
         return 0;
     }

@@ -147,18 +147,24 @@ class CarrierTest {
 
     @Test
     void shouldRefuseMisuseByName() {
-        assertThatThrownBy(() -> sender.carrier.send(out, 240, Outcome.payload(1), sent)).hasMessage("type=240 must be from 0 to 239");
-        assertThatThrownBy(() -> Transfers.overCarrier().set(TransferSettings.RESEND_TIMEOUT, ofMinutes(1)).build())
+        assertThatThrownBy(() -> sender.carrier.send(out, 240, Outcome.payload(1), sent))
+                .hasMessage("type=240 must be from 0 to 239");
+        assertThatThrownBy(() -> Transfers.overCarrier()
+                        .set(TransferSettings.RESEND_TIMEOUT, ofMinutes(1))
+                        .build())
                 .hasMessage("transferGiveUpTimeout=30s must be above transferResendTimeout=1m");
         out.packetBytes = 100;
-        assertThatThrownBy(() -> sender.carrier.send(out, 0, Outcome.payload(1), sent)).hasMessageStartingWith("maxPacketBytes=100");
+        assertThatThrownBy(() -> sender.carrier.send(out, 0, Outcome.payload(1), sent))
+                .hasMessageStartingWith("maxPacketBytes=100");
     }
 
     @Test
     void shouldNotAllocatePerSegment() {
         var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
         Carrier<PacketSender> from = Transfers.overCarrier().build();
-        Carrier<PacketSender> to = Transfers.overCarrier().set(TransferSettings.WINDOW_BYTES, 1 << 17).build();
+        Carrier<PacketSender> to = Transfers.overCarrier()
+                .set(TransferSettings.WINDOW_BYTES, 1 << 17)
+                .build();
         UnsafeBuffer answer = new UnsafeBuffer(new byte[1200]);
         long[] nowNs = {0};
         int[] answerLength = {0};
@@ -181,7 +187,9 @@ class CarrierTest {
             to.tick(nowNs[0]);
             from.onPacket(forth, answer, 0, answerLength[0], nowNs[0]);
         }
-        assertThat(threads.getCurrentThreadAllocatedBytes() - before).as("bytes for 20,000 segments").isLessThan(100_000);
+        assertThat(threads.getCurrentThreadAllocatedBytes() - before)
+                .as("bytes for 20,000 segments")
+                .isLessThan(100_000);
         sent.assertCompleted();
     }
 

@@ -68,7 +68,8 @@ class ConnectionTransferTest {
             @Override
             public void onMessage(Connection connection, Message message) {}
         };
-        Handler game = (connection, message) -> gameDelaysNs.recordValue(sim.nowNs() - message.buffer().getLong(message.offset()));
+        Handler game = (connection, message) ->
+                gameDelaysNs.recordValue(sim.nowNs() - message.buffer().getLong(message.offset()));
         serverHost.afterEachStep(() -> server.poll(handler, 100));
         clientHost.afterEachStep(() -> {
             if (clientPolls) {
@@ -89,7 +90,8 @@ class ConnectionTransferTest {
         clientHost.bothWays(link -> link.loss(0.03).rate(20_000_000, 100_000));
         SharedFile file = Outcome.file(directory.resolve("source"), Outcome.bytes(5_000_000));
         Outcome uploaded = new Outcome();
-        Transfers.of(server).receiveFiles(file.size(), offer -> offer.saveAs(directory.resolve("target"), transfer -> {}));
+        Transfers.of(server)
+                .receiveFiles(file.size(), offer -> offer.saveAs(directory.resolve("target"), transfer -> {}));
         Transfers.of(client).sendFile(dial(), file, uploaded);
         byte[] target = expect(1_000_000);
         download(awaitAccepted(), 1_000_000);
@@ -155,7 +157,13 @@ class ConnectionTransferTest {
 
     @Test
     void shouldCompleteAtTheSenderWhenTheReceiverLeavesAsSoonAsItHasThePayload() {
-        Transfers.of(client).receive(0, 100, offer -> offer.accept(ByteBuffer.allocate(100), transfer -> offer.peer().close("thanks")));
+        Transfers.of(client)
+                .receive(
+                        0,
+                        100,
+                        offer -> offer.accept(
+                                ByteBuffer.allocate(100),
+                                transfer -> offer.peer().close("thanks")));
         Connection connection = join();
         sim.runFor(ofSeconds(1));
         download(connection, 100);
@@ -175,7 +183,10 @@ class ConnectionTransferTest {
         Histogram datagramsAhead = new Histogram(3);
         int[] ahead = {-1};
         serverHost.uplink().tap(datagram -> {
-            if (ahead[0] >= 0 && HexFormat.of().formatHex(datagram.bytes()).contains("%016x".formatted(Long.reverseBytes(sentAtNs[0])))) {
+            if (ahead[0] >= 0
+                    && HexFormat.of()
+                            .formatHex(datagram.toBytes())
+                            .contains("%016x".formatted(Long.reverseBytes(sentAtNs[0])))) {
                 datagramsAhead.recordValue(ahead[0]);
                 ahead[0] = -1;
             } else if (ahead[0] >= 0) {
@@ -194,7 +205,9 @@ class ConnectionTransferTest {
         assertThat(datagramsAhead.getTotalCount()).isGreaterThan(400);
         assertThat(datagramsAhead.getMaxValue()).isLessThanOrEqualTo(1);
         assertThat(gameDelaysNs.getValueAtPercentile(99)).isLessThan(MILLISECONDS.toNanos(25 + 50));
-        assertThat(server.counters().get("transfer_segments_resent")).as("resends on a slow link").isLessThan(3);
+        assertThat(server.counters().get("transfer_segments_resent"))
+                .as("resends on a slow link")
+                .isLessThan(3);
     }
 
     @ParameterizedTest
@@ -207,7 +220,11 @@ class ConnectionTransferTest {
         long startNs = sim.nowNs();
         Transfers.of(server).send(connection, 0, ByteBuffer.allocate(size), sent);
         finish(received);
-        System.out.println("DBG " + size * 8e3 / (sim.nowNs() - startNs) + " " + server.counters().entrySet().stream().filter(e -> e.getKey().startsWith("transfer_") && e.getValue() > 0).toList() + client.counters().get("transfer_segments_duplicate"));
+        System.out.println("DBG " + size * 8e3 / (sim.nowNs() - startNs) + " "
+                + server.counters().entrySet().stream()
+                        .filter(e -> e.getKey().startsWith("transfer_") && e.getValue() > 0)
+                        .toList()
+                + client.counters().get("transfer_segments_duplicate"));
         assertThat(size * 8e3 / (sim.nowNs() - startNs)).isGreaterThan(megabitsPerSecond);
     }
 
@@ -230,7 +247,8 @@ class ConnectionTransferTest {
                     : Script.segment(1 + id % 239, id, id % 7, segmentBytes, hugeBytes);
             sim.runUntil(() -> flood.stats().queuedBytes() < 50_000, ofSeconds(5));
             assertThat(flood.send(SystemChannels.BULK, packet)).isEqualTo(SendResult.QUEUED);
-            assertThat(started.stream().filter(transfer -> !transfer.isDone()).count()).isLessThanOrEqualTo(2);
+            assertThat(started.stream().filter(transfer -> !transfer.isDone()).count())
+                    .isLessThanOrEqualTo(2);
         }
         finish(sent);
         sent.assertCompleted();

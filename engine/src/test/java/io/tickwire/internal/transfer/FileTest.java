@@ -58,7 +58,9 @@ class FileTest {
         SharedFile file = file(9 * OutgoingFile.PART_BYTES);
         assertStored(file, 0);
         long busyMs = file.size() * 1200 / 1184 * 1000 / out.bytesPerSecond;
-        assertThat(wire.elapsedMs()).as("manifest, first credit and verdict take a round trip each").isLessThan(busyMs + 350);
+        assertThat(wire.elapsedMs())
+                .as("manifest, first credit and verdict take a round trip each")
+                .isLessThan(busyMs + 350);
     }
 
     @Test
@@ -87,7 +89,8 @@ class FileTest {
         Transfer transfer = send(Outcome.file(sources.resolve("abc.txt"), "abc".getBytes(UTF_8)));
         wire.finish(sent);
         sent.assertCompleted();
-        assertThat(seen).containsExactly("abc.txt", 3L, "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+        assertThat(seen)
+                .containsExactly("abc.txt", 3L, "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
         assertThat(transfer.skippedBytes()).isEqualTo(3);
         assertThat(sender.count("transfer_segments_sent")).isZero();
     }
@@ -218,7 +221,8 @@ class FileTest {
         byte[] bytes = Files.readAllBytes(record);
         assertThat(record).hasFileName(".tickwire-60be9861750facbfad8758254a2f76c0.resume");
         assertThat(HexFormat.of().formatHex(bytes))
-                .isEqualTo("54575001" + "00000000001e8480" + file.sha256() + "%016x".formatted(Files.size(temporary(".part"))));
+                .isEqualTo("54575001" + "00000000001e8480" + file.sha256()
+                        + "%016x".formatted(Files.size(temporary(".part"))));
         bytes[3] = 2;
         Files.write(record, bytes);
         assertStored(file, 0);
@@ -245,7 +249,9 @@ class FileTest {
         assertStored(file(12_000_000), 0);
         assertThat(wire.elapsedMs()).as("2 MiB of spool, emptied once a second").isBetween(6000L, 9000L);
         assertThat(receiver.count("transfer_segments_dropped")).isZero();
-        assertThat(sender.count("transfer_segments_resent")).as("one probe per timeout").isLessThan(wire.elapsedMs() / 100);
+        assertThat(sender.count("transfer_segments_resent"))
+                .as("one probe per timeout")
+                .isLessThan(wire.elapsedMs() / 100);
     }
 
     @Test
@@ -289,7 +295,9 @@ class FileTest {
 
     private Path temporary(String extension) throws IOException {
         try (Stream<Path> files = Files.list(store)) {
-            return files.filter(path -> path.toString().endsWith(extension)).findAny().orElseThrow();
+            return files.filter(path -> path.toString().endsWith(extension))
+                    .findAny()
+                    .orElseThrow();
         }
     }
 

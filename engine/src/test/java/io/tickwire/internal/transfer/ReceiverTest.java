@@ -46,7 +46,8 @@ class ReceiverTest {
         assertThat(answerTo(segment(TYPE, 1, 2, SIZE))).containsExactly("ack [2]");
         assertThat(answerTo(segment(TYPE, 1, 0, SIZE))).containsExactly("ack [0, 2]");
         assertThat(answerTo(segment(TYPE, 1, 1, SIZE))).containsExactly("full ack");
-        assertThat(new byte[] {target[99], target[100], target[199], target[200], target[249]}).containsExactly(0, 1, 1, 2, 2);
+        assertThat(new byte[] {target[99], target[100], target[199], target[200], target[249]})
+                .containsExactly(0, 1, 1, 2, 2);
         assertThat(outcomes).singleElement().satisfies(Outcome::assertCompleted);
     }
 
@@ -74,8 +75,10 @@ class ReceiverTest {
         wire.run(1000);
         assertThat(Script.take(in.back)).containsExactly("abort CANCELLED");
         outcomes.get(0).assertAborted(Cause.CANCELLED);
-        assertThat(answerTo(segment(TYPE, 1, 1, SIZE), segment(TYPE, 1, 2, SIZE))).containsExactly("abort CANCELLED");
-        assertThat(answerTo(Script.abort(TYPE, 1, AbortFlyweight.CONFIRMATION, Cause.CANCELLED))).isEmpty();
+        assertThat(answerTo(segment(TYPE, 1, 1, SIZE), segment(TYPE, 1, 2, SIZE)))
+                .containsExactly("abort CANCELLED");
+        assertThat(answerTo(Script.abort(TYPE, 1, AbortFlyweight.CONFIRMATION, Cause.CANCELLED)))
+                .isEmpty();
     }
 
     @Test
@@ -154,8 +157,15 @@ class ReceiverTest {
         byte[] unknownCommand = good.clone();
         unknownCommand[5] = 0x1F;
         byte[][] packets = {
-            new byte[0], Arrays.copyOf(good, 10), Arrays.copyOf(good, good.length - 1), outOfRange, nextVersion, unknownCommand,
-            segment(TYPE, 1, 1, SIZE - 1), segment(TYPE, 1, 1, 50, SIZE), segment(MultipartFlyweight.FILE_TYPE, 1, 0, SIZE)
+            new byte[0],
+            Arrays.copyOf(good, 10),
+            Arrays.copyOf(good, good.length - 1),
+            outOfRange,
+            nextVersion,
+            unknownCommand,
+            segment(TYPE, 1, 1, SIZE - 1),
+            segment(TYPE, 1, 1, 50, SIZE),
+            segment(MultipartFlyweight.FILE_TYPE, 1, 0, SIZE)
         };
         assertThat(answerTo(packets)).isEmpty();
         assertThat(receiver.count("transfer_packets_malformed")).isEqualTo(packets.length);

@@ -64,15 +64,21 @@ final class Script {
 
     static String describe(byte[] packet) {
         return switch (header(packet).command()) {
-            case MultipartFlyweight.SEGMENT -> "segment " + view(new SegmentFlyweight(), packet).number();
+            case MultipartFlyweight.SEGMENT ->
+                "segment " + view(new SegmentFlyweight(), packet).number();
             case MultipartFlyweight.ACKNOWLEDGEMENT -> {
                 var ack = view(new AcknowledgementFlyweight(), packet);
-                yield "ack " + IntStream.iterate(ack.nextArrived(0), n -> n >= 0, n -> ack.nextArrived(n + 1)).boxed().toList();
+                yield "ack "
+                        + IntStream.iterate(ack.nextArrived(0), n -> n >= 0, n -> ack.nextArrived(n + 1))
+                                .boxed()
+                                .toList();
             }
             case MultipartFlyweight.FULL_ACKNOWLEDGEMENT -> "full ack";
             case MultipartFlyweight.ABORT -> {
                 var abort = view(new AbortFlyweight(), packet);
-                yield abort.has(AbortFlyweight.CONFIRMATION) ? "confirm abort" : "abort " + Packets.reasonOf(abort).cause();
+                yield abort.has(AbortFlyweight.CONFIRMATION)
+                        ? "confirm abort"
+                        : "abort " + Packets.reasonOf(abort).cause();
             }
             case MultipartFlyweight.MANIFEST -> "manifest";
             default -> "answer";

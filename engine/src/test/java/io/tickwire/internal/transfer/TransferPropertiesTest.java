@@ -69,7 +69,8 @@ class TransferPropertiesTest {
             Path target = directory.resolve("target");
             while (true) {
                 Story story = new Story();
-                pipe.to.carrier.receiveFiles(Long.MAX_VALUE, offer -> story.ends.add(offer.saveAs(target, story.received)));
+                pipe.to.carrier.receiveFiles(
+                        Long.MAX_VALUE, offer -> story.ends.add(offer.saveAs(target, story.received)));
                 story.ends.add(pipe.back.to.carrier.sendFile(pipe, file, story.sent));
                 maybeAbort(wire, story);
                 if (completes(wire, story)) {

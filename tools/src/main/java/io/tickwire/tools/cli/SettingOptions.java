@@ -6,6 +6,7 @@ import io.tickwire.Security;
 import io.tickwire.Setting;
 import io.tickwire.Sockets;
 import io.tickwire.Timing;
+import io.tickwire.transfer.TransferSettings;
 import java.lang.reflect.Field;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -17,7 +18,7 @@ import picocli.CommandLine.TypeConversionException;
 
 /** A mixin that sets any of the engine's settings by the name that the manual gives it. */
 public final class SettingOptions {
-    private static final List<Class<?>> GROUPS = List.of(Limits.class, Timing.class, Sockets.class, Security.class);
+    private static final List<Class<?>> GROUPS = List.of(Limits.class, Timing.class, Sockets.class, Security.class, TransferSettings.class);
 
     @Option(
             names = "--set",

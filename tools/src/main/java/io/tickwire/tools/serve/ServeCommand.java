@@ -12,6 +12,7 @@ import io.tickwire.tools.cli.Addresses;
 import io.tickwire.tools.cli.Job;
 import io.tickwire.tools.cli.SettingOptions;
 import io.tickwire.tools.cli.Terminal;
+import io.tickwire.tools.transfer.FileStore;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -44,6 +45,9 @@ public final class ServeCommand implements Job {
 
     @Mixin
     private final ServerKeys keys = new ServerKeys();
+
+    @Mixin
+    private final FileStore files = new FileStore();
 
     @Mixin
     private final Metrics metrics = new Metrics();

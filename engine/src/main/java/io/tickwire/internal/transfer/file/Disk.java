@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs file work on an executor, one task at a time, so that the protocol never waits for a disk. Long work is done in
- * slices that queue up again, so hashing a large file holds up no other. The protocol's thread calls the public methods.
+ * slices that queue up again, so hashing a large file holds up no other. The protocol's thread calls the public
+ * methods.
  */
 public final class Disk {
     final PageCache pages;

@@ -10,12 +10,12 @@ public final class FileNames {
     private static final String TEMPORARY_PREFIX = ".tickwire-";
 
     /** Dots alone, separators, control characters, marks that reverse text, and bytes that were not UTF-8. */
-    private static final Pattern NEVER = Pattern.compile(
-            "^[. ]*$|[/\\\\\\p{Cc}\\x{202A}-\\x{202E}\\x{2066}-\\x{2069}\\x{FFFD}]|^(?i)\\.tickwire-");
+    private static final Pattern NEVER =
+            Pattern.compile("^[. ]*$|[/\\\\\\p{Cc}\\x{202A}-\\x{202E}\\x{2066}-\\x{2069}\\x{FFFD}]|^(?i)\\.tickwire-");
 
     /** Windows takes these for a device, a stream, or another file's name. */
-    private static final Pattern NOT_ON_WINDOWS =
-            Pattern.compile("(?i)^(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³]|conin\\$|conout\\$) *(\\.|$)|:|[. ]$|~[0-9]");
+    private static final Pattern NOT_ON_WINDOWS = Pattern.compile(
+            "(?i)^(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³]|conin\\$|conout\\$) *(\\.|$)|:|[. ]$|~[0-9]");
 
     private FileNames() {}
 
@@ -32,7 +32,8 @@ public final class FileNames {
     }
 
     static boolean isPlain(String name, boolean windows) {
-        return !NEVER.matcher(name).find() && !(windows && NOT_ON_WINDOWS.matcher(name).find());
+        return !NEVER.matcher(name).find()
+                && !(windows && NOT_ON_WINDOWS.matcher(name).find());
     }
 
     /** Returns a temporary file beside a target. The name is hashed so that it fits however long the target's is. */

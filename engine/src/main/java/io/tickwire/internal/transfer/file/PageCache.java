@@ -36,7 +36,8 @@ final class PageCache {
         public void run() {
             OpenFile source = requireNonNull(owner);
             long position = number * PAGE_BYTES;
-            valid = source.read(bytes.clear().limit((int) Math.min(PAGE_BYTES, source.file.size() - position)), position);
+            valid = source.read(
+                    bytes.clear().limit((int) Math.min(PAGE_BYTES, source.file.size() - position)), position);
             loading = false;
         }
     }

@@ -147,7 +147,9 @@ final class PartialFile {
         Placement.checkTarget(download);
         record = ResumeRecord.lock(download);
         long claimedBytes = record.load();
-        if (claimedBytes > 0 && Files.isRegularFile(temporary, NOFOLLOW_LINKS) && Files.size(temporary) >= claimedBytes) {
+        if (claimedBytes > 0
+                && Files.isRegularFile(temporary, NOFOLLOW_LINKS)
+                && Files.size(temporary) >= claimedBytes) {
             wholeBytes = claimedBytes;
             channel = FileChannel.open(temporary, READ, WRITE, NOFOLLOW_LINKS);
         } else {
