@@ -11,7 +11,8 @@ import org.agrona.concurrent.UnsafeBuffer;
 
 /**
  * Sends and receives payloads and files. Any thread may call any method, and none blocks. Receivers and listeners run
- * inside {@link Endpoint#poll}, or inside the calls that drive a {@link Carrier}.
+ * inside {@link Endpoint#poll}, or inside the calls that drive a {@link Carrier}. An offer comes after its connection's
+ * {@code onOpen}, but in no order with its messages.
  *
  * @param <P> what stands for a peer: a {@link Connection}, or a carrier's {@link PacketSender}
  */

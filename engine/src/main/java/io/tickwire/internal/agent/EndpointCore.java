@@ -1,5 +1,6 @@
 package io.tickwire.internal.agent;
 
+import io.tickwire.Connection;
 import io.tickwire.Endpoint;
 import io.tickwire.Limits;
 import io.tickwire.Threading;
@@ -7,6 +8,7 @@ import io.tickwire.internal.connection.Scheduler;
 import io.tickwire.internal.connection.SessionContext;
 import io.tickwire.internal.exchange.AgentDoor;
 import io.tickwire.internal.exchange.ChannelTable;
+import io.tickwire.internal.exchange.ConnectionHandle;
 import io.tickwire.internal.exchange.Exchange;
 import io.tickwire.internal.exchange.Outbox;
 import io.tickwire.internal.handshake.Listener;
@@ -200,6 +202,11 @@ public final class EndpointCore implements ServiceContext {
     @Override
     public void onPoller(Runnable callback) {
         exchange.application().mailbox().post(callback);
+    }
+
+    @Override
+    public void onPoller(Connection connection, Runnable callback) {
+        ((ConnectionHandle) connection).inboxes().post(callback);
     }
 
     @Override

@@ -91,12 +91,7 @@ final class Inbox {
         // Read in the reverse of the order written, so that nothing is missed before a close or seen before the open.
         CloseReason ending = closeReason;
         collect(ending != null);
-        int count = 0;
-        if (opened && !openTold) {
-            openTold = true;
-            delivery.open(handle);
-            count++;
-        }
+        int count = tellOpen(delivery) ? 1 : 0;
         for (; writableChannels != 0 && count < limit; writableChannels &= writableChannels - 1) {
             delivery.writable(handle, Long.numberOfTrailingZeros(writableChannels));
             count++;
@@ -109,6 +104,16 @@ final class Inbox {
             count++;
         }
         return count;
+    }
+
+    /** Passes on the open event if it is still owed, and tells whether it was. */
+    boolean tellOpen(Delivery delivery) {
+        if (!opened || openTold) {
+            return false;
+        }
+        openTold = true;
+        delivery.open(handle);
+        return true;
     }
 
     private void collect(boolean ending) {

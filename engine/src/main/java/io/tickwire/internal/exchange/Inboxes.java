@@ -50,6 +50,11 @@ public final class Inboxes {
         signal(first.channel);
     }
 
+    /** Posts a callback about this connection, which the application must have seen open first. */
+    public void post(Runnable callback) {
+        exchange.application().mailbox().postAfterOpen(application, callback);
+    }
+
     /** Posts the last event. Nothing is posted after it. */
     public void close(CloseReason reason) {
         application.close(reason);

@@ -40,6 +40,14 @@ public final class Mailbox implements SystemMailbox {
         wakePoller.run();
     }
 
+    void postAfterOpen(Inbox inbox, Runnable callback) {
+        calls.add(target -> {
+            inbox.tellOpen(target);
+            target.run(callback);
+        });
+        wakePoller.run();
+    }
+
     void schedule(Inbox inbox) {
         if (!inbox.scheduled.get() && inbox.scheduled.compareAndSet(false, true)) {
             arrivals.add(inbox);

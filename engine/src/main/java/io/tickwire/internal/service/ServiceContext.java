@@ -1,5 +1,6 @@
 package io.tickwire.internal.service;
 
+import io.tickwire.Connection;
 import io.tickwire.Endpoint;
 import io.tickwire.internal.host.Host;
 import io.tickwire.internal.host.Network;
@@ -56,6 +57,11 @@ public interface ServiceContext {
 
     /** Runs a callback inside a later {@code poll}, guarded like a handler. */
     void onPoller(Runnable callback);
+
+    /** Does the same, but not before the application has had {@code onOpen} for a connection. */
+    default void onPoller(Connection connection, Runnable callback) {
+        onPoller(callback);
+    }
 
     /** Wakes the agent, after work was left for a service in a queue of its own. */
     void wakeAgent();

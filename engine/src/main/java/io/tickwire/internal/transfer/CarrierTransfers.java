@@ -80,6 +80,11 @@ public final class CarrierTransfers<P extends PacketSender> extends Front<P> imp
         }
 
         @Override
+        public void postOffer(Runnable callback) {
+            post(callback);
+        }
+
+        @Override
         public boolean canHold() {
             return firstAttempt;
         }

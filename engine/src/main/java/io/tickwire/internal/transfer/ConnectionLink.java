@@ -4,6 +4,7 @@ import io.tickwire.Channel;
 import io.tickwire.Claim;
 import io.tickwire.Connection;
 import io.tickwire.SendResult;
+import io.tickwire.internal.service.ServiceContext;
 import io.tickwire.internal.service.SystemChannels;
 import org.agrona.DirectBuffer;
 
@@ -45,6 +46,11 @@ final class ConnectionLink implements Link {
     @Override
     public long queuedBytes() {
         return connection.stats().queuedBytes(SystemChannels.BULK);
+    }
+
+    @Override
+    public void postOffer(Runnable callback) {
+        ServiceContext.of(connection.endpoint()).onPoller(connection, callback);
     }
 
     @Override

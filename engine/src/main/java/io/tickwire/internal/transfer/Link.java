@@ -23,6 +23,9 @@ interface Link {
     /** Returns the bulk bytes that were taken but have not left. */
     long queuedBytes();
 
+    /** Queues the callback that shows an offer from this peer, in order with all other callbacks. */
+    void postOffer(Runnable callback);
+
     default boolean isOpen() {
         return true;
     }

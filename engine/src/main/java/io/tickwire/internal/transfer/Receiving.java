@@ -149,7 +149,7 @@ final class Receiving<P> {
         transfer.history.offering = true;
         running.removeIf(other -> other.handle.isDone());
         running.add(transfer);
-        context.callbacks.execute(() -> question.ask(receiver));
+        link.postOffer(() -> question.ask(receiver));
     }
 
     private TypeHistory history(int type) {

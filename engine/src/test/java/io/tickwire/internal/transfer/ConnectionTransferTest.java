@@ -116,6 +116,27 @@ class ConnectionTransferTest {
     }
 
     @Test
+    void shouldShowAnOfferOnlyAfterItsConnectionHasOpened() {
+        List<String> events = new ArrayList<>();
+        Transfers.of(client).receive(0, 1, offer -> events.add("offer"));
+        clientPolls = false;
+        download(join(), 1);
+        sim.runFor(ofMillis(100));
+        client.poll(
+                new Handler() {
+                    @Override
+                    public void onOpen(Connection connection) {
+                        events.add("open");
+                    }
+
+                    @Override
+                    public void onMessage(Connection connection, Message message) {}
+                },
+                100);
+        assertThat(events).containsExactly("open", "offer");
+    }
+
+    @Test
     void shouldAbortAtOnceWhenThePeerHasNoTransfers() {
         download(join(), 500_000);
         sim.runFor(ofMillis(100));
