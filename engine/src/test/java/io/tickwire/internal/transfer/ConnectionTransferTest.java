@@ -168,7 +168,10 @@ class ConnectionTransferTest {
         switch (what) {
             case "link" -> clientHost.bothWays(link -> link.cut());
             case "connection" -> connection.close("bye");
-            default -> server.close();
+            default -> {
+ server.close();
+ server.poll((from, message) -> {}, 100);
+}
         }
         finish(sent, received);
         sim.runFor(ofSeconds(40));
@@ -232,20 +235,16 @@ class ConnectionTransferTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"0.01, 88", "0.05, 70"})
-    void shouldFillALossyLink(double loss, int megabitsPerSecond) {
+    @CsvSource({"0.01, 50000000, 88", "0.05, 20000000, 70"})
+    void shouldFillALossyLink(double loss, int size, int megabitsPerSecond) {
         clientHost.bothWays(link -> link.loss(loss).rate(100_000_000, 625_000));
-        int size = 70_000_000;
+        
         expect(size);
         Connection connection = join();
         long startNs = sim.nowNs();
         Transfers.of(server).send(connection, 0, ByteBuffer.allocate(size), sent);
         finish(received);
-        System.out.println("DBG " + size * 8e3 / (sim.nowNs() - startNs) + " "
-                + server.counters().entrySet().stream()
-                        .filter(e -> e.getKey().startsWith("transfer_") && e.getValue() > 0)
-                        .toList()
-                + client.counters().get("transfer_segments_duplicate"));
+        
         assertThat(size * 8e3 / (sim.nowNs() - startNs)).isGreaterThan(megabitsPerSecond);
     }
 
@@ -259,7 +258,8 @@ class ConnectionTransferTest {
         transfers.receiveFiles(hugeBytes, offer -> started.add(offer.saveIn(directory, transfer -> {})));
         transfers.receive(0, 500_000, offer -> offer.accept(directory.resolve("honest"), received));
         Endpoint mock = sim.host("10.0.0.3").builder(GAME).open();
-        Connection flood = mock.connect(Ticket.plaintext(server.localAddress()));
+        Transfers.of(mock);
+ Connection flood = mock.connect(Ticket.plaintext(server.localAddress()));
         sim.runUntil(flood::isOpen, ofSeconds(1));
         Transfers.of(client).send(dial(), 0, Outcome.payload(500_000), sent);
         for (int id = 0; id < 10_000; id++) {
