@@ -169,9 +169,9 @@ class ConnectionTransferTest {
             case "link" -> clientHost.bothWays(link -> link.cut());
             case "connection" -> connection.close("bye");
             default -> {
- server.close();
- server.poll((from, message) -> {}, 100);
-}
+                server.close();
+                server.poll((from, message) -> {}, 100);
+            }
         }
         finish(sent, received);
         sim.runFor(ofSeconds(40));
@@ -238,13 +238,13 @@ class ConnectionTransferTest {
     @CsvSource({"0.01, 50000000, 88", "0.05, 20000000, 70"})
     void shouldFillALossyLink(double loss, int size, int megabitsPerSecond) {
         clientHost.bothWays(link -> link.loss(loss).rate(100_000_000, 625_000));
-        
+
         expect(size);
         Connection connection = join();
         long startNs = sim.nowNs();
         Transfers.of(server).send(connection, 0, ByteBuffer.allocate(size), sent);
         finish(received);
-        
+
         assertThat(size * 8e3 / (sim.nowNs() - startNs)).isGreaterThan(megabitsPerSecond);
     }
 
@@ -259,7 +259,7 @@ class ConnectionTransferTest {
         transfers.receive(0, 500_000, offer -> offer.accept(directory.resolve("honest"), received));
         Endpoint mock = sim.host("10.0.0.3").builder(GAME).open();
         Transfers.of(mock);
- Connection flood = mock.connect(Ticket.plaintext(server.localAddress()));
+        Connection flood = mock.connect(Ticket.plaintext(server.localAddress()));
         sim.runUntil(flood::isOpen, ofSeconds(1));
         Transfers.of(client).send(dial(), 0, Outcome.payload(500_000), sent);
         for (int id = 0; id < 10_000; id++) {

@@ -18,7 +18,8 @@ import picocli.CommandLine.TypeConversionException;
 
 /** A mixin that sets any of the engine's settings by the name that the manual gives it. */
 public final class SettingOptions {
-    private static final List<Class<?>> GROUPS = List.of(Limits.class, Timing.class, Sockets.class, Security.class, TransferSettings.class);
+    private static final List<Class<?>> GROUPS =
+            List.of(Limits.class, Timing.class, Sockets.class, Security.class, TransferSettings.class);
 
     @Option(
             names = "--set",

@@ -65,7 +65,11 @@ public final class FileStore implements ServeFeature {
         if (directory == null) {
             refuse(offer, what, "the server was started without --dir", terminal);
         } else if (maxFileBytes != null && offer.size() > maxFileBytes) {
-            refuse(offer, what, "too large: " + offer.size() + " bytes is above the limit of " + maxFileBytes, terminal);
+            refuse(
+                    offer,
+                    what,
+                    "too large: " + offer.size() + " bytes is above the limit of " + maxFileBytes,
+                    terminal);
         } else {
             (overwrite ? offer.replacingExisting() : offer).saveIn(directory, new Log(what, terminal));
         }

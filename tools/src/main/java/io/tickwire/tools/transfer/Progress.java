@@ -74,7 +74,8 @@ final class Progress {
         }
         Duration left = ofSeconds((bytes + bytesPerSecond - 1) / bytesPerSecond);
         return left.toHours() > 0
-                ? String.format(Locale.ROOT, "%d:%02d:%02d left", left.toHours(), left.toMinutesPart(), left.toSecondsPart())
+                ? String.format(
+                        Locale.ROOT, "%d:%02d:%02d left", left.toHours(), left.toMinutesPart(), left.toSecondsPart())
                 : String.format(Locale.ROOT, "%d:%02d left", left.toMinutes(), left.toSecondsPart());
     }
 }

@@ -128,7 +128,8 @@ public final class SendCommand implements Job {
             progress.update(transfer.transferredBytes(), transfer.skippedBytes(), System.nanoTime());
         }
         transfer.abort("the sender was interrupted");
-        for (long sinceNs = System.nanoTime(); !transfer.isDone() && System.nanoTime() - sinceNs < ABORT_PATIENCE_NS; ) {
+        for (long sinceNs = System.nanoTime();
+                !transfer.isDone() && System.nanoTime() - sinceNs < ABORT_PATIENCE_NS; ) {
             endpoint.poll(handler, 16, POLL_TIMEOUT);
         }
     }
