@@ -10,6 +10,8 @@ import io.tickwire.tools.cli.Cli;
 import io.tickwire.tools.cli.Failure;
 import io.tickwire.tools.cli.Job;
 import io.tickwire.tools.cli.Terminal;
+import io.tickwire.tools.report.Report;
+import io.tickwire.tools.report.Table;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
@@ -17,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +36,7 @@ import picocli.CommandLine.Option;
         mixinStandardHelpOptions = true,
         versionProvider = Cli.Version.class,
         sortOptions = false,
+        subcommands = MicroCommand.class,
         showDefaultValues = true,
         footer = {
             "",
@@ -58,8 +62,8 @@ public final class Bench implements Job {
     @Option(
             names = "--warmup",
             paramLabel = "TIME",
-            defaultValue = "4s",
-            description = "Unmeasured time in each trial.")
+            defaultValue = "30s",
+            description = "The longest warm-up. It ends sooner once the compilers are done.")
     private Duration warmup = Duration.ZERO;
 
     @Option(
@@ -103,7 +107,7 @@ public final class Bench implements Job {
         Failure.requireBetween("--repeats", repeats, 1, 1000);
         Failure.requireBetween("--duration in ms", duration.toMillis(), 100, 600_000);
         Map<Workload, List<Peer>> plan = plan(terminal);
-        Files.createDirectories(directory.resolve("trials"));
+        Report.prepare(directory.resolve("trials"));
         Results results = new Results();
         for (Map.Entry<Workload, List<Peer>> entry : plan.entrySet()) {
             for (int repeat = 1; repeat <= repeats; repeat++) {
@@ -114,14 +118,17 @@ public final class Bench implements Job {
                 }
             }
         }
-        Map<String, String> settings = Reports.environment();
+        Map<String, String> settings = new LinkedHashMap<>(Map.of("processor", Reports.processor()));
         settings.put(
                 "trials",
-                "%d of %d ms each, after %d ms of warm-up".formatted(repeats, duration.toMillis(), warmup.toMillis()));
-        Reports.text(settings, results).forEach(terminal::println);
-        Reports.write(directory, settings, results);
-        terminal.println("");
-        terminal.println("results in " + directory);
+                "%d of %d ms each, after a warm-up of at most %d ms"
+                        .formatted(repeats, duration.toMillis(), warmup.toMillis()));
+        for (Table table : Tables.of(results)) {
+            terminal.println(table.title());
+            table.print(terminal);
+            terminal.println("");
+        }
+        terminal.println("report: " + Reports.write(directory, settings, results));
         if (results.failureCount() > 0 || terminal.stopRequested()) {
             throw Failure.of(
                     terminal.stopRequested() ? "stopped early" : results.failureCount() + " of the trials failed");
@@ -169,6 +176,7 @@ public final class Bench implements Job {
                 peer.isOnOtherJdk() ? requireNonNull(otherJdk) : Jvm.current().home();
         try {
             results.add(workload, peer, trial.runIn(Jvm.forPeer(peer, home, peerLibraries(), jvmFlags)));
+            results.addHistogramLog(workload, peer, trial.file(".hlog"));
         } catch (IOException e) {
             terminal.warn(name + " failed: " + Cli.describe(e));
             results.fail(workload, peer, Cli.describe(e));

@@ -2,7 +2,10 @@ package io.tickwire.perf;
 
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
+import io.tickwire.perf.peer.Peer;
 import io.tickwire.perf.rig.Workload;
+import io.tickwire.tools.report.Report;
+import io.tickwire.tools.report.Series;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,71 +13,74 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import org.HdrHistogram.Histogram;
+import org.HdrHistogram.HistogramLogReader;
 
-/** Writes a run's results into its directory. */
+/** Writes a run's results into its directory, as JSON and as a page. */
 final class Reports {
     private static final int FORMAT_VERSION = 1;
 
-    private Reports() {}
-
-    /** Returns the machine and the JVM, which belong beside every figure. */
-    static Map<String, String> environment() throws IOException {
-        Map<String, String> facts = new LinkedHashMap<>();
-        facts.put("processor", processor() + ", " + Runtime.getRuntime().availableProcessors() + " cores");
-        facts.put("system", System.getProperty("os.name") + " " + System.getProperty("os.version"));
-        facts.put("java", System.getProperty("java.vm.name") + " " + Runtime.version());
-        return facts;
-    }
-
-    private static String processor() throws IOException {
-        Path cpuInfo = Path.of("/proc/cpuinfo");
-        return (Files.isReadable(cpuInfo) ? Files.readAllLines(cpuInfo) : List.<String>of())
-                .stream()
-                        .filter(line -> line.startsWith("model name"))
-                        .map(line -> line.substring(line.indexOf(':') + 1).strip())
-                        .findFirst()
-                        .orElse(System.getProperty("os.arch"));
-    }
-
-    static List<Table> tables(Results results) {
-        return Stream.concat(
-                        results.workloads().stream().map(workload -> Table.of(workload, results)),
-                        Stream.of(Target.verdicts(results)))
-                .filter(table -> table.rows().size() > 1)
-                .toList();
-    }
-
-    static List<String> text(Map<String, String> settings, Results results) {
-        List<String> lines = new ArrayList<>();
-        settings.forEach((name, value) -> lines.add("- " + name + ": " + value));
-        for (Table table : tables(results)) {
-            lines.addAll(List.of("", table.title(), ""));
-            lines.addAll(table.lines());
-        }
-        return lines;
-    }
-
-    static void write(Path directory, Map<String, String> settings, Results results) throws IOException {
-        Files.write(directory.resolve("results.md"), text(settings, results));
-        Files.writeString(directory.resolve("results.json"), json(settings, results));
-    }
-
     private record Entry(String workload, String peer, Map<String, Spread> figures, List<String> failures) {}
 
-    private record Document(int formatVersion, Map<String, String> settings, List<Entry> results) {}
+    private record Document(int format, String java, Map<String, String> settings, List<Entry> results) {}
 
-    private static String json(Map<String, String> settings, Results results) {
+    private Reports() {}
+
+    /** Returns the processor's name, which belongs beside every figure. */
+    static String processor() throws IOException {
+        Path cpuInfo = Path.of("/proc/cpuinfo");
+        List<String> lines = Files.isReadable(cpuInfo) ? Files.readAllLines(cpuInfo) : List.of();
+        return lines.stream()
+                .filter(line -> line.startsWith("model name"))
+                .map(line -> line.substring(line.indexOf(':') + 1).strip())
+                .findFirst()
+                .orElse(System.getProperty("os.arch"));
+    }
+
+    /** Writes the files and returns the page. */
+    static Path write(Path directory, Map<String, String> settings, Results results) throws IOException {
+        Report report = new Report("tickwire bench");
+        settings.forEach(report::setting);
+        Tables.of(results).forEach(report::table);
         List<Entry> entries = new ArrayList<>();
         for (Workload workload : results.workloads()) {
-            results.of(workload).forEach((peer, row) -> {
-                Map<String, Spread> figures = new LinkedHashMap<>();
-                workload.metrics()
-                        .forEach(metric -> row.spread(metric).ifPresent(spread -> figures.put(metric.label(), spread)));
-                entries.add(new Entry(workload.label(), peer.toString(), figures, row.failures()));
-            });
+            for (Map.Entry<Peer, Results.Row> row : results.of(workload).entrySet()) {
+                entries.add(entry(workload, row.getKey(), row.getValue()));
+                if (!row.getValue().histogramLogs().isEmpty()) {
+                    report.series(series(
+                            workload.label() + " " + row.getKey(),
+                            row.getValue().histogramLogs()));
+                }
+            }
         }
+        Document document = new Document(FORMAT_VERSION, Runtime.version().toString(), settings, entries);
         Gson gson = new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create();
-        return gson.toJson(new Document(FORMAT_VERSION, settings, entries));
+        Files.writeString(directory.resolve("results.json"), gson.toJson(document) + "\n");
+        return report.write(directory);
+    }
+
+    private static Entry entry(Workload workload, Peer peer, Results.Row row) {
+        Map<String, Spread> figures = new LinkedHashMap<>();
+        workload.metrics()
+                .forEach(metric -> row.spread(metric).ifPresent(spread -> figures.put(metric.label(), spread)));
+        return new Entry(workload.label(), peer.toString(), figures, row.failures());
+    }
+
+    /** Joins the repeats of a trial end to end, leaving out the time in which other peers ran. */
+    private static Series series(String name, List<Path> logs) throws IOException {
+        Series series = new Series(name);
+        long nextMs = 0;
+        for (Path log : logs) {
+            try (HistogramLogReader reader = new HistogramLogReader(log.toFile())) {
+                while (reader.nextIntervalHistogram() instanceof Histogram interval) {
+                    long startMs = nextMs == 0 ? interval.getStartTimeStamp() : nextMs;
+                    nextMs = startMs + interval.getEndTimeStamp() - interval.getStartTimeStamp();
+                    interval.setStartTimeStamp(startMs);
+                    interval.setEndTimeStamp(nextMs);
+                    series.add(interval);
+                }
+            }
+        }
+        return series;
     }
 }

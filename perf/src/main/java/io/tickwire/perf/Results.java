@@ -3,6 +3,8 @@ package io.tickwire.perf;
 import io.tickwire.perf.peer.Peer;
 import io.tickwire.perf.rig.Metric;
 import io.tickwire.perf.rig.Workload;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -17,7 +19,7 @@ final class Results {
     private final Map<Workload, Map<Peer, Row>> rows = new EnumMap<>(Workload.class);
 
     /** The repeats of one workload on one peer. */
-    record Row(List<Map<Metric, Double>> repeats, List<String> failures) {
+    record Row(List<Map<Metric, Double>> repeats, List<String> failures, List<Path> histogramLogs) {
         /** Returns nothing if any repeat failed: the figures of the others would flatter the peer. */
         Optional<Spread> spread(Metric metric) {
             List<Double> values = repeats.stream()
@@ -32,13 +34,20 @@ final class Results {
         row(workload, peer).repeats.add(figures);
     }
 
+    /** Notes a trial's latencies, if its workload times messages. */
+    void addHistogramLog(Workload workload, Peer peer, Path log) {
+        if (Files.exists(log)) {
+            row(workload, peer).histogramLogs.add(log);
+        }
+    }
+
     void fail(Workload workload, Peer peer, String reason) {
         row(workload, peer).failures.add(reason);
     }
 
     private Row row(Workload workload, Peer peer) {
         return rows.computeIfAbsent(workload, key -> new LinkedHashMap<>())
-                .computeIfAbsent(peer, key -> new Row(new ArrayList<>(), new ArrayList<>()));
+                .computeIfAbsent(peer, key -> new Row(new ArrayList<>(), new ArrayList<>(), new ArrayList<>()));
     }
 
     Set<Workload> workloads() {

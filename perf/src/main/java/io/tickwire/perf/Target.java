@@ -23,7 +23,7 @@ import static io.tickwire.perf.rig.Workload.SERVE_LOAD;
 import io.tickwire.perf.peer.Peer;
 import io.tickwire.perf.rig.Metric;
 import io.tickwire.perf.rig.Workload;
-import java.util.ArrayList;
+import io.tickwire.tools.report.Table;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -90,10 +90,9 @@ record Target(
 
     /** Returns the verdict on each target whose figures the run has. */
     static Table verdicts(Results results) {
-        List<List<String>> rows = new ArrayList<>();
-        rows.add(List.of("workload", "peer", "figure", "target", "measured", "verdict"));
-        ALL.forEach(target -> target.measure(results).map(target::verdict).ifPresent(rows::add));
-        return new Table("targets", rows);
+        Table table = Table.of("targets", "workload", "peer", "figure", "target", "measured", "verdict");
+        ALL.forEach(target -> target.measure(results).map(target::verdict).ifPresent(table::row));
+        return table;
     }
 
     private Optional<Double> measure(Results results) {
@@ -101,14 +100,15 @@ record Target(
         return figure.in(results).flatMap(value -> divisor.map(by -> value / by));
     }
 
-    private List<String> verdict(double measured) {
+    private Object[] verdict(double measured) {
         String of = base == null ? "" : " x " + (base.peer.equals(figure.peer) ? base.workload.label() : base.peer);
-        return List.of(
-                figure.workload.label(),
-                figure.peer,
-                figure.metric.label(),
-                (atLeast ? "at least " : "at most ") + Spread.show(bound) + of,
-                Spread.show(measured),
-                (atLeast ? measured >= bound : measured <= bound) ? "met" : "missed");
+        return new Object[] {
+            figure.workload.label(),
+            figure.peer,
+            figure.metric.label(),
+            (atLeast ? "at least " : "at most ") + Spread.show(bound) + of,
+            Spread.show(measured),
+            (atLeast ? measured >= bound : measured <= bound) ? "met" : "missed"
+        };
     }
 }

@@ -32,6 +32,7 @@ class BenchTest {
 
         assertThat(status).as(output.toString()).isZero();
         assertThat(Files.readString(directory.resolve("results.json"))).contains("\"p99 us\"");
+        assertThat(directory.resolve("index.html")).content().contains("ping-pong tcp");
         assertThat(directory.resolve("trials/ping-pong_tcp_1.hlog")).isNotEmptyFile();
         assertThat(directory.resolve("trials/ping-pong_tcp_1.hgrm")).isNotEmptyFile();
     }

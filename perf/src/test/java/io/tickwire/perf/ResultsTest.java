@@ -24,7 +24,7 @@ class ResultsTest {
     void shouldShowMedianRangeAndRatio() {
         flood("bare", 4, 8, 5);
         flood("tickwire", 2, 3);
-        assertThat(Table.of(Workload.FLOOD, results).rows())
+        assertThat(Tables.of(Workload.FLOOD, results).rows())
                 .contains(
                         List.of("bare", "5.00 (4.00 to 8.00)", "1.00", "-"),
                         List.of("tickwire", "2.50 (2.00 to 3.00)", "0.50", "-"));
@@ -35,7 +35,7 @@ class ResultsTest {
         flood("bare", 6);
         flood("tickwire", 3);
         flood("aeron", 2);
-        assertThat(Target.verdicts(results).rows().stream().skip(1).map(row -> row.subList(3, 6)))
+        assertThat(Target.verdicts(results).rows().stream().map(row -> row.subList(3, 6)))
                 .containsExactly(
                         List.of("at least 0.60 x bare", "0.50", "missed"),
                         List.of("at least 1.25 x aeron", "1.50", "met"));
@@ -45,7 +45,7 @@ class ResultsTest {
     void shouldGiveNoFigureToAPeerThatFailedOnce() {
         flood("tickwire", 3, 3);
         results.fail(Workload.FLOOD, Peer.parse("tickwire"), "a message is missing");
-        assertThat(Table.of(Workload.FLOOD, results).rows()).contains(List.of("tickwire", "failed", "-", "-"));
+        assertThat(Tables.of(Workload.FLOOD, results).rows()).contains(List.of("tickwire", "failed", "-", "-"));
     }
 
     @Test

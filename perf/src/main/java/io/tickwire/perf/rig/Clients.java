@@ -18,6 +18,9 @@ final class Clients implements AutoCloseable {
     /** One pass of a traffic loop. */
     interface Turn {
         void run(long nowNs) throws IOException;
+
+        /** Forgets what cold code has left undone, so that it does not reach the measurement. */
+        default void dropBacklog() {}
     }
 
     /** What is waited for. */
@@ -26,7 +29,6 @@ final class Clients implements AutoCloseable {
     }
 
     private static final long PATIENCE_NS = SECONDS.toNanos(20);
-    private static final int WARMUP_SLICES = 20;
 
     final Node node;
     final Latencies latencies;
@@ -97,13 +99,6 @@ final class Clients implements AutoCloseable {
         long endNs = System.nanoTime() + duration.toNanos();
         for (long nowNs = System.nanoTime(); nowNs - endNs < 0; nowNs = System.nanoTime()) {
             turn.run(nowNs);
-        }
-    }
-
-    /** Runs in slices, so that the compiler has seen the loop end and keeps its code for the measurement. */
-    static void warmUp(Duration duration, Turn turn) throws IOException {
-        for (int i = 0; i < WARMUP_SLICES; i++) {
-            run(duration.dividedBy(WARMUP_SLICES), turn);
         }
     }
 

@@ -28,7 +28,7 @@ public final class Crowd {
                 playBeside(crowd, server, players);
                 crowd.send("leave");
             }
-            players.warmUp(trial.warmup());
+            Warmup.run(trial, server, players);
             clients.latencies.restart();
             Clients.run(trial.duration(), players);
             double quietP99Us = clients.latencies.percentileUs(99);

@@ -21,7 +21,7 @@ final class Flood {
                 clients.node.flush();
                 clients.node.poll(taken == 0);
             };
-            Clients.warmUp(trial.warmup(), turn);
+            Warmup.run(trial, server, turn);
             server.mark();
             Usage start = clients.usage();
             Clients.run(trial.duration(), turn);

@@ -17,7 +17,7 @@ final class Idle {
                 }
                 clients.settle();
                 Clients.Turn rest = nowNs -> clients.node.poll(true);
-                Clients.run(trial.warmup(), rest);
+                Warmup.run(trial, server, rest);
                 server.mark();
                 Clients.run(trial.duration(), rest);
                 server.mark();

@@ -16,7 +16,7 @@ final class PingPong {
                 }
                 clients.node.poll(true);
             };
-            Clients.warmUp(trial.warmup(), turn);
+            Warmup.run(trial, server, turn);
             clients.latencies.restart();
             Clients.run(trial.duration(), turn);
             clients.settle();

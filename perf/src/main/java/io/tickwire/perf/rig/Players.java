@@ -2,7 +2,6 @@ package io.tickwire.perf.rig;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -45,7 +44,7 @@ final class Players implements Clients.Turn {
             Trial trial, RemoteServer server, List<InetSocketAddress> addresses, int ratePerSecond) throws IOException {
         try (Clients clients = Clients.connect(trial, addresses)) {
             Players players = new Players(clients, ratePerSecond);
-            players.warmUp(trial.warmup());
+            Warmup.run(trial, server, players);
             server.mark();
             Usage start = clients.usage();
             clients.latencies.restart();
@@ -65,14 +64,9 @@ final class Players implements Clients.Turn {
         }
     }
 
-    /** While the code is cold, messages that fall behind are skipped, so that no backlog reaches the measurement. */
-    void warmUp(Duration duration) throws IOException {
-        Clients.warmUp(duration, nowNs -> {
-            if (nowNs - dueNs() > BURST * intervalNs) {
-                startNs += nowNs - dueNs();
-            }
-            run(nowNs);
-        });
+    @Override
+    public void dropBacklog() {
+        startNs += Math.max(0, System.nanoTime() - dueNs());
     }
 
     private long dueNs() {

@@ -14,9 +14,6 @@ final class RemoteServer implements AutoCloseable {
     RemoteServer(Trial trial) throws IOException {
         child = new Child(Server.class, trial.arguments());
         addresses = loopback(child.await(Server.PORTS));
-        // The first sample loads classes, which must not happen inside a measurement.
-        usage();
-        Usage.sample(0, 0);
     }
 
     static List<InetSocketAddress> loopback(String ports) {

@@ -27,6 +27,7 @@ public record Trial(Workload workload, Peer peer, Duration warmup, Duration dura
 
     /** Runs the trial and returns its figures, or throws with the reason for its failure. */
     public Map<Metric, Double> runIn(Jvm jvm) throws IOException, InterruptedException {
+        Files.deleteIfExists(file(".hlog"));
         Process process = jvm.command(Trial.class, arguments())
                 .redirectErrorStream(true)
                 .redirectOutput(file(".log").toFile())
