@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 final class TickwireNode implements Node, Handler {
     private static final Channel DATA = Channel.reliable("data");
     private static final Protocol BENCH = Protocol.of("bench/1", DATA);
-    private static final int POLL_LIMIT = 8192;
+    /** Well below what the send queue holds, so that every echo of one poll finds room. */
+private static final int POLL_LIMIT = 2048;
 
     private final Setup setup;
     private final TickwireOptions options;
