@@ -1,5 +1,6 @@
 package io.tickwire.tools.cli;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.io.IOException;
@@ -96,8 +97,8 @@ public final class Cli {
         if (error instanceof ParameterException usage) {
             return describeUsage(usage);
         } else if (error instanceof UncheckedIOException e
-                && e.getCause().toString().equals(message)) {
-            return describe(e.getCause());
+                && String.valueOf(e.getCause()).equals(message)) {
+            return describe(requireNonNull(e.getCause()));
         } else if (error instanceof FileSystemException e && e.getReason() == null) {
             return message + ": " + fileProblem(e);
         } else if (error instanceof OutOfMemoryError) {

@@ -13,7 +13,8 @@ import picocli.CommandLine.TypeConversionException;
 
 /** Reads and writes quantities. Any option of type {@link Duration} is read this way; the others name a converter. */
 public final class Units {
-    private static final Pattern QUANTITY = Pattern.compile("(\\d+(?:_\\d+)*(?:\\.\\d+)?|\\.\\d+)\\h*(\\S*)");
+    private static final Pattern QUANTITY =
+            Pattern.compile("((?:\\d+(?:_\\d+)*(?:\\.\\d+)?|\\.\\d+)(?:[eE][-+]?\\d+)?)\\h*(\\S*)");
     private static final Map<String, Double> NANOS = Map.of(
             "ns", 1.0, "us", 1e3, "ms", 1e6, "s", 1e9, "sec", 1e9, "m", 6e10, "min", 6e10, "h", 3.6e12, "d", 8.64e13);
     private static final Map<String, Double> BYTES = new HashMap<>(Map.of("", 1.0, "b", 1.0, "bytes", 1.0));

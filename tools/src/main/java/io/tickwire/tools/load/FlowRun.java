@@ -7,7 +7,6 @@ import io.tickwire.Connection;
 import io.tickwire.Message;
 import io.tickwire.SendResult;
 import java.time.Duration;
-import org.HdrHistogram.SingleWriterRecorder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,8 +20,8 @@ final class FlowRun {
 
     final Flow flow;
     final Tally tally = new Tally();
-    final SingleWriterRecorder warmUp = new SingleWriterRecorder(3);
-    final SingleWriterRecorder measured = new SingleWriterRecorder(3);
+    final Latencies warmUp = new Latencies();
+    final Latencies measured = new Latencies();
 
     private final Channel channel;
     private final Payload payload;
@@ -137,7 +136,7 @@ final class FlowRun {
             tally.outstanding--;
             long turn = turnOf(sender, sequence);
             tally.received += turn >= firstMeasuredTurn ? 1 : 0;
-            (turn >= firstMeasuredTurn ? measured : warmUp).recordValue(nowNs - dueNs(turn));
+            (turn >= firstMeasuredTurn ? measured : warmUp).record(nowNs - dueNs(turn));
         }
     }
 

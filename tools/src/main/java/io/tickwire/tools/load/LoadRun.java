@@ -41,7 +41,7 @@ public final class LoadRun {
     private volatile int online;
     private long phaseEndNs;
     private boolean stopped;
-    private Traffic beforeMeasuring = Traffic.NONE;
+    private Traffic beforeMeasuring;
 
     /** Prepares a run on an endpoint that has no other connections. */
     public LoadRun(Plan plan, Endpoint endpoint, Dialer dialer) {
@@ -53,7 +53,6 @@ public final class LoadRun {
                 i -> new FlowRun(
                         i, plan.flows().get(i), dialer.channel(plan.flows().get(i)), plan.clients()));
         clients = new Clients(plan, endpoint, dialer, flows);
-        // Links the lambdas now, so that the first measured messages do not wait for it.
         beforeMeasuring = Traffic.since(Traffic.NONE, clients.connections);
     }
 

@@ -5,10 +5,10 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.tickwire.tools.report.Series;
 import java.util.List;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 
 /** Collects the latencies and words the progress on a thread of its own, so that neither delays a send. */
@@ -20,8 +20,10 @@ final class Sampler implements AutoCloseable {
     private final Supplier<String> status;
     private final Consumer<String> progress;
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+    private final Histogram all = new Histogram(3);
     private final long startMs = System.currentTimeMillis();
     private final long startNs = System.nanoTime();
+    private final Future<?> ticks;
     private long sampledMs = startMs;
 
     Sampler(Plan plan, List<FlowRun> flows, Supplier<String> status, Consumer<String> progress) {
@@ -31,7 +33,7 @@ final class Sampler implements AutoCloseable {
         series = flows.stream().map(run -> new Series(run.flow.name())).toList();
         long period =
                 1 + plan.rampUp().plus(plan.warmUp()).plus(plan.duration()).toSeconds() / MAX_INTERVALS;
-        var unused = timer.scheduleAtFixedRate(this::tick, period, period, SECONDS);
+        ticks = timer.scheduleAtFixedRate(this::tick, period, period, SECONDS);
     }
 
     /** Returns one series for each flow, complete after {@link #close}. */
@@ -57,21 +59,18 @@ final class Sampler implements AutoCloseable {
     /** Ends the interval, and returns its latencies for all flows together. */
     private Histogram sample() {
         long nowMs = Math.max(sampledMs + 1, startMs + (System.nanoTime() - startNs) / 1_000_000);
-        List<Histogram> intervals = flows.stream()
-                .flatMap(run -> Stream.of(run.warmUp.getIntervalHistogram(), run.measured.getIntervalHistogram()))
-                .toList();
-        Histogram all = new Histogram(3);
-        for (int i = 0; i < intervals.size(); i++) {
-            Histogram interval = intervals.get(i);
-            boolean isWarmUp = i % 2 == 0;
-            interval.setStartTimeStamp(sampledMs);
-            interval.setEndTimeStamp(nowMs);
-            interval.setTag(isWarmUp ? Series.WARM_UP : null);
-            if (interval.getTotalCount() > 0
-                    || (!isWarmUp && intervals.get(i - 1).getTotalCount() == 0)) {
-                series.get(i / 2).add(interval);
-                all.add(interval);
+        all.reset();
+        for (int i = 0; i < flows.size(); i++) {
+            Histogram warmUp = flows.get(i).warmUp.take(sampledMs, nowMs, Series.WARM_UP);
+            Histogram measured = flows.get(i).measured.take(sampledMs, nowMs, null);
+            if (warmUp.getTotalCount() > 0) {
+                series.get(i).add(warmUp);
             }
+            if (measured.getTotalCount() > 0 || warmUp.getTotalCount() == 0) {
+                series.get(i).add(measured);
+            }
+            all.add(warmUp);
+            all.add(measured);
         }
         sampledMs = nowMs;
         return all;
@@ -79,6 +78,7 @@ final class Sampler implements AutoCloseable {
 
     @Override
     public synchronized void close() {
+        ticks.cancel(false);
         timer.shutdown();
         sample();
     }

@@ -163,7 +163,8 @@ public final class Proxy implements AutoCloseable {
         DatagramChannel back = backsByLastUse.get(client);
         if (back == null) {
             if (backsByLastUse.size() == MAX_CLIENTS) {
-                backsByLastUse.remove(backsByLastUse.keySet().iterator().next()).close();
+                CloseHelper.close(
+                        backsByLastUse.remove(backsByLastUse.keySet().iterator().next()));
             }
             back = openSocket();
             backsByLastUse.put(client, back);

@@ -26,6 +26,7 @@ import picocli.CommandLine.Option;
 
 /** An echo server on one thread. Each mixin that is a {@link ServeFeature} takes part. */
 @Command(name = "serve", sortOptions = false, description = "Run a server that echoes every message.")
+@SuppressWarnings("UnusedVariable") // The features are reached through picocli's list of mixins.
 public final class ServeCommand implements Job {
     private static final Duration STOP_CHECK = ofMillis(100);
     private static final Duration DRAIN = ofSeconds(2);

@@ -65,7 +65,7 @@ document.title = data.title;
 add(main, "h1", data.title);
 table(data.tables[0]);
 chart("Latency by percentile", "Lower is better. The warm-up is left out. Drag to zoom, and click a name to hide it.",
-  { label: "percentile", format: percentile, steps: [0.1, 0.2, 0.5, 1, 2] }, "ms",
+  { label: "percentile", format: percentile, steps: [1, 2] }, "ms",
   linesOf("", undefined, curve => curve.byNines));
 chart("Latency over time", "The 99th percentile (solid) and the median (dashed) of each interval, warm-up included.", seconds, "ms",
   [...linesOf(" p99", undefined, latency("p99")), ...linesOf(" p50", [5, 5], latency("p50"))]);

@@ -17,7 +17,15 @@ class UnitsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"100, 100", "64KiB, 65536", "64k, 65536", "5MB, 5000000", "1.5 MiB, 1572864", "1_000, 1000"})
+    @CsvSource({
+        "100, 100",
+        "64KiB, 65536",
+        "64k, 65536",
+        "5MB, 5000000",
+        "1.5 MiB, 1572864",
+        "1_000, 1000",
+        "1.6E+03, 1600"
+    })
     void shouldReadSizes(String text, long bytes) {
         assertThat(Units.bytes(text)).isEqualTo(bytes);
     }

@@ -35,8 +35,10 @@ class ProfilesTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "\uFEFFOur traffic;;\n\nName;Mode;Rate;Up;Down;\ncafé;Reliable Ordered;0,5;80;1 200;\n;;;;;\nmap;BULK;2;64;65536;\n",
-                "down, up, rate, mode, name, notes\n\"1,200\", 80 B, .5, reliable, café, \"a, b\"\n# big\n64k,64,2Hz,bulk,map\n",
+                "\uFEFFOur traffic;;\n\nName;Mode;Rate;Up;Down;\n"
+                        + "café;Reliable Ordered;0,5;80;1 200;\n;;;;;\nmap;BULK;2;64;65536;\n",
+                "down, up, rate, mode, name, notes\n"
+                        + "\"1,200\", 80 B, .5, reliable, café, \"a, b\"\n# big\n64k,64,2Hz,bulk,map\n",
                 "name\tmode\trate\tup\tdown\rcafé\tRELIABLE_ORDERED\t0.5\t80.0\t1200\rmap\tbulk\t2\t64\t64 KiB\r"
             })
     void shouldReadWhatPeopleAndSpreadsheetsSave(String text) throws IOException {
