@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class NativeDialing extends Dialing implements Dialer.Outcome {
     private final Ticket ticket;
     private final byte[] joinPayload;
+    private final EarlyDatagrams early = new EarlyDatagrams();
     private int id;
     private @Nullable Dialer dialer;
     private @Nullable Session session;
@@ -45,10 +46,12 @@ final class NativeDialing extends Dialing implements Dialer.Outcome {
     protected boolean onDatagram(Datagram datagram, long nowNs) {
         if (!SessionHeader.matches(datagram.buffer)) {
             requireNonNull(dialer).onDatagram(datagram, nowNs);
-        } else if (session != null && SessionHeader.connectionId(datagram.buffer) == id) {
-            session.onDatagram(datagram, nowNs);
-        } else {
+        } else if (SessionHeader.connectionId(datagram.buffer) != id) {
             return false;
+        } else if (session == null) {
+            return early.hold(datagram);
+        } else {
+            session.onDatagram(datagram, nowNs);
         }
         return true;
     }
@@ -57,6 +60,7 @@ final class NativeDialing extends Dialing implements Dialer.Outcome {
     public void onAgreed(Agreement agreement) {
         session = NativeSession.create(table.context(), handle, agreement, false, endpoint.nowNs());
         open(session);
+        early.drainTo(datagram -> onDatagram(datagram, endpoint.nowNs()));
     }
 
     @Override
@@ -70,6 +74,7 @@ final class NativeDialing extends Dialing implements Dialer.Outcome {
 
     @Override
     protected void onHangUp() {
+        early.clear();
         if (dialer != null) {
             dialer.cancel();
         }

@@ -1,5 +1,6 @@
 package io.tickwire.internal.host;
 
+import java.nio.ByteBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** A received datagram, on loan from the network. */
@@ -31,6 +32,18 @@ public final class Datagram {
     /** Tells whether the time since the datagram before is the path's doing, rather than the reader's. */
     public boolean isGapMeasurable() {
         return stamp == Stamp.KERNEL || (stamp == Stamp.READ && afterEmptySocket);
+    }
+
+    /** Returns a copy that outlives the loan. */
+    public Datagram copy() {
+        Datagram copy = new Datagram();
+        copy.route.set(route);
+        copy.buffer.wrap(ByteBuffer.allocateDirect(length()));
+        copy.buffer.putBytes(0, buffer, 0, length());
+        copy.arrivalNs = arrivalNs;
+        copy.stamp = stamp;
+        copy.afterEmptySocket = afterEmptySocket;
+        return copy;
     }
 
     public int length() {
