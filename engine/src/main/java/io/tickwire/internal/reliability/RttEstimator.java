@@ -31,6 +31,8 @@ public final class RttEstimator {
         }
         // A pause at either end gives a sample of seconds, which would linger in the average long after.
         latestNs = Math.min(sampleNs, 2 * smoothedNs + OUTLIER_MARGIN_NS);
+        // A backlog gives many such samples in a row. The first true one pulls the average back as sharply.
+        smoothedNs = Math.min(smoothedNs, 2 * sampleNs + OUTLIER_MARGIN_NS);
         deviationNs += (Math.abs(latestNs - smoothedNs) - deviationNs) / 4;
         smoothedNs += (latestNs - smoothedNs) / 8;
     }
