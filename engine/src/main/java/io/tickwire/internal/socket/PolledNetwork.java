@@ -75,9 +75,16 @@ abstract class PolledNetwork<S extends Source> implements Network {
         if (lone != null) {
             return lone.read(budget);
         }
-        if (turnsLeft == 0 && !sources.isEmpty()) {
+        // A count below the budget tells the caller that nothing waits, so it may not rest on an old poll.
+        int count = turnsLeft == 0 ? 0 : readReady(budget);
+        if (count < budget && !sources.isEmpty()) {
             tryPoll(0);
+            count += readReady(budget - count);
         }
+        return count;
+    }
+
+    private int readReady(int budget) {
         int count = 0;
         while (count < budget && !ready.isEmpty()) {
             S source = ready.remove();

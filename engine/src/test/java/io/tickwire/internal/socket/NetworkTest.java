@@ -126,6 +126,19 @@ class NetworkTest {
     }
 
     @OnEachPath
+    void shouldReadWhatArrivedSinceItWoke(Path path) throws IOException {
+        try (Rig rig = new Rig(path)) {
+            Socket first = rig.bind();
+            Socket second = rig.bind();
+            send(route(first, first), new byte[1]);
+            rig.network.await(Long.MAX_VALUE);
+            send(route(first, second), new byte[1]);
+            rig.network.flush();
+            assertThat(rig.network.receive(64)).isEqualTo(2);
+        }
+    }
+
+    @OnEachPath
     void shouldServeManySocketsAndFreeEachPortOnClose(Path path) throws IOException {
         try (Rig rig = new Rig(path)) {
             List<Socket> sockets = new ArrayList<>();
