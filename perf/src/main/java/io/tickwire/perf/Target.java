@@ -11,6 +11,7 @@ import static io.tickwire.perf.rig.Metric.P99;
 import static io.tickwire.perf.rig.Metric.SECONDS_TAKEN;
 import static io.tickwire.perf.rig.Metric.SERVER_GARBAGE;
 import static io.tickwire.perf.rig.Workload.BULK;
+import static io.tickwire.perf.rig.Workload.DOWNLOAD;
 import static io.tickwire.perf.rig.Workload.FEW_PLAYERS;
 import static io.tickwire.perf.rig.Workload.FLOOD;
 import static io.tickwire.perf.rig.Workload.IDLE;
@@ -59,7 +60,8 @@ record Target(
             new Figure(IDLE, DEFAULTS, CORE_SHARE).atMost(10),
             new Figure(JOIN, DEFAULTS, SECONDS_TAKEN).atMost(5),
             new Figure(JOIN, DEFAULTS, ADDED_P99).atMost(5000),
-            new Figure(SERVE_LOAD, DEFAULTS, P99).atMost(10_000),
+            new Figure(DOWNLOAD, DEFAULTS, ADDED_P99).atMost(5000),
+new Figure(SERVE_LOAD, DEFAULTS, P99).atMost(10_000),
             new Figure(SERVE_LOAD, DEFAULTS + "+other-jdk", P99).atMost(10_000),
             new Figure(SEND, DEFAULTS, BYTE_RATE).atLeast(1.5).times(DEFAULTS + "+other-jdk"));
 

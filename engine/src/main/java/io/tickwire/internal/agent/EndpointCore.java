@@ -95,8 +95,7 @@ public final class EndpointCore implements ServiceContext {
         SessionContext context = new SessionContext(settings, exchange, scheduler, counters, clock, host.random());
         table = new SessionTable(context, pool, new ChannelTable(plan.protocol(), SystemChannels.ALL));
         agent = new AgentCycle(network, table, plan.threading() == Threading.SPINNING_THREAD, this::onInternalError);
-        poller = new Poller(
-                exchange.application().mailbox(), doorbell, agent, host, plan.threading() == Threading.CALLER);
+        poller = new Poller(exchange, doorbell, agent, host, plan.threading() == Threading.CALLER);
         runner = poller::closeAgent;
     }
 

@@ -3,6 +3,8 @@ package io.tickwire.internal.agent;
 import io.tickwire.Handler;
 import io.tickwire.Threading;
 import io.tickwire.internal.exchange.Mailbox;
+import io.tickwire.internal.exchange.Exchange;
+import io.tickwire.internal.exchange.AgentSeat;
 import io.tickwire.internal.host.Host;
 import io.tickwire.internal.service.Service;
 import io.tickwire.internal.support.Require;
@@ -23,18 +25,17 @@ final class Poller {
     private final List<Service> services = new CopyOnWriteArrayList<>();
     private final AtomicBoolean polling = new AtomicBoolean();
 
-    /** Held by whichever thread runs the agent of a {@link Threading#CALLER} endpoint. */
-    private final AtomicBoolean running = new AtomicBoolean();
-
     private final Mailbox mailbox;
+private final AgentSeat seat;
     private final Doorbell doorbell;
     private final AgentCycle agent;
     private final Host host;
     private final boolean runsAgent;
     private volatile boolean closing;
 
-    Poller(Mailbox mailbox, Doorbell doorbell, AgentCycle agent, Host host, boolean runsAgent) {
-        this.mailbox = mailbox;
+    Poller(Exchange exchange, Doorbell doorbell, AgentCycle agent, Host host, boolean runsAgent) {
+        this.mailbox = exchange.application().mailbox();
+this.seat = exchange.seat();
         this.doorbell = doorbell;
         this.agent = agent;
         this.host = host;
@@ -83,7 +84,7 @@ final class Poller {
         } finally {
             doorbell.stopListening();
             if (inAgent) {
-                running.set(false);
+                seat.leave();
             }
         }
     }
@@ -92,8 +93,9 @@ final class Poller {
         if (!runsAgent) {
             return deliver(handler, limit);
         }
-        int events = 0;
-        boolean unread = true;
+        seat.setRegular();
+int events = 0;
+boolean unread = true;
         for (int cycle = 0; unread && events < limit && cycle < MAX_CYCLES; cycle++) {
             unread = receive();
             events += deliver(handler, limit - events);
@@ -119,7 +121,7 @@ final class Poller {
             agent.receive();
             return agent.hasUnread();
         } finally {
-            running.lazySet(false);
+            seat.leave();
         }
     }
 
@@ -132,7 +134,7 @@ final class Poller {
                     agent.send();
                 } while (agent.hasUnsent() && ++cycles < MAX_CYCLES);
             } finally {
-                running.lazySet(false);
+                seat.leave();
             }
         }
     }
@@ -147,18 +149,18 @@ final class Poller {
         try {
             return mailbox.hasEvents() ? Math.min(THROTTLED_WAIT_NS, agent.nextWorkInNs()) : agent.nextWorkInNs();
         } finally {
-            running.lazySet(false);
+            seat.leave();
         }
     }
 
     private boolean enterAgent() {
-        return !closing && running.compareAndSet(false, true);
+        return !closing && seat.tryTake();
     }
 
     /** Shuts down an agent that has no thread, once no other thread is in it. */
     void closeAgent() {
         closing = true;
-        while (!running.compareAndSet(false, true)) {
+        while (!seat.tryTake()) {
             agent.wake();
             LockSupport.parkNanos(Time.MICROSECOND_NS);
         }

@@ -7,11 +7,11 @@ import io.tickwire.codec.session.PackedMessages;
 import io.tickwire.internal.exchange.ChannelGate;
 import io.tickwire.internal.exchange.ConnectionHandle;
 import io.tickwire.internal.exchange.Framing;
+import io.tickwire.internal.exchange.Payloads;
 import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.memory.BlockQueue;
 import io.tickwire.internal.memory.MemoryAccount;
 import io.tickwire.internal.support.Time;
-import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** One channel's unsent blocks, and the peer's credit for them. */
@@ -52,7 +52,7 @@ final class SendChannel {
     }
 
     /** Queues a message that fits a block. Returns false if the pool is empty. */
-    boolean add(DirectBuffer buffer, int offset, int length, long tag, long deadlineNs, long nowNs) {
+    boolean add(Object source, int offset, int length, long tag, long deadlineNs, long nowNs) {
         replaceUnsent();
         Block block = unsent.last();
         if (block == null || !fits(block, length, deadlineNs)) {
@@ -64,7 +64,7 @@ final class SendChannel {
             enqueue(block, nowNs);
         }
         int position = block.isPacked() ? PackedMessages.writePrefix(block.bytes, block.length, length) : 0;
-        block.bytes.putBytes(position, buffer, offset, length);
+        Payloads.copy(source, offset, length, block.bytes, position);
         block.length = position + length;
         block.admittedBytes += length + ChannelGate.MESSAGE_OVERHEAD_BYTES;
         block.addMessage(tag);

@@ -6,7 +6,6 @@ import io.tickwire.internal.exchange.Framing;
 import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.support.Time;
 import java.util.Arrays;
-import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A connection's outgoing channels, served by start-time fair queueing with four times the weight per priority. */
@@ -27,8 +26,8 @@ public final class SendChannels {
     }
 
     /** Queues a message that fits a block. Returns false if the pool is empty. */
-    public boolean add(int index, DirectBuffer buffer, int offset, int length, long tag, long deadlineNs, long nowNs) {
-        return activate(index, nowNs).add(buffer, offset, length, tag, deadlineNs, nowNs);
+    public boolean add(int index, Object source, int offset, int length, long tag, long deadlineNs, long nowNs) {
+        return activate(index, nowNs).add(source, offset, length, tag, deadlineNs, nowNs);
     }
 
     public void addChain(int index, Block first, long nowNs) {

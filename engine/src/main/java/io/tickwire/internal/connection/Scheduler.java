@@ -1,6 +1,7 @@
 package io.tickwire.internal.connection;
 
 import io.tickwire.internal.support.EngineClock;
+import io.tickwire.internal.support.Time;
 import io.tickwire.internal.support.TimerHeap;
 import java.util.ArrayDeque;
 import java.util.function.BooleanSupplier;
@@ -22,6 +23,7 @@ public final class Scheduler {
     private final EngineClock clock;
     private final Consumer<RuntimeException> onError;
     private final BooleanSupplier bulkMustYield;
+private long batchStartNs = Time.NEVER;
 
     /** Makes a scheduler whose bulk step ends early when {@code bulkMustYield} says that game messages wait. */
     public Scheduler(EngineClock clock, BooleanSupplier bulkMustYield, Consumer<RuntimeException> onError) {
@@ -61,7 +63,15 @@ public final class Scheduler {
         return bulkMustYield.getAsBoolean();
     }
 
-    public boolean hasReadyTasks() {
+    /** Returns the time of the first call since the last cycle, so that a batch of sends reads the clock once. */
+long batchStartNs() {
+if (batchStartNs == Time.NEVER) {
+batchStartNs = clock.nowNs();
+}
+return batchStartNs;
+}
+
+public boolean hasReadyTasks() {
         return !ready.isEmpty() || !readyForBulk.isEmpty();
     }
 
@@ -71,6 +81,7 @@ public final class Scheduler {
 
     /** Fires timers and runs tasks within the cycle's budget. Returns the work done. */
     public int doWork(long nowNs) {
+batchStartNs = Time.NEVER;
         while (timers.nextDueNs() <= nowNs) {
             runSoon(timers.removeFirst());
         }

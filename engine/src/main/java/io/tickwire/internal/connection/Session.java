@@ -8,6 +8,7 @@ import io.tickwire.internal.channel.Receipts;
 import io.tickwire.internal.channel.SendChannels;
 import io.tickwire.internal.exchange.ConnectionHandle;
 import io.tickwire.internal.exchange.Framing;
+import io.tickwire.internal.exchange.Intake;
 import io.tickwire.internal.exchange.LiveStats;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Route;
@@ -18,14 +19,13 @@ import io.tickwire.internal.support.Require;
 import io.tickwire.internal.support.Time;
 import java.time.Duration;
 import java.util.Objects;
-import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What every wire's connection has: channels, a send window, and a life that ends in exactly one event. It is open, may
  * then be closing while it drains, and is ended; it is gone once no message is on its way in and its wire lets go.
  */
-public abstract class Session extends Task {
+public abstract class Session extends Task implements Intake {
     /** How often to look for messages that were admitted before a close and have yet to reach the agent. */
     private static final long STRAGGLER_CHECK_NS = Time.MILLISECOND_NS;
 
@@ -97,18 +97,24 @@ public abstract class Session extends Task {
         context.counters.connectionsOpened.incrementAndGet();
         publishRtt();
         handle.onAttention(this::onAttention);
+handle.setIntake(this);
         openHandle();
         context.scheduler.runSoon(this);
     }
 
     /** Queues a message from the outbox. Returns false if the pool is empty. */
     public final boolean onMessage(
-            int channel, DirectBuffer buffer, int offset, int length, long tag, long deadlineNs, long nowNs) {
+            int channel, Object source, int offset, int length, long tag, long deadlineNs, long nowNs) {
         context.scheduler.runSoon(this);
-        return outgoing.add(channel, buffer, offset, length, tag, deadlineNs, nowNs);
+        return outgoing.add(channel, source, offset, length, tag, deadlineNs, nowNs);
     }
 
-    public final void onChain(int channel, Block first, long nowNs) {
+    @Override
+public final boolean take(int channel, Object source, int offset, int length, long tag, long deadlineNs) {
+return onMessage(channel, source, offset, length, tag, deadlineNs, context.scheduler.batchStartNs());
+}
+
+public final void onChain(int channel, Block first, long nowNs) {
         context.scheduler.runSoon(this);
         outgoing.addChain(channel, first, nowNs);
     }

@@ -46,6 +46,7 @@ public final class ConnectionHandle implements Connection {
     private final AtomicBoolean attentionRequested = new AtomicBoolean();
     private final Runnable attend = this::attend;
     private Runnable onAttention = () -> {};
+private @Nullable Intake intake;
 
     private volatile Framing framing;
     private volatile InetSocketAddress remoteAddress;
@@ -97,29 +98,49 @@ public final class ConnectionHandle implements Connection {
         if (result != SendResult.QUEUED) {
             return result;
         }
+        long deadlineNs = deadlineNs(timeToLiveNs);
+        boolean queued = small
+                ? queueWhole(index, source, offset, length, tag, deadlineNs)
+                : queueFragments(index, source, offset, length, tag, deadlineNs);
+        return queued ? result : withdraw(index, length);
+    }
+
+    /** The thread that runs the agent has no threads to cross, and saves the ring's copy. */
+    private boolean queueWhole(int index, Object source, int offset, int length, long tag, long deadlineNs) {
         Outbox outbox = outbox(index);
-        if (small) {
-            int record = outbox.claim(wireId, index, length, deadlineNs(timeToLiveNs));
-            if (record < 0) {
-                return withdraw(index, length);
+        if (exchange.seat().tryTakeAsRegular()) {
+            try {
+                if (outbox.mayBypass()) {
+                    return requireNonNull(intake).take(index, source, offset, length, tag, deadlineNs);
+                }
+            } finally {
+                exchange.seat().leave();
             }
-            Payloads.copy(source, offset, length, outbox.buffer(), record + Outbox.HEADER_BYTES);
-            outbox.commit(record, length, tag);
-            return result;
         }
-        Block chain = Payloads.takeChain(account, sizes.blocksFor(length));
+        int record = outbox.claim(wireId, index, length, deadlineNs);
+        if (record < 0) {
+            return false;
+        }
+        Payloads.copy(source, offset, length, outbox.buffer(), record + Outbox.HEADER_BYTES);
+        outbox.commit(record, length, tag);
+        return true;
+    }
+
+    private boolean queueFragments(int index, Object source, int offset, int length, long tag, long deadlineNs) {
+        Outbox outbox = outbox(index);
+        Block chain = Payloads.takeChain(account, framing.blocksFor(length));
         if (chain == null) {
-            return withdraw(index, length);
+            return false;
         }
-        Payloads.fragment(source, offset, length, chain, sizes.blockBytes(), index, deadlineNs(timeToLiveNs));
+        Payloads.fragment(source, offset, length, chain, framing.blockBytes(), index, deadlineNs);
         chain.tail.addMessage(tag);
         int record = outbox.claim(wireId, index, 0, Time.NEVER); // Claimed last: an open claim holds up the ring.
         if (record < 0) {
             Block.releaseChain(chain);
-            return withdraw(index, length);
+            return false;
         }
         outbox.commitChain(record, chain);
-        return result;
+        return true;
     }
 
     @Override
@@ -264,7 +285,12 @@ public final class ConnectionHandle implements Connection {
         onAttention = action;
     }
 
-    /** Lets messages in, and tells the application. */
+    /** Names the session that takes messages from the thread that runs the agent. */
+public void setIntake(Intake session) {
+intake = session;
+}
+
+/** Lets messages in, and tells the application. */
     public void open(int connectionId, Framing agreed, int windowBlocks) {
         wireId = connectionId;
         framing = agreed;

@@ -21,7 +21,8 @@ public final class Exchange {
 
     private final AtomicLong lastId = new AtomicLong();
     private final AtomicInteger connectionCount = new AtomicInteger();
-    private final AgentDoor door;
+    private final AgentSeat seat = new AgentSeat();
+private final AgentDoor door;
     private final Consumer<Throwable> onCallbackError;
     private final Lane application;
     private volatile @Nullable Lane system;
@@ -68,7 +69,11 @@ public final class Exchange {
         return lane;
     }
 
-    public AgentDoor door() {
+    public AgentSeat seat() {
+return seat;
+}
+
+public AgentDoor door() {
         return door;
     }
 

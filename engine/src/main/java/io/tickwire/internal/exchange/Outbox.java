@@ -101,7 +101,12 @@ public final class Outbox {
         }
     }
 
-    public boolean hasRoom() {
+    /** Tells whether a message may go round the ring: it would overtake none, and need not wait for a flush. */
+boolean mayBypass() {
+return !manualFlush && !hasMessages();
+}
+
+public boolean hasRoom() {
         return ring.size() <= ring.capacity() / 2;
     }
 

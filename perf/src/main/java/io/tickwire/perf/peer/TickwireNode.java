@@ -67,10 +67,7 @@ private static final int POLL_LIMIT = 2048;
 
     @Override
     public Link connect(List<InetSocketAddress> server, Inbox inbox) {
-        if (endpoint == null) {
-            endpoint = builder(true).open();
-        }
-        Connection connection = endpoint.connect(options.ticket(server.get(0)));
+        Connection connection = endpoint().connect(options.ticket(server.get(0)));
         connection.attach(inbox);
         return new TickwireLink(connection);
     }
@@ -125,8 +122,12 @@ private static final int POLL_LIMIT = 2048;
         return count;
     }
 
-    Endpoint endpoint() {
-        return requireNonNull(endpoint, "listen or connect comes first");
+    /** Returns the endpoint, which is a client's unless {@link #listen} came first. */
+Endpoint endpoint() {
+if (endpoint == null) {
+endpoint = builder(true).open();
+}
+return endpoint;
     }
 
     /** Leaves the counters in the trial's log, where they explain a slow run. */

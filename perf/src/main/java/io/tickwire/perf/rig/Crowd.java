@@ -3,9 +3,12 @@ package io.tickwire.perf.rig;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 
+import io.tickwire.perf.peer.MapDownloads;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -15,7 +18,8 @@ import java.util.Map;
 public final class Crowd {
     private static final String DONE = "done ";
     private static final int JOINERS = 1000;
-    private static final int WARMUP_CROWDS = 2;
+    private static final int DOWNLOADERS = 100;
+private static final int WARMUP_CROWDS = 2;
 
     private Crowd() {}
 
@@ -50,7 +54,19 @@ public final class Crowd {
         return Long.parseLong(crowd.await(DONE));
     }
 
-    public static void main(String[] arguments) {
+    private static void arrive(Clients crowd, List<InetSocketAddress> server, Workload workload) throws IOException {
+if (workload == Workload.JOIN) {
+crowd.join(server, JOINERS);
+return;
+}
+MapDownloads maps = new MapDownloads(crowd.node);
+crowd.join(server, DOWNLOADERS);
+if (!crowd.pollUntil(() -> maps.completed() == DOWNLOADERS)) {
+throw new IOException("only " + maps.completed() + " maps arrived");
+}
+}
+
+public static void main(String[] arguments) {
         Trial trial = Trial.parse(arguments);
         Trial.exitAfter(() -> {
             BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
@@ -58,7 +74,7 @@ public final class Crowd {
                 try (Clients crowd =
                         new Clients(trial, trial.peer().open(trial.workload().setup()))) {
                     long startNs = System.nanoTime();
-                    crowd.join(RemoteServer.loopback(port), JOINERS);
+                    arrive(crowd, RemoteServer.loopback(port), trial.workload());
                     System.out.println(DONE + (System.nanoTime() - startNs));
                     commands.readLine();
                 }

@@ -2,12 +2,14 @@ package io.tickwire.perf.rig;
 
 import io.tickwire.perf.peer.Inbox;
 import io.tickwire.perf.peer.Link;
+import io.tickwire.perf.peer.MapDownloads;
 import io.tickwire.perf.peer.Node;
 import io.tickwire.perf.peer.Setup;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Queue;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The server's JVM. It checks and counts every message, echoes if the workload does, and reports on request. */
 public final class Server {
@@ -22,6 +24,8 @@ public final class Server {
     private final boolean reliable;
     private long messages;
     private long faults;
+private int accepted;
+private @Nullable MapDownloads maps;
 
     private Server(Trial trial) {
         Setup clients = trial.workload().setup();
@@ -39,7 +43,10 @@ public final class Server {
         try (Node node = trial.peer().open(setup)) {
             System.out.println(PORTS
                     + node.listen(this::accept).stream().map(String::valueOf).collect(Collectors.joining(" ")));
-            while (true) {
+            if (trial.workload() == Workload.DOWNLOAD) {
+maps = new MapDownloads(node);
+}
+while (true) {
                 String command = commands.poll();
                 if (command == null) {
                     turn(node);
@@ -64,7 +71,10 @@ public final class Server {
     }
 
     private Inbox accept(Link link) {
-        Ledger ledger = new Ledger(reliable);
+        if (++accepted > setup.connections() && maps != null) {
+maps.sendTo(link);
+}
+Ledger ledger = new Ledger(reliable);
         return (buffer, offset, length) -> {
             messages++;
             try {

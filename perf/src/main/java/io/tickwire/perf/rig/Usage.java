@@ -2,7 +2,8 @@ package io.tickwire.perf.rig;
 
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
-import java.util.stream.LongStream;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -12,6 +13,10 @@ import java.util.stream.Stream;
  * @param backgroundNs the part of that which the compilers and the collector took
  */
 record Usage(long timeNs, long cpuNs, long backgroundNs, long allocatedBytes, long messages, long datagrams) {
+// Each thread's last figures, so that the totals do not fall when it ends.
+private static final Map<Long, Long> CPU_NS = new HashMap<>();
+private static final Map<Long, Long> ALLOCATED_BYTES = new HashMap<>();
+
 
     static Usage sample(long messages, long datagrams) {
         var threads = ManagementFactory.getPlatformMXBean(com.sun.management.ThreadMXBean.class);
@@ -19,14 +24,16 @@ record Usage(long timeNs, long cpuNs, long backgroundNs, long allocatedBytes, lo
         long nowNs = System.nanoTime();
         long[] ids = threads.getAllThreadIds();
         long cpuNs = system.getProcessCpuTime();
-        long backgroundNs = cpuNs - sum(threads.getThreadCpuTime(ids));
-        return new Usage(nowNs, cpuNs, backgroundNs, sum(threads.getThreadAllocatedBytes(ids)), messages, datagrams);
+        long backgroundNs = cpuNs - total(CPU_NS, ids, threads.getThreadCpuTime(ids));
+        return new Usage(nowNs, cpuNs, backgroundNs, total(ALLOCATED_BYTES, ids, threads.getThreadAllocatedBytes(ids)), messages, datagrams);
     }
 
-    /** A thread that has just ended reports -1. */
-    private static long sum(long[] values) {
-        return LongStream.of(values).filter(value -> value > 0).sum();
-    }
+    private static long total(Map<Long, Long> byThread, long[] ids, long[] values) {
+for (int i = 0; i < ids.length; i++) {
+byThread.merge(ids[i], values[i], Math::max);
+}
+return byThread.values().stream().mapToLong(Long::longValue).sum();
+}
 
     /** Returns the heap that survives a collection, plus direct buffers. */
     static long retainedBytes() {

@@ -62,8 +62,8 @@ public enum Workload {
             "tickwire+defaults aeron quic kcp", P99, P50, P999),
     IDLE("a server with 10,000 idle connections", "tickwire+defaults", MEMORY, CORE_SHARE),
     JOIN("1,000 clients join at once beside 100 players", "tickwire+defaults", ADDED_P99, P99, SECONDS_TAKEN),
-    SERVE_LOAD(
-            "tickwire serve and tickwire load: 1,000 players at 60 Hz, 100 bytes",
+    DOWNLOAD("100 clients join and download a 2 MiB map beside 100 players", "tickwire+defaults", ADDED_P99, P99, SECONDS_TAKEN),
+SERVE_LOAD("tickwire serve and tickwire load: 1,000 players at 60 Hz, 100 bytes",
             "tickwire+defaults+other-jdk tickwire+defaults",
             P99,
             P50,
@@ -113,7 +113,7 @@ public enum Workload {
         return switch (this) {
             case PING_PONG, FLOOD, BULK, PLAYERS, FEW_PLAYERS -> true;
             case LOSSY -> peer.isReliable() && peer.transport() != Peer.Transport.TCP;
-            case IDLE, JOIN -> peer.transport() == Peer.Transport.TICKWIRE;
+            case IDLE, JOIN, DOWNLOAD -> peer.transport() == Peer.Transport.TICKWIRE;
             case SERVE_LOAD, SEND -> usualPeers().contains(peer);
         };
     }
@@ -124,7 +124,7 @@ public enum Workload {
             case FLOOD -> new Setup(1, 64, false, 0);
             case BULK, SEND -> new Setup(1, Setup.FULL, false, 0);
             case PLAYERS, SERVE_LOAD -> new Setup(1000, 100, true, 1);
-            case FEW_PLAYERS, JOIN -> new Setup(100, 100, true, 1);
+            case FEW_PLAYERS, JOIN, DOWNLOAD -> new Setup(100, 100, true, 1);
             case LOSSY -> new Setup(20, 100, true, 1);
             case IDLE -> new Setup(10_000, 100, true, 1);
         };
@@ -138,7 +138,7 @@ public enum Workload {
             case FEW_PLAYERS -> Players.run(trial, 600);
             case LOSSY -> Players.runThroughLoss(trial, 60);
             case IDLE -> Idle.run(trial);
-            case JOIN -> Crowd.run(trial);
+            case JOIN, DOWNLOAD -> Crowd.run(trial);
             case SERVE_LOAD -> Tools.serveAndLoad(trial);
             case SEND -> Tools.send(trial);
         };
