@@ -28,9 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The client's side of one handshake, and afterwards its watch for a restart of the server. For the agent alone. */
 public final class Dialer {
-    /** Keeps a server that rejects every cookie from drawing key agreements at the speed of the link. */
-    private static final long RETRY_PAUSE_NS = 50 * Time.MILLISECOND_NS;
-
     /** Hears how the handshake goes, on the agent. */
     public interface Outcome {
         void onAgreed(Agreement agreement);
@@ -61,6 +58,7 @@ public final class Dialer {
     private @Nullable RestartWatch watch;
 
     private Backoff joins = new Backoff(Time.NEVER, 0);
+    private long startAgainNs = Time.NEVER;
     private boolean readingAnswer;
     private boolean heardServer;
     private boolean ended;
@@ -96,6 +94,7 @@ public final class Dialer {
 
     private void greet(long startNs) {
         attempt = null;
+        startAgainNs = Time.NEVER;
         long nonce = context.host().random().nextLong();
         greeter = new Greeter(packets, ticket, route, nonce, context.settings().get(Limits.DATAGRAM_BYTES), startNs);
     }
@@ -127,7 +126,8 @@ public final class Dialer {
         } else if (type == PacketType.ANSWER && echoes(packet, attempt.nonce)) {
             readAnswer(attempt, HandshakeHeader.rest(packet, HandshakeHeader.BYTES));
         } else if (type == PacketType.RETRY && echoes(packet, attempt.nonce)) {
-            greet(nowNs + RETRY_PAUSE_NS);
+            // Anyone on the path can send this, so the real answer gets time to arrive.
+            startAgainNs = Math.min(startAgainNs, nowNs + attempt.invitation.rttNs() + Greeter.DOUBT_NS);
         } else {
             return false;
         }
@@ -152,6 +152,8 @@ public final class Dialer {
             end(doubt != null ? doubt : timedOut());
         } else if (greeter != null && greeter.isSettled(nowNs)) {
             onGreeted(greeter);
+        } else if (attempt != null && !readingAnswer && nowNs >= startAgainNs) {
+            greet(nowNs);
         }
         if (greeter != null) {
             return Math.min(greeter.doWork(nowNs), deadlineNs);

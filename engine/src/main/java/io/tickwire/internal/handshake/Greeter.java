@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * authenticated, so bad news is held for a moment, in which a good reply from the real server overrules it.
  */
 final class Greeter {
-    private static final long DOUBT_NS = 250 * Time.MILLISECOND_NS;
+    static final long DOUBT_NS = 250 * Time.MILLISECOND_NS;
+
     private static final long PROBE_SLACK_NS = 30 * Time.MILLISECOND_NS;
     private static final int PROBES = 4;
 

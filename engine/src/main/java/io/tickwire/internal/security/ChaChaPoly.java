@@ -27,7 +27,7 @@ final class ChaChaPoly implements Aead {
 
     @Override
     public void seal(byte[] key, long nonce, byte[] bytes, int headerBytes, int end) {
-        derive(key, nonce, polyKey);
+        keystreamAt(key, nonce, 0, polyKey);
         xorKeystream(bytes, headerBytes, end);
         authenticate(bytes, headerBytes, end);
         System.arraycopy(tag, 0, bytes, end, TAG_BYTES);
@@ -35,7 +35,7 @@ final class ChaChaPoly implements Aead {
 
     @Override
     public boolean open(byte[] key, long nonce, byte[] bytes, int headerBytes, int end) {
-        derive(key, nonce, polyKey);
+        keystreamAt(key, nonce, 0, polyKey);
         authenticate(bytes, headerBytes, end);
         long low = (long) LONGS.get(tag, 0) ^ (long) LONGS.get(bytes, end);
         long high = (long) LONGS.get(tag, Long.BYTES) ^ (long) LONGS.get(bytes, end + Long.BYTES);
@@ -46,10 +46,16 @@ final class ChaChaPoly implements Aead {
         return true;
     }
 
-    /** Gives the first 32 bytes of the keystream for a key and nonce, and leaves the stream at its block 0. */
-    void derive(byte[] key, long nonce, byte[] out) {
+    /** Gives what sealing 32 zeros would, without the tag. Noise's REKEY makes a key in the same way. */
+    void derive(byte[] secret, long nonce, byte[] key) {
+        keystreamAt(secret, nonce, 1, key);
+    }
+
+    /** Gives the first 32 bytes of a block, and leaves the stream there. */
+    private void keystreamAt(byte[] key, long nonce, int block, byte[] out) {
         ChaChaCore.initKey256(input, key, 0);
         ChaChaCore.initIV(input, nonce);
+        input[BLOCK_COUNTER_WORD] = block;
         ChaChaCore.hash(keystream, input);
         for (int i = 0; i < KEY_WORDS; i++) {
             INTS.set(out, i * Integer.BYTES, keystream[i]);

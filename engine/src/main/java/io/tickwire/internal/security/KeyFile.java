@@ -79,7 +79,8 @@ public final class KeyFile {
         }
     }
 
-    private static void restrictAcl(Path file) throws IOException {
+    /** Leaves a file to its owner alone where access goes by lists, as on Windows. */
+    public static void restrictAcl(Path file) throws IOException {
         AclFileAttributeView acl = Files.getFileAttributeView(file, AclFileAttributeView.class);
         if (acl != null) {
             acl.setAcl(List.of(AclEntry.newBuilder()
@@ -100,7 +101,7 @@ public final class KeyFile {
     }
 
     /** Returns an exception whose message gives the cause in words, since NIO's often give only the path. */
-    static UncheckedIOException failure(String action, Path file, IOException e) {
+    public static UncheckedIOException failure(String action, Path file, IOException e) {
         String cause = e.getMessage();
         if (e instanceof NoSuchFileException) {
             cause = "no such file or directory";
