@@ -222,9 +222,16 @@ final class Recovery {
         return ++probeCount;
     }
 
+    /** Gives up on what went to the old address. Waiting for an ACK to show it lost would cost a round trip more. */
     void onNewPath(long nowNs) {
         pathStartNs = nowNs;
         probeCount = 0;
+        for (long counter = undecided; counter < sent.next(); counter++) {
+            if (!sent.hasAny(counter, SentDatagrams.ACKNOWLEDGED | SentDatagrams.WRITTEN_OFF)) {
+                writeOff(counter);
+            }
+        }
+        decide(nowNs);
     }
 
     void discardAll() {
