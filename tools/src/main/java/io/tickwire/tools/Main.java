@@ -2,6 +2,7 @@ package io.tickwire.tools;
 
 import io.tickwire.tools.cli.Cli;
 import io.tickwire.tools.demo.DemoCommand;
+import io.tickwire.tools.example.ExampleCommand;
 import io.tickwire.tools.keys.KeygenCommand;
 import io.tickwire.tools.keys.TokenCommand;
 import io.tickwire.tools.load.LoadCommand;
@@ -30,6 +31,7 @@ import picocli.CommandLine.ScopeType;
             ReportCommand.class,
             KeygenCommand.class,
             TokenCommand.class,
+            ExampleCommand.class,
             BenchCommand.class,
             CommandLine.HelpCommand.class,
         })

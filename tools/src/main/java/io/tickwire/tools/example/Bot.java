@@ -1,0 +1,104 @@
+package io.tickwire.tools.example;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tickwire.CloseReason;
+import io.tickwire.Connection;
+import io.tickwire.Endpoint;
+import io.tickwire.Handler;
+import io.tickwire.Message;
+import io.tickwire.Ticket;
+import io.tickwire.transfer.AbortReason;
+import io.tickwire.transfer.Transfer;
+import io.tickwire.transfer.TransferListener;
+import io.tickwire.transfer.Transfers;
+import java.nio.ByteOrder;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/** A client that downloads the map, says hello and wanders. Call {@link #tick} sixty times a second. */
+final class Bot implements Handler, TransferListener {
+    private static final int POLL_LIMIT = 256;
+    private static final int MEAN_TICKS_BETWEEN_TURNS = 20;
+    private static final int PROGRESS_STEP_PERCENT = 25;
+
+    final Endpoint endpoint;
+    final Connection connection;
+    final Snapshots snapshots = new Snapshots();
+    final byte[] map = new byte[Arena.MAP_BYTES];
+
+    /** The newest tick in {@link #snapshots}. */
+    int tick = Snapshots.NO_TICK;
+
+    long snapshotCount;
+    long snapshotBytes;
+
+    private final RandomGenerator random;
+    private final Consumer<String> screen;
+    private final UnsafeBuffer input = new UnsafeBuffer(new byte[Arena.INPUT_BYTES]);
+    private boolean hasMap;
+    private long shownPercent;
+    private int sequence;
+    private int direction;
+    private long moves;
+
+    Bot(Endpoint.Builder builder, Ticket ticket, RandomGenerator random, Consumer<String> screen) {
+        this.random = random;
+        this.screen = screen;
+        endpoint = builder.manualFlush().open();
+        Transfers.of(endpoint)
+                .receive(Arena.MAP_TRANSFER, Arena.MAP_BYTES, offer -> offer.accept(new UnsafeBuffer(map), this));
+        connection = endpoint.connect(ticket);
+    }
+
+    void tick() {
+        endpoint.poll(this, POLL_LIMIT);
+        if (hasMap) {
+            if (random.nextInt(MEAN_TICKS_BETWEEN_TURNS) == 0) {
+                direction = random.nextInt(Arena.DIRECTIONS);
+            }
+            moves = (moves << Byte.SIZE) | direction;
+            input.putInt(0, ++sequence, ByteOrder.LITTLE_ENDIAN);
+            input.putLong(Integer.BYTES, moves, ByteOrder.LITTLE_ENDIAN);
+            connection.send(Arena.INPUT, input, 0, Arena.INPUT_BYTES);
+        }
+        endpoint.flush();
+    }
+
+    @Override
+    public void onMessage(Connection connection, Message message) {
+        if (message.channel() == Arena.SNAPSHOT) {
+            tick = snapshots.decode(message);
+            snapshotCount++;
+            snapshotBytes += message.length();
+        } else {
+            screen.accept(new String(message.toBytes(), UTF_8));
+        }
+    }
+
+    @Override
+    public void onClose(Connection connection, CloseReason reason) {
+        screen.accept("disconnected: " + reason);
+    }
+
+    @Override
+    public void onProgress(Transfer download) {
+        long percent = 100 * download.transferredBytes() / download.size();
+        if (percent >= shownPercent + PROGRESS_STEP_PERCENT) {
+            shownPercent = percent;
+            screen.accept("downloading the map: " + percent + "%");
+        }
+    }
+
+    @Override
+    public void onCompleted(Transfer download) {
+        hasMap = true;
+        connection.send(Arena.CHAT, "hello".getBytes(UTF_8));
+    }
+
+    @Override
+    public void onAborted(Transfer download, AbortReason reason) {
+        connection.close("no map: " + reason);
+    }
+}
