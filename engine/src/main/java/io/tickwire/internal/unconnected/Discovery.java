@@ -1,0 +1,137 @@
+package io.tickwire.internal.unconnected;
+
+import io.tickwire.Connection;
+import io.tickwire.codec.chunked.ChunkedPacket;
+import io.tickwire.codec.chunked.DiscoveryMessage;
+import io.tickwire.internal.host.Receiver;
+import io.tickwire.internal.host.Route;
+import io.tickwire.internal.host.Socket;
+import io.tickwire.internal.service.ServiceContext;
+import io.tickwire.internal.support.Require;
+import io.tickwire.internal.support.Time;
+import io.tickwire.unconnected.DiscoveredServer;
+import io.tickwire.unconnected.Unconnected;
+import io.tickwire.unconnected.UnconnectedMessage;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Answers queries for this server and runs searches for others. The agent answers, so a ping leaves out the tick. */
+final class Discovery {
+    private static final int MAX_MESSAGE_BYTES = DiscoveryMessage.HEADER_BYTES + Unconnected.MAX_DESCRIPTION_BYTES;
+
+    private final ServiceContext context;
+    private final Admission admission;
+    private final PacketWriter writer;
+    private final List<Search> searches = new ArrayList<>();
+    private final UnsafeBuffer message = new UnsafeBuffer(new byte[MAX_MESSAGE_BYTES]);
+    private final int[] offsets = new int[ChunkedPacket.MAX_CHUNKS + 2];
+    private final AtomicLong answered;
+    private final AtomicLong ignored;
+    private volatile byte @Nullable [] description;
+
+    Discovery(ServiceContext context, Admission admission, PacketWriter writer) {
+        this.context = context;
+        this.admission = admission;
+        this.writer = writer;
+        answered = context.counters().named("discovery_answered");
+        ignored = context.counters().named("discovery_ignored");
+    }
+
+    /** Any thread may call. */
+    void advertise(byte @Nullable [] text) {
+        if (text != null) {
+            Require.between("description length", text.length, 0, Unconnected.MAX_DESCRIPTION_BYTES);
+        }
+        description = text == null ? null : text.clone();
+    }
+
+    void search(
+            InetSocketAddress target,
+            long durationNs,
+            Receiver receiver,
+            CompletableFuture<List<DiscoveredServer>> result) {
+        Socket socket = null;
+        try {
+            socket = context.bind(new InetSocketAddress(0), receiver);
+            socket.enableBroadcast();
+            long nonce = context.host().random().nextLong();
+            searches.add(new Search(Route.to(target, socket), nonce, context.nowNs(), durationNs, result));
+        } catch (IOException failure) {
+            if (socket != null) {
+                socket.close();
+            }
+            context.onPoller(() -> result.completeExceptionally(failure));
+        }
+    }
+
+    /** Takes a whole message if it belongs to discovery, and tells whether it did. */
+    boolean onMessage(Inbound inbound, long nowNs) {
+        if (inbound.length > MAX_MESSAGE_BYTES) {
+            return false;
+        }
+        inbound.copyTo(message, offsets);
+        if (!DiscoveryMessage.hasPrefix(message, inbound.length)) {
+            return false;
+        }
+        int kind = DiscoveryMessage.kind(message, inbound.length);
+        if (kind == DiscoveryMessage.QUERY && answer(inbound.peer())) {
+            answered.incrementAndGet();
+        } else if (kind != DiscoveryMessage.ANSWER || !collect(inbound, nowNs)) {
+            ignored.incrementAndGet();
+        }
+        return true;
+    }
+
+    int doWork(long nowNs) {
+        int count = 0;
+        for (int i = searches.size() - 1; i >= 0; i--) {
+            Search search = searches.get(i);
+            if (search.nextWorkNs() <= nowNs) {
+                count++;
+                if (!search.ask(writer, nowNs)) {
+                    context.onPoller(searches.remove(i).end());
+                }
+            }
+        }
+        return count;
+    }
+
+    long nextWorkNs() {
+        long nextNs = Time.NEVER;
+        for (int i = 0; i < searches.size(); i++) {
+            nextNs = Math.min(nextNs, searches.get(i).nextWorkNs());
+        }
+        return nextNs;
+    }
+
+    void close() {
+        searches.forEach(search -> context.onPoller(search.end()));
+        searches.clear();
+    }
+
+    private boolean answer(Peer peer) {
+        byte[] text = description;
+        if (text == null || !peer.isOnMainSocket) {
+            return false;
+        }
+        int offset = DiscoveryMessage.write(message, 0, DiscoveryMessage.ANSWER, DiscoveryMessage.nonce(message));
+        message.putBytes(offset, text);
+        return admission.reply(peer, message, 0, offset + text.length, Connection.NO_RECEIPT)
+                == UnconnectedMessage.ReplyResult.QUEUED;
+    }
+
+    private boolean collect(Inbound answer, long nowNs) {
+        for (int i = 0; i < searches.size(); i++) {
+            if (searches.get(i).onAnswer(answer.peer().address, message, answer.length, nowNs)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,181 @@
+package io.tickwire.internal.unconnected;
+
+import io.tickwire.Connection;
+import io.tickwire.Receipt;
+import io.tickwire.codec.chunked.ChunkedPacket;
+import io.tickwire.internal.service.ServiceContext;
+import io.tickwire.unconnected.Unconnected;
+import io.tickwire.unconnected.UnconnectedHandler;
+import io.tickwire.unconnected.UnconnectedMessage;
+import java.net.InetSocketAddress;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import org.agrona.DirectBuffer;
+import org.agrona.ExpandableDirectByteBuffer;
+import org.jctools.queues.SpscArrayQueue;
+import org.jspecify.annotations.Nullable;
+
+/** Carries whole messages and receipts from the agent to the application's handler. */
+final class Events implements UnconnectedMessage {
+    private final ServiceContext context;
+    private final UnconnectedHandler handler;
+    private final Admission admission;
+    private final Reassembler reassembler;
+    private final BooleanSupplier closed;
+    private final SpscArrayQueue<Event> queue;
+    private final int chunkBytes;
+    private final AtomicLong received;
+    private final AtomicLong confirmed;
+    private final AtomicLong failed;
+    private final AtomicLong overCredit;
+
+    // The rest is the polling thread's.
+
+    private final ExpandableDirectByteBuffer bytes = new ExpandableDirectByteBuffer();
+    private final int[] offsets = new int[ChunkedPacket.MAX_CHUNKS + 2];
+    private @Nullable Inbound current;
+
+    Events(
+            ServiceContext context,
+            UnconnectedHandler handler,
+            Admission admission,
+            Reassembler reassembler,
+            BooleanSupplier closed) {
+        this.context = context;
+        this.handler = handler;
+        this.admission = admission;
+        this.reassembler = reassembler;
+        this.closed = closed;
+        queue = new SpscArrayQueue<>(admission.capacity() + reassembler.capacity()); // Each event holds a block.
+        chunkBytes = context.settings().get(Unconnected.CHUNK_BYTES);
+        received = context.counters().named("unconnected_received");
+        confirmed = context.counters().named("unconnected_confirmed");
+        failed = context.counters().named("unconnected_failed");
+        overCredit = context.counters().named("unconnected_replies_over_credit");
+    }
+
+    void add(Inbound message) {
+        received.incrementAndGet();
+        message.peer().unpolled.incrementAndGet();
+        queue.add(message);
+        context.wakePoller();
+    }
+
+    void add(Outbound ended) {
+        (ended.confirmed ? confirmed : failed).incrementAndGet();
+        if (ended.tag == Connection.NO_RECEIPT) {
+            admission.release(ended);
+        } else {
+            queue.add(ended);
+            context.wakePoller();
+        }
+    }
+
+    int poll(int limit) {
+        int count = 0;
+        for (; count < limit; count++) {
+            Event event = queue.poll();
+            if (event == null && closed.getAsBoolean()) {
+                event = takeUnsent();
+            }
+            if (event instanceof Inbound message) {
+                deliver(message);
+            } else if (event instanceof Outbound ended) {
+                deliver(ended);
+            } else {
+                break;
+            }
+        }
+        return count;
+    }
+
+    /**
+     * Takes over from the agent, which has stopped, so that a send that raced with the close still gets its receipt.
+     */
+    private @Nullable Outbound takeUnsent() {
+        Outbound message = admission.poll();
+        if (message != null) {
+            message.confirmed = false;
+            failed.incrementAndGet();
+        }
+        return message;
+    }
+
+    private void deliver(Inbound message) {
+        Peer peer = message.peer();
+        current = message;
+        try {
+            message.copyTo(bytes, offsets);
+            handler.onMessage(this);
+        } catch (RuntimeException error) {
+            context.onCallbackError(error);
+        } finally {
+            current = null;
+            reassembler.release(message);
+            peer.unpolled.decrementAndGet();
+        }
+    }
+
+    private void deliver(Outbound ended) {
+        try {
+            if (ended.tag != Connection.NO_RECEIPT) {
+                Receipt receipt = ended.confirmed ? Receipt.DELIVERED : Receipt.NOT_CONFIRMED;
+                handler.onReceipt(ended.route.remote.toSocketAddress(), ended.tag, receipt);
+            }
+        } catch (RuntimeException error) {
+            context.onCallbackError(error);
+        } finally {
+            admission.release(ended);
+        }
+    }
+
+    @Override
+    public InetSocketAddress sender() {
+        return current().peer().address.toSocketAddress();
+    }
+
+    @Override
+    public DirectBuffer buffer() {
+        return bytes;
+    }
+
+    @Override
+    public int length() {
+        return current().length;
+    }
+
+    @Override
+    public int maxReplyBytes() {
+        return current().peer().credit.longestMessageBytes(chunkBytes);
+    }
+
+    @Override
+    public ReplyResult reply(DirectBuffer buffer, int offset, int length, long tag) {
+        return replyWith(buffer, offset, length, tag);
+    }
+
+    @Override
+    public ReplyResult reply(byte[] reply) {
+        return replyWith(reply, 0, reply.length, Connection.NO_RECEIPT);
+    }
+
+    private ReplyResult replyWith(Object source, int offset, int length, long tag) {
+        if (closed.getAsBoolean()) {
+            return ReplyResult.CLOSED;
+        }
+        ReplyResult result = admission.reply(current().peer(), source, offset, length, tag);
+        if (result == ReplyResult.QUEUED) {
+            context.wakeAgent();
+        } else if (result == ReplyResult.OVER_CREDIT) {
+            overCredit.incrementAndGet();
+        }
+        return result;
+    }
+
+    private Inbound current() {
+        if (current == null) {
+            throw new IllegalStateException("an unconnected message is valid only until its handler returns");
+        }
+        return current;
+    }
+}

@@ -1,0 +1,65 @@
+package io.tickwire.internal.unconnected;
+
+import io.tickwire.codec.chunked.ChunkedPacket;
+import io.tickwire.internal.host.Route;
+import io.tickwire.internal.memory.BlockQueue;
+import java.util.BitSet;
+
+/**
+ * A message of ours, a chunk to a block. It passes from its sender to the agent and, for its receipt, to the poller.
+ */
+final class Outbound implements Event {
+    final Route route = new Route();
+    final BlockQueue chunks = new BlockQueue();
+    long peerKey;
+    long tag;
+    int chunkCount;
+
+    /** Whether credit pays for it. The first transmission was paid for when the reply was admitted. */
+    boolean isReply;
+
+    /** The size that the datagram of each chunk is padded to, or 0. */
+    int paddedBytes;
+
+    /** The size of the reply that the padding pays for. */
+    int replyBytes;
+
+    // The rest is the agent's.
+
+    final Line.Place<Outbound> place = new Line.Place<>(this);
+
+    /** The chunks to send, by their number. */
+    final BitSet due = new BitSet(ChunkedPacket.MAX_CHUNKS + 1);
+
+    /** The chunks resent since {@link #resendRoundNs}, which a duplicate request must not send once more. */
+    final BitSet resent = new BitSet(ChunkedPacket.MAX_CHUNKS + 1);
+
+    long resendRoundNs;
+    int id;
+    long queuedNs;
+    long deadlineNs;
+
+    /** When confirmation was last asked for, or 0 before the first transmission has ended. */
+    long askedNs;
+
+    /** The requests for confirmation since the last answer, and the answers since the last request. */
+    int unansweredAsks;
+
+    int answers;
+    boolean confirmed;
+
+    void begin(int id, long deadlineNs) {
+        this.id = id;
+        this.deadlineNs = deadlineNs;
+        askedNs = 0;
+        resendRoundNs = 0;
+        unansweredAsks = 0;
+        answers = 0;
+        due.clear();
+        due.set(1, chunkCount + 1);
+    }
+
+    boolean wasSentWhole() {
+        return askedNs != 0;
+    }
+}

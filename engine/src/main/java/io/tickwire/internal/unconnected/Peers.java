@@ -1,0 +1,110 @@
+package io.tickwire.internal.unconnected;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tickwire.codec.chunked.ChunkedPacket;
+import io.tickwire.internal.host.Route;
+import io.tickwire.internal.support.Counters;
+import io.tickwire.internal.support.Time;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import org.agrona.collections.Long2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The addresses that state is kept for, in the order of their last activity. */
+final class Peers {
+    /** As long as ids are held, so that a sender in steady use takes its ids in order. */
+    private static final long SILENCE_NS = HeldIds.AT_SENDER_NS;
+
+    private static final int EVICTION_TRIES = 16;
+
+    private final Long2ObjectHashMap<Peer> byKey = new Long2ObjectHashMap<>();
+    private final Line<Peer> byActivity = new Line<>();
+    private final Recycler<Peer> spares;
+    private final int limit;
+    private final RandomGenerator random;
+    private final Consumer<Peer> onForget;
+    private final AtomicLong known;
+    private final AtomicLong evicted;
+
+    Peers(int limit, RandomGenerator random, Counters counters, Consumer<Peer> onForget) {
+        this.spares = new Recycler<>(limit, Peer::new);
+        this.limit = limit;
+        this.random = random;
+        this.onForget = onForget;
+        known = counters.named("unconnected_addresses");
+        evicted = counters.named("unconnected_addresses_evicted");
+    }
+
+    /** Finds or makes the peer and notes its activity. Returns null if there is no room for it. */
+    @Nullable
+    Peer touch(long key, Route route, long nowNs) {
+        Peer peer = byKey.get(key);
+        if (peer == null) {
+            if (byKey.size() == limit && !evictOne(nowNs)) {
+                return null;
+            }
+            peer = spares.take();
+            peer.reset(key, route, random.nextInt(ChunkedPacket.ID_COUNT));
+            byKey.put(key, peer);
+            known.lazySet(byKey.size());
+        } else if (!peer.address.equals(route.remote)) {
+            return null; // Two addresses with one hash: the second waits until the first is forgotten.
+        }
+        touch(peer, nowNs);
+        return peer;
+    }
+
+    private void touch(Peer peer, long nowNs) {
+        peer.activeNs = nowNs;
+        byActivity.add(peer.place);
+    }
+
+    long nextExpiryNs() {
+        Peer oldest = byActivity.first();
+        return oldest == null ? Time.NEVER : oldest.activeNs + SILENCE_NS;
+    }
+
+    int expire(long nowNs, int budget) {
+        int count = 0;
+        for (; count < budget && nextExpiryNs() <= nowNs; count++) {
+            forgetOldestIfIdle(nowNs);
+        }
+        return count;
+    }
+
+    void forgetAll() {
+        for (Peer peer = byActivity.first(); peer != null; peer = byActivity.first()) {
+            forget(peer);
+        }
+    }
+
+    private boolean evictOne(long nowNs) {
+        for (int i = 0; i < EVICTION_TRIES; i++) {
+            if (forgetOldestIfIdle(nowNs)) {
+                evicted.incrementAndGet();
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean forgetOldestIfIdle(long nowNs) {
+        Peer oldest = requireNonNull(byActivity.first());
+        if (!oldest.canBeForgotten()) {
+            touch(oldest, nowNs);
+            return false;
+        }
+        forget(oldest);
+        return true;
+    }
+
+    private void forget(Peer peer) {
+        onForget.accept(peer);
+        peer.place.leave();
+        byKey.remove(peer.key);
+        known.lazySet(byKey.size());
+        spares.give(peer);
+    }
+}

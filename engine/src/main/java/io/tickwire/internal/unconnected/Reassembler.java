@@ -1,0 +1,216 @@
+package io.tickwire.internal.unconnected;
+
+import static io.tickwire.codec.chunked.ChunkedPacket.HEADER_BYTES;
+
+import io.tickwire.codec.chunked.ChunkedPacket;
+import io.tickwire.internal.memory.BlockPool;
+import io.tickwire.internal.memory.MemoryAccount;
+import io.tickwire.internal.support.Counters;
+import io.tickwire.internal.support.Settings;
+import io.tickwire.internal.support.Time;
+import io.tickwire.unconnected.Unconnected;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.agrona.DirectBuffer;
+import org.agrona.collections.Long2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The receiving half: puts chunks together, asks for those missing, and confirms. It speaks only when spoken to. An
+ * unfinished message may be thrown out for room at any time, since its sender still has every chunk.
+ */
+final class Reassembler {
+    private static final int BLOCK_BYTES = 512;
+    private static final int ADDRESS_SHARE = 4;
+
+    private final Long2ObjectHashMap<Inbound> partials = new Long2ObjectHashMap<>();
+    private final Line<Inbound> byAge = new Line<>();
+    private final HeldIds held = new HeldIds(HeldIds.AT_RECEIVER_NS, key -> {});
+    private final PacketWriter writer;
+    private final Consumer<Inbound> onWhole;
+    private final BlockPool pool;
+    private final MemoryAccount memory;
+    private final Recycler<Inbound> spares;
+    private final int capacity;
+    private final int maxIds;
+    private final long timeoutNs;
+    private final AtomicLong conflicts;
+    private final AtomicLong strays;
+    private final AtomicLong noRoom;
+    private final AtomicLong abandoned;
+    private final AtomicLong memoryBytes;
+
+    /** Spares a second confirmation when a last chunk and the request for one share a datagram. */
+    private long justConfirmedKey;
+
+    Reassembler(Settings settings, Counters counters, PacketWriter writer, Consumer<Inbound> onWhole) {
+        this.writer = writer;
+        this.onWhole = onWhole;
+        pool = new BlockPool(BLOCK_BYTES, settings.get(Unconnected.MEMORY_BYTES));
+        memory = new MemoryAccount(pool);
+        capacity = pool.freeBlocks();
+        spares = new Recycler<>(capacity, Inbound::new);
+        maxIds = settings.get(Unconnected.MAX_IDS);
+        timeoutNs = settings.nanos(Unconnected.TIMEOUT);
+        conflicts = counters.named("unconnected_conflicts");
+        strays = counters.named("unconnected_strays");
+        noRoom = counters.named("unconnected_no_room");
+        abandoned = counters.named("unconnected_partials_abandoned");
+        memoryBytes = counters.named("unconnected_inbound_bytes");
+    }
+
+    /** Returns the most messages that can exist at once. */
+    int capacity() {
+        return capacity;
+    }
+
+    void beginDatagram() {
+        justConfirmedKey = -1;
+    }
+
+    void onChunk(Peer peer, DirectBuffer buffer, int offset, long nowNs) {
+        int id = ChunkedPacket.id(buffer, offset);
+        int number = ChunkedPacket.numerator(buffer, offset);
+        int count = ChunkedPacket.denominator(buffer, offset);
+        int bytes = ChunkedPacket.payloadBytes(buffer, offset);
+        long key = peer.key | id;
+        Inbound message = partials.get(key);
+        if (message != null && message.chunkCount != count) {
+            conflicts.incrementAndGet();
+        } else if (message == null ? held.isHeld(key) : !message.missing.get(number)) {
+            strays.incrementAndGet();
+        } else if (!makeRoom(peer, message, Credit.chunkCount(bytes, BLOCK_BYTES))) {
+            noRoom.incrementAndGet();
+        } else {
+            message = message == null ? begin(peer, key, count, nowNs) : message;
+            message.add(number, buffer, offset + HEADER_BYTES, bytes, memory);
+            memoryBytes.lazySet(pool.bytesInUse());
+            if (message.missing.isEmpty()) {
+                unlink(message);
+                held.hold(key, true, nowNs);
+                confirm(peer, id);
+                onWhole.accept(message);
+            }
+        }
+    }
+
+    void onPleaseConfirm(Peer peer, int id, long nowNs) {
+        long key = peer.key | id;
+        Inbound message = partials.get(key);
+        if (message != null) {
+            int number = message.missing.nextSetBit(1);
+            while (number > 0 && request(peer, id, number, message.chunkCount, nowNs)) {
+                number = message.missing.nextSetBit(number + 1);
+            }
+        } else if (!held.isHeld(key)) {
+            request(peer, id, 0, 0, nowNs);
+        } else if (!held.wasDelivered(key)) {
+            strays.incrementAndGet();
+        } else if (key != justConfirmedKey) {
+            confirm(peer, id);
+        }
+    }
+
+    int expire(long nowNs, int budget) {
+        int count = 0;
+        for (Inbound oldest = byAge.first();
+                oldest != null && oldest.deadlineNs <= nowNs && count < budget;
+                oldest = byAge.first()) {
+            held.hold(oldest.key, false, nowNs);
+            abandon(oldest);
+            count++;
+        }
+        return count + held.release(nowNs, budget);
+    }
+
+    long nextExpiryNs() {
+        Inbound oldest = byAge.first();
+        return Math.min(oldest == null ? Time.NEVER : oldest.deadlineNs, held.nextReleaseNs());
+    }
+
+    void forget(Peer peer) {
+        for (Inbound message = peer.partials.first(); message != null; message = peer.partials.first()) {
+            abandon(message);
+        }
+    }
+
+    /** Frees a message that has left the tables. Any thread may call. */
+    void release(Inbound message) {
+        message.releaseBlocks();
+        memoryBytes.lazySet(pool.bytesInUse());
+        spares.give(message);
+    }
+
+    private Inbound begin(Peer peer, long key, int chunkCount, long nowNs) {
+        Inbound message = spares.take();
+        message.begin(peer, key, chunkCount, nowNs + timeoutNs);
+        partials.put(key, message);
+        byAge.add(message.byAge);
+        peer.partials.add(message.ofPeer);
+        return message;
+    }
+
+    /**
+     * A peer at its share gives up its newest message for an older one, so that one of them always finishes. A full
+     * pool gives up the oldest of all, so that messages which nobody means to finish cannot keep others out.
+     */
+    private boolean makeRoom(Peer peer, @Nullable Inbound message, int blocks) {
+        while (peer.inboundBlocks.get() + blocks > capacity / ADDRESS_SHARE) {
+            if (message == null || !abandonUnless(peer.partials.last(), message)) {
+                return false;
+            }
+        }
+        while (pool.freeBlocks() < blocks || (message == null && partials.size() + held.size() >= maxIds)) {
+            if (!abandonUnless(byAge.first(), message)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private boolean abandonUnless(@Nullable Inbound victim, @Nullable Inbound spared) {
+        if (victim == null || victim == spared) {
+            return false;
+        }
+        abandon(victim);
+        return true;
+    }
+
+    private void abandon(Inbound message) {
+        abandoned.incrementAndGet();
+        unlink(message);
+        release(message);
+    }
+
+    private void unlink(Inbound message) {
+        partials.remove(message.key);
+        message.byAge.leave();
+        message.ofPeer.leave();
+    }
+
+    private void confirm(Peer peer, int id) {
+        if (peer.credit.trySpend(HEADER_BYTES, 0)) {
+            writer.confirmation(id);
+            justConfirmedKey = peer.key | id;
+        }
+    }
+
+    /** Asks for one chunk, or for all if its number is 0. If a reply is expected, padding pays for the resend. */
+    private boolean request(Peer peer, int id, int number, int count, long nowNs) {
+        boolean padded = nowNs < peer.paddingUntilNs && peer.paddingBytes >= writer.datagramBytes();
+        if (!padded && !peer.credit.trySpend(HEADER_BYTES, 0)) {
+            return false;
+        }
+        if (number == 0) {
+            writer.resendAll(id);
+        } else {
+            writer.resendChunk(id, number, count);
+        }
+        if (padded) {
+            peer.paddingBytes -= writer.datagramBytes();
+            writer.flushPadded(writer.datagramBytes());
+        }
+        return true;
+    }
+}

@@ -1,0 +1,24 @@
+package io.tickwire.internal.unconnected;
+
+import java.util.function.Supplier;
+import org.jctools.queues.MpmcArrayQueue;
+
+/** Keeps spare objects for any thread, so that a steady load makes no new ones. */
+final class Recycler<T> {
+    private final MpmcArrayQueue<T> spares;
+    private final Supplier<T> factory;
+
+    Recycler(int capacity, Supplier<T> factory) {
+        this.spares = new MpmcArrayQueue<>(Math.max(2, capacity));
+        this.factory = factory;
+    }
+
+    T take() {
+        T spare = spares.relaxedPoll();
+        return spare == null ? factory.get() : spare;
+    }
+
+    void give(T spare) {
+        spares.relaxedOffer(spare);
+    }
+}

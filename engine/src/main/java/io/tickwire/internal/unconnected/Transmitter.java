@@ -1,0 +1,82 @@
+package io.tickwire.internal.unconnected;
+
+import static io.tickwire.codec.chunked.ChunkedPacket.HEADER_BYTES;
+
+import io.tickwire.internal.memory.Block;
+import io.tickwire.internal.support.Counters;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Puts a message's due chunks and its request for confirmation on the wire, as far as pace and credit allow. */
+final class Transmitter {
+    /** The credit that a resend leaves for asking again, which is how more is earned. */
+    private static final int RESERVE_BYTES = 5 * HEADER_BYTES;
+
+    private static final int MAX_ASKS_AT_ONCE = 16;
+
+    private final PacketWriter writer;
+    private final AtomicLong resent;
+
+    Transmitter(PacketWriter writer, Counters counters) {
+        this.writer = writer;
+        resent = counters.named("unconnected_chunks_resent");
+    }
+
+    /** Returns false if the pace stopped it part-way. */
+    boolean transmit(Peer peer, Outbound message, long nowNs) {
+        boolean isResend = message.wasSentWhole();
+        boolean mustPay = message.isReply && isResend;
+        int number = 1;
+        for (Block chunk = message.chunks.first();
+                chunk != null && !message.due.isEmpty();
+                chunk = chunk.next, number++) {
+            if (!message.due.get(number)) {
+                continue;
+            }
+            if (peer.pace.tokens() <= 0) {
+                return false;
+            }
+            if (mustPay && !peer.credit.trySpend(HEADER_BYTES + chunk.length, RESERVE_BYTES)) {
+                break;
+            }
+            send(peer, message, number, chunk);
+            if (isResend) {
+                message.resent.set(number);
+                resent.incrementAndGet();
+            }
+        }
+        ask(peer, message, mustPay);
+        message.askedNs = nowNs;
+        message.answers = 0;
+        return true;
+    }
+
+    private void send(Peer peer, Outbound message, int number, Block chunk) {
+        message.due.clear(number);
+        boolean padded = message.paddedBytes > HEADER_BYTES + chunk.length;
+        if (padded) {
+            writer.flush(); // Other messages' packets must not take the place of the padding.
+        }
+        writer.chunk(message.id, number, message.chunkCount, chunk.bytes, chunk.length);
+        if (padded) {
+            writer.flushPadded(message.paddedBytes);
+        }
+        peer.pace.take(Math.max(message.paddedBytes, HEADER_BYTES + chunk.length));
+    }
+
+    /**
+     * A peer that does not pad earns 30 bytes with each answer, and a question costs 10. So while a resend lacks
+     * credit, each answer is met with two questions, and the credit grows geometrically instead of by 20 bytes a round
+     * trip.
+     */
+    private void ask(Peer peer, Outbound message, boolean mustPay) {
+        int asks = message.due.isEmpty() ? 1 : Math.max(1, Math.min(2 * message.answers, MAX_ASKS_AT_ONCE));
+        for (int i = 0; i < asks && (!mustPay || peer.credit.trySpend(HEADER_BYTES, 0)); i++) {
+            if (i > 0) {
+                writer.flush();
+            }
+            writer.pleaseConfirm(message.id);
+            message.unansweredAsks++;
+            peer.pace.take(HEADER_BYTES);
+        }
+    }
+}

@@ -1,0 +1,291 @@
+package io.tickwire.internal.unconnected;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
+import static java.util.Objects.requireNonNull;
+
+import io.tickwire.SendResult;
+import io.tickwire.codec.chunked.ChunkedPacket;
+import io.tickwire.internal.host.Datagram;
+import io.tickwire.internal.host.Receiver;
+import io.tickwire.internal.host.Socket;
+import io.tickwire.internal.service.Service;
+import io.tickwire.internal.service.ServiceContext;
+import io.tickwire.internal.support.Counters;
+import io.tickwire.internal.support.Require;
+import io.tickwire.internal.support.Settings;
+import io.tickwire.unconnected.DiscoveredServer;
+import io.tickwire.unconnected.Unconnected;
+import io.tickwire.unconnected.UnconnectedHandler;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.agrona.DirectBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Wires the parts of unconnected messaging to an endpoint's agent, and takes the application's calls. */
+public final class UnconnectedService implements Unconnected, Service {
+    /** The number of the socket for messages. Those of searches count up from it. */
+    static final int MAIN_SOCKET = 0;
+
+    private static final int BUDGET = 256;
+
+    private final ServiceContext context;
+    private final Keys keys;
+    private final Admission admission;
+    private final PacketWriter writer;
+    private final Reassembler reassembler;
+    private final Events events;
+    private final Sender sender;
+    private final Peers peers;
+    private final Discovery discovery;
+    private final AtomicBoolean started = new AtomicBoolean();
+    private final AtomicInteger searchCount = new AtomicInteger();
+    private final AtomicLong malformed;
+    private final AtomicLong noRoom;
+    private final AtomicLong strays;
+    private @Nullable Socket socket;
+    private long nowNs;
+    private volatile boolean closed;
+
+    private UnconnectedService(ServiceContext context, UnconnectedHandler handler) {
+        this.context = context;
+        Settings settings = context.settings();
+        Counters counters = context.counters();
+        keys = new Keys(context.host().random().nextLong());
+        admission = new Admission(settings, keys);
+        writer = new PacketWriter(settings.get(CHUNK_BYTES));
+        reassembler = new Reassembler(settings, counters, writer, this::onWhole);
+        events = new Events(context, handler, admission, reassembler, () -> closed);
+        sender = new Sender(settings, counters, admission, writer, events::add);
+        peers = new Peers(settings.get(MAX_ADDRESSES), context.host().random(), counters, this::forget);
+        discovery = new Discovery(context, admission, writer);
+        malformed = counters.named("unconnected_malformed");
+        noRoom = counters.named("unconnected_no_room");
+        strays = counters.named("unconnected_strays");
+    }
+
+    public static Unconnected start(ServiceContext context, UnconnectedHandler handler) {
+        requireNonNull(handler, "handler");
+        UnconnectedService service =
+                context.singleton(UnconnectedService.class, () -> new UnconnectedService(context, handler));
+        if (service.started.getAndSet(true)) {
+            throw new IllegalStateException("unconnected messages are already on for this endpoint");
+        }
+        context.add(service);
+        return service;
+    }
+
+    @Override
+    public SendResult request(InetSocketAddress to, byte[] bytes, int replyBytes, long tag) {
+        return offer(to, bytes, 0, bytes.length, replyBytes, tag);
+    }
+
+    @Override
+    public SendResult request(
+            InetSocketAddress to, DirectBuffer buffer, int offset, int length, int replyBytes, long tag) {
+        return offer(to, buffer, offset, length, replyBytes, tag);
+    }
+
+    private SendResult offer(InetSocketAddress to, Object source, int offset, int length, int replyBytes, long tag) {
+        if (closed) {
+            return SendResult.CLOSED;
+        }
+        if (!admission.request(requireSendable(to), source, offset, length, replyBytes, tag)) {
+            return SendResult.BACK_PRESSURED;
+        }
+        context.wakeAgent();
+        return SendResult.QUEUED;
+    }
+
+    private static InetSocketAddress requireSendable(InetSocketAddress to) {
+        if (to.isUnresolved() || to.getPort() == 0) {
+            throw new IllegalArgumentException("cannot send to " + to + ": it needs a resolved address and a port");
+        }
+        return to;
+    }
+
+    @Override
+    public int maxMessageBytes() {
+        return admission.maxMessageBytes();
+    }
+
+    @Override
+    public void advertise(byte @Nullable [] description) {
+        discovery.advertise(description);
+    }
+
+    @Override
+    public CompletableFuture<Void> joinGroup(InetAddress group) {
+        if (!group.isMulticastAddress()) {
+            throw new IllegalArgumentException(group.getHostAddress() + " is not a multicast address");
+        }
+        return onAgent(result -> {
+            try {
+                socket().joinGroup(group);
+                context.onPoller(() -> result.complete(null));
+            } catch (IOException failure) {
+                context.onPoller(() -> result.completeExceptionally(failure));
+            }
+        });
+    }
+
+    @Override
+    public CompletableFuture<List<DiscoveredServer>> discover(InetSocketAddress target, Duration duration) {
+        requireSendable(target);
+        Require.between("duration", duration, ofMillis(1), ofMinutes(1));
+        Receiver receiver = receiverFor(searchCount.incrementAndGet());
+        return onAgent(result -> discovery.search(target, duration.toNanos(), receiver, result));
+    }
+
+    private <T> CompletableFuture<T> onAgent(Consumer<CompletableFuture<T>> command) {
+        CompletableFuture<T> result = new CompletableFuture<>();
+        if (!context.onAgent(() -> command.accept(result))) {
+            result.completeExceptionally(new IOException("the endpoint is closed"));
+        }
+        return result;
+    }
+
+    @Override
+    public boolean onDatagram(Datagram datagram, long nowNs) {
+        if (!ChunkedPacket.hasMagic(datagram.buffer, 0, datagram.length())) {
+            return false;
+        }
+        receive(datagram, MAIN_SOCKET, nowNs);
+        return true;
+    }
+
+    private Receiver receiverFor(int socketNumber) {
+        return datagram -> receive(datagram, socketNumber, context.nowNs());
+    }
+
+    private void receive(Datagram datagram, int socketNumber, long nowNs) {
+        this.nowNs = nowNs;
+        DirectBuffer buffer = datagram.buffer;
+        int end = ChunkedPacket.endOfPackets(buffer, 0, datagram.length());
+        if (end < 0) {
+            malformed.incrementAndGet();
+            return;
+        }
+        Peer peer = peers.touch(keys.of(datagram.route.remote, socketNumber), datagram.route, nowNs);
+        if (peer == null) {
+            noRoom.incrementAndGet();
+            return;
+        }
+        peer.route.set(datagram.route);
+        peer.isOnMainSocket = socketNumber == MAIN_SOCKET;
+        peer.credit.earn(datagram.length());
+        writer.begin(peer.route);
+        reassembler.beginDatagram();
+        for (int offset = 0; offset < end; offset = ChunkedPacket.next(buffer, offset)) {
+            onPacket(peer, buffer, offset);
+        }
+        writer.flush();
+    }
+
+    private void onPacket(Peer peer, DirectBuffer buffer, int offset) {
+        int id = ChunkedPacket.id(buffer, offset);
+        switch (ChunkedPacket.kind(buffer, offset)) {
+            case CHUNK -> reassembler.onChunk(peer, buffer, offset, nowNs);
+            case PLEASE_CONFIRM -> reassembler.onPleaseConfirm(peer, id, nowNs);
+            case CONFIRMATION -> sender.onConfirmation(peer, id, nowNs);
+            case RESEND_CHUNK, RESEND_ALL ->
+                sender.onResendRequest(
+                        peer,
+                        id,
+                        ChunkedPacket.numerator(buffer, offset),
+                        ChunkedPacket.denominator(buffer, offset),
+                        nowNs);
+            case INVALID -> throw new AssertionError("the datagram was checked");
+        }
+    }
+
+    private void onWhole(Inbound message) {
+        if (discovery.onMessage(message, nowNs)) {
+            reassembler.release(message);
+        } else if (message.peer().isOnMainSocket) {
+            events.add(message);
+        } else {
+            strays.incrementAndGet();
+            reassembler.release(message);
+        }
+    }
+
+    @Override
+    public int doWork(long nowNs) {
+        this.nowNs = nowNs;
+        int count = 0;
+        for (; count < BUDGET; count++) {
+            Outbound message = admission.poll();
+            if (message == null) {
+                break;
+            }
+            accept(message);
+        }
+        return count
+                + sender.doWork(nowNs, BUDGET)
+                + discovery.doWork(nowNs)
+                + reassembler.expire(nowNs, BUDGET)
+                + peers.expire(nowNs, BUDGET);
+    }
+
+    private void accept(Outbound message) {
+        Peer peer = null;
+        try {
+            message.route.socket(socket());
+            peer = peers.touch(message.peerKey, message.route, nowNs);
+        } catch (IOException failure) {
+            context.host().log().warn("cannot bind a socket for unconnected messages", failure);
+        }
+        if (peer == null) {
+            admission.releaseId(message.peerKey);
+            message.confirmed = false;
+            events.add(message);
+        } else {
+            sender.add(peer, message, nowNs);
+        }
+    }
+
+    private Socket socket() throws IOException {
+        if (socket == null) {
+            Socket listening = context.listeningSocket();
+            socket = listening != null ? listening : context.bind(new InetSocketAddress(0), receiverFor(MAIN_SOCKET));
+        }
+        return socket;
+    }
+
+    private void forget(Peer peer) {
+        reassembler.forget(peer);
+        sender.forget(peer, nowNs);
+    }
+
+    @Override
+    public long nextWorkNs() {
+        if (!admission.isEmpty()) {
+            return 0;
+        }
+        return Math.min(
+                Math.min(sender.nextWorkNs(), discovery.nextWorkNs()),
+                Math.min(reassembler.nextExpiryNs(), peers.nextExpiryNs()));
+    }
+
+    @Override
+    public int poll(int limit) {
+        return events.poll(limit);
+    }
+
+    @Override
+    public void close() {
+        discovery.close();
+        peers.forgetAll();
+        closed = true;
+        context.wakePoller();
+    }
+}

@@ -1,0 +1,104 @@
+package io.tickwire.unconnected;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+
+import io.tickwire.Connection;
+import io.tickwire.Endpoint;
+import io.tickwire.SendResult;
+import io.tickwire.Setting;
+import io.tickwire.internal.service.ServiceContext;
+import io.tickwire.internal.support.Define;
+import io.tickwire.internal.unconnected.UnconnectedService;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.agrona.DirectBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reliable messages with no handshake, for server browsers and status queries. They are neither encrypted nor ordered,
+ * and nothing proves who sent one. Any thread may call any method; none blocks, and a send copies the bytes before it
+ * returns. Events come inside {@link Endpoint#poll}.
+ *
+ * <p>A send answers {@link SendResult#BACK_PRESSURED} while the address or the endpoint is out of memory or of message
+ * ids; try again on a later tick. It throws {@link IllegalArgumentException} for an unresolved address or a message
+ * above {@link #maxMessageBytes()}.
+ */
+public interface Unconnected {
+    /** The payload of one chunk. The default crosses any IPv4 path, and 1,222 any IPv6 path. */
+    Setting<Integer> CHUNK_BYTES = Define.range("unconnectedChunkBytes", 498, 498, 1222);
+
+    /** How long a message may take from its first chunk to its confirmation. */
+    Setting<Duration> TIMEOUT = Define.range("unconnectedTimeout", ofSeconds(10), ofMillis(100), ofSeconds(20));
+
+    /** The pace toward one address. */
+    Setting<Integer> BYTES_PER_SECOND = Define.range("unconnectedBytesPerSecond", 1_000_000, 10_000, 1_000_000_000);
+
+    /**
+     * The off-heap memory for each direction, taken as needed. One address may hold a quarter. The default is 32 MiB,
+     * or a sixteenth of the maximum heap if that is less.
+     */
+    Setting<Integer> MEMORY_BYTES = Define.range(
+            "unconnectedMemoryBytes",
+            (int) Math.max(1 << 21, Math.min(1 << 25, Runtime.getRuntime().maxMemory() / 16)),
+            1 << 21,
+            1 << 28);
+
+    /** The most addresses that state is kept for. Beyond it, the one that has been silent longest is forgotten. */
+    Setting<Integer> MAX_ADDRESSES = Define.range("unconnectedMaxAddresses", 8192, 1, 1 << 20);
+
+    /** The most message ids in use or held back, in each direction and over all addresses. */
+    Setting<Integer> MAX_IDS = Define.range("unconnectedMaxIds", 1 << 17, 1, 1 << 24);
+
+    /** The size of the largest description for {@link #advertise}. */
+    int MAX_DESCRIPTION_BYTES = 1024;
+
+    /**
+     * Turns unconnected messages on, until the endpoint closes. A server uses its listening port, and a client binds a
+     * free one.
+     *
+     * @throws IllegalStateException if they are on already
+     */
+    static Unconnected on(Endpoint endpoint, UnconnectedHandler handler) {
+        return UnconnectedService.start(ServiceContext.of(endpoint), handler);
+    }
+
+    /** Sends a whole array, with a tag for its receipt or {@link Connection#NO_RECEIPT}. */
+    default SendResult send(InetSocketAddress to, byte[] bytes, long tag) {
+        return request(to, bytes, 0, tag);
+    }
+
+    /** Sends part of a buffer, with a tag for its receipt or {@link Connection#NO_RECEIPT}. */
+    default SendResult send(InetSocketAddress to, DirectBuffer buffer, int offset, int length, long tag) {
+        return request(to, buffer, offset, length, 0, tag);
+    }
+
+    /** Is like {@link #request(InetSocketAddress, DirectBuffer, int, int, int, long)} for a whole array. */
+    SendResult request(InetSocketAddress to, byte[] bytes, int replyBytes, long tag);
+
+    /**
+     * Sends a message with enough padding for the receiver to {@link UnconnectedMessage#reply reply} with
+     * {@code replyBytes}, which costs a little over a third of that. The reply is a message like any other, so put a
+     * number of your own in both to match them.
+     */
+    SendResult request(InetSocketAddress to, DirectBuffer buffer, int offset, int length, int replyBytes, long tag);
+
+    /** Returns the size of the largest message that this end sends: 255 chunks. */
+    int maxMessageBytes();
+
+    /** Answers discovery with a copy of {@code description} from now on, or stops answering if it is null. */
+    void advertise(byte @Nullable [] description);
+
+    /** Also hears what is sent to a multicast group on this port. The result completes inside a later poll. */
+    CompletableFuture<Void> joinGroup(InetAddress group);
+
+    /**
+     * Asks a broadcast, multicast or single address for servers, several times within {@code duration}. The result
+     * lists up to 1,024, nearest first. It completes inside a poll, so do not wait for it on the polling thread, and it
+     * fails with an {@link java.io.IOException} if no query could be sent.
+     */
+    CompletableFuture<List<DiscoveredServer>> discover(InetSocketAddress target, Duration duration);
+}

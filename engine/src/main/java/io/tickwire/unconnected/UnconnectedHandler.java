@@ -1,0 +1,15 @@
+package io.tickwire.unconnected;
+
+import io.tickwire.Endpoint;
+import io.tickwire.Receipt;
+import java.net.InetSocketAddress;
+
+/** Receives unconnected events, inside {@link Endpoint#poll}. An exception thrown here is counted and logged. */
+@FunctionalInterface
+public interface UnconnectedHandler {
+    /** Takes a message, which is valid only until this method returns. */
+    void onMessage(UnconnectedMessage message);
+
+    /** Gives the fate of a message with a tag, once: {@link Receipt#DELIVERED} or {@link Receipt#NOT_CONFIRMED}. */
+    default void onReceipt(InetSocketAddress to, long tag, Receipt receipt) {}
+}

@@ -1,0 +1,5 @@
+/** The commands for unconnected messages and discovery. */
+@NullMarked
+package io.tickwire.tools.unconnected;
+
+import org.jspecify.annotations.NullMarked;
