@@ -10,6 +10,8 @@ import io.tickwire.tools.proxy.ProxyCommand;
 import io.tickwire.tools.report.ReportCommand;
 import io.tickwire.tools.serve.ServeCommand;
 import io.tickwire.tools.transfer.SendCommand;
+import io.tickwire.tools.unconnected.DiscoverCommand;
+import io.tickwire.tools.unconnected.MessageCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -27,6 +29,8 @@ import picocli.CommandLine.ScopeType;
             ServeCommand.class,
             LoadCommand.class,
             SendCommand.class,
+            MessageCommand.class,
+            DiscoverCommand.class,
             ProxyCommand.class,
             ReportCommand.class,
             KeygenCommand.class,

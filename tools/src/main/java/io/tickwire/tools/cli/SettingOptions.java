@@ -7,6 +7,8 @@ import io.tickwire.Setting;
 import io.tickwire.Sockets;
 import io.tickwire.Timing;
 import io.tickwire.transfer.TransferSettings;
+import io.tickwire.udt.Udt;
+import io.tickwire.unconnected.Unconnected;
 import java.lang.reflect.Field;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -18,8 +20,14 @@ import picocli.CommandLine.TypeConversionException;
 
 /** A mixin that sets any of the engine's settings by the name that the manual gives it. */
 public final class SettingOptions {
-    private static final List<Class<?>> GROUPS =
-            List.of(Limits.class, Timing.class, Sockets.class, Security.class, TransferSettings.class);
+    private static final List<Class<?>> GROUPS = List.of(
+            Limits.class,
+            Timing.class,
+            Sockets.class,
+            Security.class,
+            TransferSettings.class,
+            Unconnected.class,
+            Udt.class);
 
     @Option(
             names = "--set",

@@ -27,6 +27,11 @@ public final class TrustOptions {
     @Option(names = "--plaintext", description = "Speak without encryption. The server must do the same.")
     private boolean plaintext;
 
+    /** Tells whether the options name a key or a ticket. */
+    public boolean namesKeys() {
+        return serverKey != null || tickets != null;
+    }
+
     /** Returns the ticket that the options describe. A ticket option makes the address optional. */
     public Ticket ticket(@Nullable InetSocketAddress address, Terminal terminal) {
         return tickets(1, address, terminal).get(0);

@@ -75,6 +75,9 @@ public final class LoadCommand implements Job {
     @Option(names = "--aes-gcm", description = "Ask for AES-GCM, which a server with allowAesGcm=true grants.")
     private boolean aesGcm;
 
+    @Option(names = "--udt", description = "Speak UDT 4 in message mode, to serve --udt or any other UDT echo server.")
+    private boolean udt;
+
     @Mixin
     private final SettingOptions settings = new SettingOptions();
 
@@ -109,6 +112,12 @@ public final class LoadCommand implements Job {
     }
 
     private Dialer dialer(Terminal terminal) {
+        if (udt) {
+            if (server == null || aesGcm || trust.namesKeys()) {
+                throw Failure.usage("--udt needs HOST:PORT, and has no encryption, keys or tickets");
+            }
+            return new UdtDialer(Addresses.destination(server));
+        }
         List<Ticket> tickets = trust.tickets(clients, server, terminal);
         return (endpoint, client) ->
                 endpoint.connect(aesGcm ? tickets.get(client).withAesGcm() : tickets.get(client));

@@ -13,6 +13,7 @@ import io.tickwire.tools.cli.Job;
 import io.tickwire.tools.cli.SettingOptions;
 import io.tickwire.tools.cli.Terminal;
 import io.tickwire.tools.transfer.FileStore;
+import io.tickwire.tools.unconnected.UnconnectedEcho;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -49,6 +50,12 @@ public final class ServeCommand implements Job {
 
     @Mixin
     private final FileStore files = new FileStore();
+
+    @Mixin
+    private final UdtEcho udt = new UdtEcho();
+
+    @Mixin
+    private final UnconnectedEcho unconnected = new UnconnectedEcho();
 
     @Mixin
     private final Metrics metrics = new Metrics();

@@ -1,0 +1,167 @@
+package io.tickwire.internal.udt;
+
+import io.tickwire.codec.udt.UdtAck;
+import io.tickwire.codec.udt.UdtHeader;
+import io.tickwire.codec.udt.UdtNak;
+import io.tickwire.internal.congestion.UdtControl;
+import io.tickwire.internal.host.Datagram;
+import io.tickwire.internal.reliability.AckHistory;
+import io.tickwire.internal.reliability.AckSchedule;
+import io.tickwire.internal.reliability.ArrivalMeter;
+import io.tickwire.internal.reliability.ReceiveWindow;
+import io.tickwire.internal.support.Time;
+import org.agrona.DirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/** What a UDT receiver tells the sender: full and light ACKs, NAKs, and the room in its flow window. */
+final class UdtFeedback {
+    /** A libudt sender that was told of no room would not go on when told of more, so none is reported as this. */
+    static final int NO_ROOM_PACKETS = 2;
+
+    static final int PAIR_INTERVAL = 16;
+
+    private static final int LIGHT_ACK_INTERVAL = 64;
+    private static final int HISTORY_ACKS = 1024;
+    private static final int UPDATES_PER_WINDOW = 4;
+
+    private final UdtLink link;
+    private final UdtTerms terms;
+    private final UdtReceiver receiver;
+    private final ReceiveWindow window;
+    private final UnsafeBuffer buffer;
+    private final AckSchedule schedule = new AckSchedule();
+    private final AckHistory history = new AckHistory(1, HISTORY_ACKS);
+    private final ArrivalMeter arrivals = new ArrivalMeter();
+    private long ackNs;
+    private long ackedSequence;
+    private long toldLimit;
+    private int packetsSinceAck;
+    private boolean awaitsAck2;
+    private long nakNs;
+
+    UdtFeedback(UdtLink link, UdtReceiver receiver) {
+        this.link = link;
+        this.receiver = receiver;
+        terms = link.terms();
+        window = receiver.window;
+        buffer = link.context().sendBuffer;
+        toldLimit = receiver.limit();
+    }
+
+    /** Takes every data packet: a duplicate or a refused one shows that the sender needs to hear from us too. */
+    void onData(Datagram datagram, long sequence, long nowNs) {
+        // UDT's rates are in packets, so each counts as a full one. Like libudt, this also takes the gaps of packets
+        // that were waiting to be read: a sender that is told of no rate crawls after its first loss.
+        boolean pairSecond =
+                sequence % PAIR_INTERVAL == 1 && datagram.length() - UdtHeader.BYTES == terms.payloadBytes();
+        arrivals.onArrival(sequence, terms.mssBytes(), datagram.arrivalNs, pairSecond, true);
+        packetsSinceAck++;
+        requestAck(nowNs);
+    }
+
+    /** Has an ACK sent, one period after the last. */
+    void requestAck(long nowNs) {
+        long periodNs = Math.min(link.congestion().ackPeriodNs(), UdtControl.SYN_NS);
+        schedule.onArrival(
+                nowNs, Math.max(0, ackNs + periodNs - nowNs), link.congestion().ackInterval());
+    }
+
+    void onAck2(DirectBuffer packet, long arrivalNs) {
+        long sentNs = history.onAck2(UdtHeader.widen(UdtHeader.info(packet), history.nextNumber()));
+        if (sentNs != AckHistory.UNKNOWN) {
+            link.rtt().onSample(Math.max(1, arrivalNs - sentNs));
+            awaitsAck2 = sentNs != ackNs;
+        }
+    }
+
+    long dueNs(long heardNs) {
+        return Math.min(ackDueNs(heardNs), nakDueNs(heardNs));
+    }
+
+    /** An ACK is repeated until its ACK2 comes: while libudt hears our data, it never times out a lost one. */
+    private long ackDueNs(long heardNs) {
+        long repeatNs = awaitsAck2 ? ackNs + Math.max(link.rtt().timeoutNs(), backoffNs(ackNs, heardNs)) : Time.NEVER;
+        return Math.min(schedule.dueNs(), repeatNs);
+    }
+
+    private long nakDueNs(long heardNs) {
+        return Math.max(window.nakDueNs(), heardNs > nakNs ? 0 : nakNs + backoffNs(nakNs, heardNs));
+    }
+
+    /** Repeats thin out as the peer stays silent. */
+    private static long backoffNs(long sentNs, long heardNs) {
+        return Math.max(UdtControl.SYN_NS, (sentNs - heardNs) / 2);
+    }
+
+    void sendDue(long heardNs, long nowNs) {
+        if (nowNs >= nakDueNs(heardNs)) {
+            sendNaks(nowNs);
+        }
+        int stepPackets = receiver.windowPackets() / UPDATES_PER_WINDOW;
+        boolean windowOpened =
+                toldLimit - window.next() < 2L * stepPackets && receiver.limit() - toldLimit >= stepPackets;
+        if (nowNs >= ackDueNs(heardNs) || windowOpened) {
+            sendAck(nowNs);
+        } else if (schedule.isLightAckDue(LIGHT_ACK_INTERVAL) && window.cumulative() > ackedSequence) {
+            schedule.onLightAckSent();
+            ackedSequence = window.cumulative();
+            link.output().send(UdtAck.writeLight(buffer, terms.peerId(), ackedSequence), nowNs);
+        }
+    }
+
+    /** Acknowledges what has come, ahead of a shutdown. */
+    void sendPendingAck(long nowNs) {
+        if (schedule.isPending() && !receiver.isOverrun()) {
+            sendAck(nowNs);
+        }
+    }
+
+    private void sendAck(long nowNs) {
+        ackedSequence = window.cumulative();
+        toldLimit = receiver.limit();
+        UdtAck.writeShort(
+                buffer,
+                terms.peerId(),
+                history.add(ackedSequence, nowNs),
+                ackedSequence,
+                micros(link.rtt().smoothedNs()),
+                micros(link.rtt().deviationNs()),
+                (int) Math.max(NO_ROOM_PACKETS, toldLimit - ackedSequence));
+        // The plain count is a floor under both rates, for when their gaps do not agree.
+        long counted = packetsSinceAck * Time.SECOND_NS / Math.max(UdtControl.SYN_NS, nowNs - ackNs);
+        int length = UdtAck.appendRates(
+                buffer,
+                packetsPerSecond(arrivals.arrivalBytesPerSecond(), counted),
+                packetsPerSecond(arrivals.capacityBytesPerSecond(), counted));
+        link.output().send(length, nowNs);
+        schedule.onAckSent();
+        ackNs = nowNs;
+        awaitsAck2 = true;
+        packetsSinceAck = 0;
+    }
+
+    private int packetsPerSecond(long bytesPerSecond, long floor) {
+        // libudt multiplies the rates by 7 in 32 bits.
+        return (int) Math.min(Integer.MAX_VALUE / 8, Math.max(floor, bytesPerSecond / terms.mssBytes()));
+    }
+
+    private static int micros(long nanos) {
+        return (int) Math.min(Integer.MAX_VALUE / 8, Math.max(1, nanos / Time.MICROSECOND_NS));
+    }
+
+    private void sendNaks(long nowNs) {
+        long[] ranges = link.context().nakRanges;
+        int count = window.takeDueGaps(nowNs, ranges);
+        int lastEntryOffset = UdtHeader.BYTES + terms.payloadBytes() - UdtNak.MAX_ENTRY_BYTES;
+        int range = 0;
+        while (range < count) {
+            int offset = UdtNak.begin(buffer, terms.peerId());
+            for (; range < count && offset <= lastEntryOffset; range++) {
+                offset = UdtNak.append(buffer, offset, ranges[2 * range], ranges[2 * range + 1]);
+            }
+            link.output().send(offset, nowNs);
+            link.context().counters.naksSent.incrementAndGet();
+            nakNs = nowNs;
+        }
+    }
+}

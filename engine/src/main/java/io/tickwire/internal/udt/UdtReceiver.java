@@ -1,0 +1,143 @@
+package io.tickwire.internal.udt;
+
+import io.tickwire.Limits;
+import io.tickwire.codec.session.DataFrame;
+import io.tickwire.codec.udt.UdtDrop;
+import io.tickwire.codec.udt.UdtHeader;
+import io.tickwire.internal.channel.Reassembly;
+import io.tickwire.internal.connection.SessionCounters;
+import io.tickwire.internal.exchange.Inboxes;
+import io.tickwire.internal.host.Datagram;
+import io.tickwire.internal.memory.Block;
+import io.tickwire.internal.memory.MemoryAccount;
+import io.tickwire.internal.reliability.ReceiveWindow;
+import io.tickwire.udt.Udt;
+import org.agrona.DirectBuffer;
+
+/** UDT's incoming data. All of it is one run of sequences, whichever channel a message's in-order flag puts it on. */
+final class UdtReceiver {
+    /** The indexes of the channels in {@link Udt.Mode#protocol()}. A stream has only the first. */
+    static final int ORDERED = 0;
+
+    static final int UNORDERED = 1;
+
+    final ReceiveWindow window;
+
+    private final SessionCounters counters;
+    private final MemoryAccount account;
+    private final Inboxes inboxes;
+    private final Reassembly reassembly;
+    private final boolean stream;
+    private final int windowPackets;
+    private final int maxMessageBytes;
+    private long postedPackets;
+
+    /** The flow window's edge, which never moves back. */
+    private long limit;
+
+    private boolean overrun;
+
+    UdtReceiver(UdtLink link) {
+        long first = link.terms().firstSequence();
+        counters = link.context().counters;
+        account = link.handle().account();
+        inboxes = link.handle().inboxes();
+        stream = link.terms().mode() == Udt.Mode.STREAM;
+        windowPackets = link.context().settings.get(Udt.FLOW_WINDOW_PACKETS);
+        maxMessageBytes = link.context().settings.get(Limits.MAX_MESSAGE_BYTES);
+        window = new ReceiveWindow(first, windowPackets, link.rtt());
+        reassembly = new Reassembly(first, this::post);
+        limit = first + windowPackets;
+    }
+
+    int windowPackets() {
+        return windowPackets;
+    }
+
+    /** Returns the lowest sequence that there is no room for. */
+    long limit() {
+        long readPackets = inboxes.readBlocks(ORDERED) + (stream ? 0 : inboxes.readBlocks(UNORDERED));
+        limit = Math.max(limit, reassembly.first() - (postedPackets - readPackets) + windowPackets);
+        return limit;
+    }
+
+    void onData(Datagram datagram, long sequence, long nowNs) {
+        if (window.isDuplicate(sequence)) {
+            counters.blocksDuplicate.incrementAndGet();
+            return;
+        }
+        if (sequence >= limit && sequence >= limit()) {
+            counters.droppedBeyondWindow.incrementAndGet();
+            return;
+        }
+        boolean unblocks = sequence == window.cumulative() && sequence < window.next();
+        Block block = (unblocks ? account.hasRoomToUnblock() : account.hasRoomFor(1)) ? account.take() : null;
+        if (block == null) {
+            counters.droppedNoMemory.incrementAndGet();
+            return;
+        }
+        int flags = stream ? UdtHeader.FIRST | UdtHeader.LAST | UdtHeader.IN_ORDER : UdtHeader.flags(datagram.buffer);
+        boolean ordered = (flags & UdtHeader.IN_ORDER) != 0;
+        block.channel = ordered ? ORDERED : UNORDERED;
+        block.flags = ((flags & UdtHeader.FIRST) == 0 ? 0 : DataFrame.FIRST)
+                | ((flags & UdtHeader.LAST) == 0 ? 0 : DataFrame.LAST);
+        block.channelSequence = sequence;
+        block.bornNs = datagram.arrivalNs;
+        block.length = datagram.length() - UdtHeader.BYTES;
+        block.bytes.putBytes(0, datagram.buffer, UdtHeader.BYTES, block.length);
+        window.onArrival(sequence, false, nowNs);
+        reassembly.add(block, ordered);
+        overrun |= reassembly.cursor() - reassembly.first() >= windowPackets;
+    }
+
+    /**
+     * Gives up what is missing of a range. libudt names one sequence too many, which belongs to the next message, so
+     * the last of several is left to be asked for again. An exact sender then names it alone.
+     */
+    boolean onDrop(DirectBuffer packet, int length, long nowNs) {
+        if (stream || length < UdtDrop.BYTES) {
+            return false;
+        }
+        long first = UdtDrop.first(packet, window.next());
+        long last = UdtDrop.last(packet, window.next());
+        long end = Math.min(Math.max(last, first + 1), limit());
+        for (long sequence = Math.max(first, window.cumulative()); sequence < end && first <= last; sequence++) {
+            if (!window.isDuplicate(sequence)) {
+                window.onArrival(sequence, false, nowNs);
+                reassembly.drop(sequence);
+            }
+        }
+        return first <= last;
+    }
+
+    private boolean post(Block last, Block first) {
+        int packets = 0;
+        long bytes = 0;
+        for (Block block = last; block != null; block = block.next) {
+            block.channel = first.channel;
+            packets++;
+            bytes += block.length;
+        }
+        overrun |= !stream && bytes > maxMessageBytes;
+        if (overrun) {
+            Block.releaseChain(last);
+            return false;
+        }
+        postedPackets += packets;
+        inboxes.post(last, first);
+        return true;
+    }
+
+    /** Tells whether a message was too large. UDT cannot refuse one, so the connection must end. */
+    boolean isOverrun() {
+        return overrun;
+    }
+
+    String describeLimit() {
+        return maxMessageBytes + " bytes or " + windowPackets + " packets";
+    }
+
+    void discardWaiting() {
+        reassembly.skipTo(reassembly.end());
+    }
+}

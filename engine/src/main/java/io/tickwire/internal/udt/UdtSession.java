@@ -1,0 +1,197 @@
+package io.tickwire.internal.udt;
+
+import io.tickwire.CloseReason;
+import io.tickwire.codec.udt.UdtHeader;
+import io.tickwire.internal.congestion.CongestionControl;
+import io.tickwire.internal.congestion.LowDelayControl;
+import io.tickwire.internal.congestion.UdtControl;
+import io.tickwire.internal.connection.Session;
+import io.tickwire.internal.connection.SessionContext;
+import io.tickwire.internal.exchange.ConnectionHandle;
+import io.tickwire.internal.host.Datagram;
+import io.tickwire.internal.support.Time;
+import io.tickwire.udt.Udt;
+import org.agrona.DirectBuffer;
+
+/**
+ * A connection on the UDT wire. It sorts packets, keeps the connection alive, and leaves the data to its two halves.
+ */
+final class UdtSession extends Session {
+    /** libudt resends a lost last packet only after 300 ms of silence, which closer keep-alives would never give it. */
+    private static final long MIN_KEEP_ALIVE_NS = Time.SECOND_NS;
+
+    /** A shutdown is never answered, so an ended session repeats it for this long to a peer that still talks. */
+    private static final long LINGER_NS = 2 * Time.SECOND_NS;
+
+    private static final int STALL_IDLE_TIMEOUTS = 2;
+
+    private final UdtTerms terms;
+    private final UdtReceiver receiver;
+    private final UdtFeedback feedback;
+    private final UdtSender sender;
+    private final long keepAliveNs;
+    private long keepAliveDueNs;
+    private long shutdownDueNs;
+    private long lingerUntilNs;
+
+    /** Whether the peer is known to be connected. Any packet ahead of our acceptance would wedge a libudt client. */
+    private boolean maySend;
+
+    UdtSession(SessionContext context, ConnectionHandle handle, UdtTerms terms, boolean server, long nowNs) {
+        super(
+                context,
+                handle,
+                terms.framing(context.settings),
+                terms.firstSequence(),
+                Long.MAX_VALUE,
+                terms.rttNs(),
+                nowNs);
+        this.terms = terms;
+        CongestionControl congestion = context.settings.get(Udt.CONGESTION) == Udt.Congestion.UDT
+                ? new UdtControl(terms.mssBytes(), terms.peerWindowPackets(), rtt, context.random)
+                : new LowDelayControl(terms.mssBytes(), rtt.smoothedNs(), nowNs);
+        UdtLink link = new UdtLink(context, handle, terms, rtt, congestion, this::sendPacket);
+        receiver = new UdtReceiver(link);
+        feedback = new UdtFeedback(link, receiver);
+        sender = new UdtSender(link, sendWindow, outgoing, receipts, nowNs);
+        keepAliveNs = Math.max(MIN_KEEP_ALIVE_NS, context.keepAliveNs);
+        maySend = !server;
+        keepAliveDueNs = server ? nowNs + keepAliveNs : nowNs; // A client's first keep-alive lets the server speak.
+    }
+
+    @Override
+    protected void openHandle() {
+        handle.open(terms.localId(), terms.framing(context.settings), receiver.windowPackets());
+    }
+
+    boolean isFrom(Datagram datagram) {
+        return terms.route().remote.equals(datagram.route.remote);
+    }
+
+    @Override
+    public void onDatagram(Datagram datagram, long nowNs) {
+        if (!maySend) {
+            maySend = true;
+            feedback.requestAck(nowNs); // Its ACK2 is the first that a server learns of the round trip.
+        }
+        if (isEnded()) {
+            context.counters.droppedAfterEnd.incrementAndGet();
+            boolean shutdown =
+                    UdtHeader.isControl(datagram.buffer) && UdtHeader.type(datagram.buffer) == UdtHeader.SHUTDOWN;
+            if (!shutdown && nowNs >= shutdownDueNs) {
+                sendShutdown(nowNs);
+            }
+            return;
+        }
+        if (UdtHeader.isControl(datagram.buffer) ? onControl(datagram, nowNs) : onData(datagram, nowNs)) {
+            onHeard(datagram.length(), nowNs);
+        } else {
+            context.counters.droppedMalformed.incrementAndGet();
+        }
+        context.scheduler.runSoon(this);
+    }
+
+    private boolean onData(Datagram datagram, long nowNs) {
+        int payloadBytes = datagram.length() - UdtHeader.BYTES;
+        if (payloadBytes == 0 || payloadBytes > terms.payloadBytes()) {
+            return false;
+        }
+        long sequence = UdtHeader.sequence(datagram.buffer, receiver.window.next());
+        receiver.onData(datagram, sequence, nowNs);
+        if (receiver.isOverrun()) {
+            end(CloseReason.Cause.INCOMPATIBLE, "the peer sent a message above " + receiver.describeLimit(), nowNs);
+        } else {
+            feedback.onData(datagram, sequence, nowNs);
+        }
+        return true;
+    }
+
+    private boolean onControl(Datagram datagram, long nowNs) {
+        DirectBuffer packet = datagram.buffer;
+        switch (UdtHeader.type(packet)) {
+            case UdtHeader.ACK -> {
+                boolean valid = sender.onAck(datagram, nowNs);
+                publishRtt();
+                return valid;
+            }
+            case UdtHeader.NAK -> {
+                return sender.onNak(packet, datagram.length(), nowNs);
+            }
+            case UdtHeader.DROP -> {
+                feedback.requestAck(nowNs);
+                return receiver.onDrop(packet, datagram.length(), nowNs);
+            }
+            case UdtHeader.ACK2 -> {
+                feedback.onAck2(packet, datagram.arrivalNs);
+                publishRtt();
+            }
+            case UdtHeader.SHUTDOWN -> {
+                shutdownDueNs = Time.NEVER;
+                end(CloseReason.Cause.CLOSED_BY_PEER, "", nowNs);
+            }
+            case UdtHeader.PEER_ERROR -> end(CloseReason.Cause.CLOSED_BY_PEER, "it cannot store the data", nowNs);
+            default -> {} // Keep-alives and the rest only show that the peer is there.
+        }
+        return true;
+    }
+
+    @Override
+    protected int transmit(long nowNs, int budget, boolean bulkAllowed) {
+        int sent = 0;
+        if (maySend) {
+            sent = sender.send(budget, nowNs);
+            feedback.sendDue(heardNs, nowNs);
+            if (nowNs >= keepAliveDueNs) {
+                sendBare(UdtHeader.KEEP_ALIVE);
+                keepAliveDueNs = nowNs + keepAliveNs;
+            }
+        }
+        CloseReason closing = closingReason();
+        if (closing != null && isDrained()) {
+            end(closing.cause(), closing.text(), nowNs);
+        } else if (heardNs - sender.waitingSinceNs() >= STALL_IDLE_TIMEOUTS * context.idleTimeoutNs) {
+            end(CloseReason.Cause.STALLED, "the peer does not acknowledge data", nowNs);
+        }
+        return sent;
+    }
+
+    @Override
+    protected long transmitDueNs(long nowNs) {
+        if (!maySend) {
+            return Time.NEVER;
+        }
+        long dueNs = Math.min(sender.dueNs(), feedback.dueNs(heardNs));
+        return Math.min(dueNs, Math.min(keepAliveDueNs, outgoing.expiryNs(nowNs)));
+    }
+
+    @Override
+    protected void onEnd(CloseReason reason, long nowNs) {
+        if (shutdownDueNs != Time.NEVER) {
+            lingerUntilNs = nowNs + LINGER_NS;
+            if (maySend) {
+                feedback.sendPendingAck(nowNs);
+                sendShutdown(nowNs);
+            }
+        }
+        receiver.discardWaiting();
+    }
+
+    @Override
+    protected long lingerUntilNs() {
+        return lingerUntilNs;
+    }
+
+    private void sendShutdown(long nowNs) {
+        shutdownDueNs = nowNs + Math.max(UdtControl.SYN_NS, rtt.smoothedNs());
+        sendBare(UdtHeader.SHUTDOWN);
+    }
+
+    private void sendBare(int type) {
+        send(terms.route(), UdtHeader.writeBare(context.sendBuffer, type, 0, terms.peerId()));
+    }
+
+    private boolean sendPacket(int bytes, long nowNs) {
+        keepAliveDueNs = nowNs + keepAliveNs;
+        return send(terms.route(), bytes);
+    }
+}
