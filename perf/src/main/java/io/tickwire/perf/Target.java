@@ -61,7 +61,7 @@ record Target(
             new Figure(JOIN, DEFAULTS, SECONDS_TAKEN).atMost(5),
             new Figure(JOIN, DEFAULTS, ADDED_P99).atMost(5000),
             new Figure(DOWNLOAD, DEFAULTS, ADDED_P99).atMost(5000),
-new Figure(SERVE_LOAD, DEFAULTS, P99).atMost(10_000),
+            new Figure(SERVE_LOAD, DEFAULTS, P99).atMost(10_000),
             new Figure(SERVE_LOAD, DEFAULTS + "+other-jdk", P99).atMost(10_000),
             new Figure(SEND, DEFAULTS, BYTE_RATE).atLeast(1.5).times(DEFAULTS + "+other-jdk"));
 

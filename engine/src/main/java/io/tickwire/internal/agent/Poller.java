@@ -1,10 +1,9 @@
 package io.tickwire.internal.agent;
 
 import io.tickwire.Handler;
-import io.tickwire.Threading;
-import io.tickwire.internal.exchange.Mailbox;
-import io.tickwire.internal.exchange.Exchange;
 import io.tickwire.internal.exchange.AgentSeat;
+import io.tickwire.internal.exchange.Exchange;
+import io.tickwire.internal.exchange.Mailbox;
 import io.tickwire.internal.host.Host;
 import io.tickwire.internal.service.Service;
 import io.tickwire.internal.support.Require;
@@ -26,7 +25,7 @@ final class Poller {
     private final AtomicBoolean polling = new AtomicBoolean();
 
     private final Mailbox mailbox;
-private final AgentSeat seat;
+    private final AgentSeat seat;
     private final Doorbell doorbell;
     private final AgentCycle agent;
     private final Host host;
@@ -35,7 +34,7 @@ private final AgentSeat seat;
 
     Poller(Exchange exchange, Doorbell doorbell, AgentCycle agent, Host host, boolean runsAgent) {
         this.mailbox = exchange.application().mailbox();
-this.seat = exchange.seat();
+        this.seat = exchange.seat();
         this.doorbell = doorbell;
         this.agent = agent;
         this.host = host;
@@ -94,8 +93,8 @@ this.seat = exchange.seat();
             return deliver(handler, limit);
         }
         seat.setRegular();
-int events = 0;
-boolean unread = true;
+        int events = 0;
+        boolean unread = true;
         for (int cycle = 0; unread && events < limit && cycle < MAX_CYCLES; cycle++) {
             unread = receive();
             events += deliver(handler, limit - events);

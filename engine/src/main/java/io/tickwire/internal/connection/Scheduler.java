@@ -23,7 +23,7 @@ public final class Scheduler {
     private final EngineClock clock;
     private final Consumer<RuntimeException> onError;
     private final BooleanSupplier bulkMustYield;
-private long batchStartNs = Time.NEVER;
+    private long batchStartNs = Time.NEVER;
 
     /** Makes a scheduler whose bulk step ends early when {@code bulkMustYield} says that game messages wait. */
     public Scheduler(EngineClock clock, BooleanSupplier bulkMustYield, Consumer<RuntimeException> onError) {
@@ -64,14 +64,14 @@ private long batchStartNs = Time.NEVER;
     }
 
     /** Returns the time of the first call since the last cycle, so that a batch of sends reads the clock once. */
-long batchStartNs() {
-if (batchStartNs == Time.NEVER) {
-batchStartNs = clock.nowNs();
-}
-return batchStartNs;
-}
+    long batchStartNs() {
+        if (batchStartNs == Time.NEVER) {
+            batchStartNs = clock.nowNs();
+        }
+        return batchStartNs;
+    }
 
-public boolean hasReadyTasks() {
+    public boolean hasReadyTasks() {
         return !ready.isEmpty() || !readyForBulk.isEmpty();
     }
 
@@ -81,7 +81,7 @@ public boolean hasReadyTasks() {
 
     /** Fires timers and runs tasks within the cycle's budget. Returns the work done. */
     public int doWork(long nowNs) {
-batchStartNs = Time.NEVER;
+        batchStartNs = Time.NEVER;
         while (timers.nextDueNs() <= nowNs) {
             runSoon(timers.removeFirst());
         }

@@ -97,7 +97,7 @@ public abstract class Session extends Task implements Intake {
         context.counters.connectionsOpened.incrementAndGet();
         publishRtt();
         handle.onAttention(this::onAttention);
-handle.setIntake(this);
+        handle.setIntake(this);
         openHandle();
         context.scheduler.runSoon(this);
     }
@@ -110,11 +110,11 @@ handle.setIntake(this);
     }
 
     @Override
-public final boolean take(int channel, Object source, int offset, int length, long tag, long deadlineNs) {
-return onMessage(channel, source, offset, length, tag, deadlineNs, context.scheduler.batchStartNs());
-}
+    public final boolean take(int channel, Object source, int offset, int length, long tag, long deadlineNs) {
+        return onMessage(channel, source, offset, length, tag, deadlineNs, context.scheduler.batchStartNs());
+    }
 
-public final void onChain(int channel, Block first, long nowNs) {
+    public final void onChain(int channel, Block first, long nowNs) {
         context.scheduler.runSoon(this);
         outgoing.addChain(channel, first, nowNs);
     }

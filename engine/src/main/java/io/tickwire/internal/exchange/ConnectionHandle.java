@@ -46,7 +46,7 @@ public final class ConnectionHandle implements Connection {
     private final AtomicBoolean attentionRequested = new AtomicBoolean();
     private final Runnable attend = this::attend;
     private Runnable onAttention = () -> {};
-private @Nullable Intake intake;
+    private @Nullable Intake intake;
 
     private volatile Framing framing;
     private volatile InetSocketAddress remoteAddress;
@@ -286,11 +286,11 @@ private @Nullable Intake intake;
     }
 
     /** Names the session that takes messages from the thread that runs the agent. */
-public void setIntake(Intake session) {
-intake = session;
-}
+    public void setIntake(Intake session) {
+        intake = session;
+    }
 
-/** Lets messages in, and tells the application. */
+    /** Lets messages in, and tells the application. */
     public void open(int connectionId, Framing agreed, int windowBlocks) {
         wireId = connectionId;
         framing = agreed;

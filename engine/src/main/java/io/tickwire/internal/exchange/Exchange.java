@@ -22,7 +22,7 @@ public final class Exchange {
     private final AtomicLong lastId = new AtomicLong();
     private final AtomicInteger connectionCount = new AtomicInteger();
     private final AgentSeat seat = new AgentSeat();
-private final AgentDoor door;
+    private final AgentDoor door;
     private final Consumer<Throwable> onCallbackError;
     private final Lane application;
     private volatile @Nullable Lane system;
@@ -70,10 +70,10 @@ private final AgentDoor door;
     }
 
     public AgentSeat seat() {
-return seat;
-}
+        return seat;
+    }
 
-public AgentDoor door() {
+    public AgentDoor door() {
         return door;
     }
 

@@ -102,11 +102,11 @@ public final class Outbox {
     }
 
     /** Tells whether a message may go round the ring: it would overtake none, and need not wait for a flush. */
-boolean mayBypass() {
-return !manualFlush && !hasMessages();
-}
+    boolean mayBypass() {
+        return !manualFlush && !hasMessages();
+    }
 
-public boolean hasRoom() {
+    public boolean hasRoom() {
         return ring.size() <= ring.capacity() / 2;
     }
 

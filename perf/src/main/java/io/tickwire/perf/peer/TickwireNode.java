@@ -29,7 +29,7 @@ final class TickwireNode implements Node, Handler {
     private static final Channel DATA = Channel.reliable("data");
     private static final Protocol BENCH = Protocol.of("bench/1", DATA);
     /** Well below what the send queue holds, so that every echo of one poll finds room. */
-private static final int POLL_LIMIT = 2048;
+    private static final int POLL_LIMIT = 2048;
 
     private final Setup setup;
     private final TickwireOptions options;
@@ -123,11 +123,11 @@ private static final int POLL_LIMIT = 2048;
     }
 
     /** Returns the endpoint, which is a client's unless {@link #listen} came first. */
-Endpoint endpoint() {
-if (endpoint == null) {
-endpoint = builder(true).open();
-}
-return endpoint;
+    Endpoint endpoint() {
+        if (endpoint == null) {
+            endpoint = builder(true).open();
+        }
+        return endpoint;
     }
 
     /** Leaves the counters in the trial's log, where they explain a slow run. */

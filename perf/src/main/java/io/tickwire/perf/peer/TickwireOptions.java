@@ -49,7 +49,6 @@ final class TickwireOptions {
     Endpoint.Builder configure(Endpoint.Builder builder) {
         if (!options.contains(DEFAULTS)) {
             builder.set(Sockets.PATH, options.contains(FAST) ? Sockets.Path.LINUX : Sockets.Path.PORTABLE);
-            
         }
         options.stream()
                 .filter(option -> !WORDS.contains(option))

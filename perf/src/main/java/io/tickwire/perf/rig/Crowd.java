@@ -19,7 +19,7 @@ public final class Crowd {
     private static final String DONE = "done ";
     private static final int JOINERS = 1000;
     private static final int DOWNLOADERS = 100;
-private static final int WARMUP_CROWDS = 2;
+    private static final int WARMUP_CROWDS = 2;
 
     private Crowd() {}
 
@@ -55,18 +55,18 @@ private static final int WARMUP_CROWDS = 2;
     }
 
     private static void arrive(Clients crowd, List<InetSocketAddress> server, Workload workload) throws IOException {
-if (workload == Workload.JOIN) {
-crowd.join(server, JOINERS);
-return;
-}
-MapDownloads maps = new MapDownloads(crowd.node);
-crowd.join(server, DOWNLOADERS);
-if (!crowd.pollUntil(() -> maps.completed() == DOWNLOADERS)) {
-throw new IOException("only " + maps.completed() + " maps arrived");
-}
-}
+        if (workload == Workload.JOIN) {
+            crowd.join(server, JOINERS);
+            return;
+        }
+        MapDownloads maps = new MapDownloads(crowd.node);
+        crowd.join(server, DOWNLOADERS);
+        if (!crowd.pollUntil(() -> maps.completed() == DOWNLOADERS)) {
+            throw new IOException("only " + maps.completed() + " maps arrived");
+        }
+    }
 
-public static void main(String[] arguments) {
+    public static void main(String[] arguments) {
         Trial trial = Trial.parse(arguments);
         Trial.exitAfter(() -> {
             BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));

@@ -24,8 +24,8 @@ public final class Server {
     private final boolean reliable;
     private long messages;
     private long faults;
-private int accepted;
-private @Nullable MapDownloads maps;
+    private int accepted;
+    private @Nullable MapDownloads maps;
 
     private Server(Trial trial) {
         Setup clients = trial.workload().setup();
@@ -44,9 +44,9 @@ private @Nullable MapDownloads maps;
             System.out.println(PORTS
                     + node.listen(this::accept).stream().map(String::valueOf).collect(Collectors.joining(" ")));
             if (trial.workload() == Workload.DOWNLOAD) {
-maps = new MapDownloads(node);
-}
-while (true) {
+                maps = new MapDownloads(node);
+            }
+            while (true) {
                 String command = commands.poll();
                 if (command == null) {
                     turn(node);
@@ -72,9 +72,9 @@ while (true) {
 
     private Inbox accept(Link link) {
         if (++accepted > setup.connections() && maps != null) {
-maps.sendTo(link);
-}
-Ledger ledger = new Ledger(reliable);
+            maps.sendTo(link);
+        }
+        Ledger ledger = new Ledger(reliable);
         return (buffer, offset, length) -> {
             messages++;
             try {

@@ -13,10 +13,9 @@ import java.util.stream.Stream;
  * @param backgroundNs the part of that which the compilers and the collector took
  */
 record Usage(long timeNs, long cpuNs, long backgroundNs, long allocatedBytes, long messages, long datagrams) {
-// Each thread's last figures, so that the totals do not fall when it ends.
-private static final Map<Long, Long> CPU_NS = new HashMap<>();
-private static final Map<Long, Long> ALLOCATED_BYTES = new HashMap<>();
-
+    // Each thread's last figures, so that the totals do not fall when it ends.
+    private static final Map<Long, Long> CPU_NS = new HashMap<>();
+    private static final Map<Long, Long> ALLOCATED_BYTES = new HashMap<>();
 
     static Usage sample(long messages, long datagrams) {
         var threads = ManagementFactory.getPlatformMXBean(com.sun.management.ThreadMXBean.class);
@@ -25,15 +24,21 @@ private static final Map<Long, Long> ALLOCATED_BYTES = new HashMap<>();
         long[] ids = threads.getAllThreadIds();
         long cpuNs = system.getProcessCpuTime();
         long backgroundNs = cpuNs - total(CPU_NS, ids, threads.getThreadCpuTime(ids));
-        return new Usage(nowNs, cpuNs, backgroundNs, total(ALLOCATED_BYTES, ids, threads.getThreadAllocatedBytes(ids)), messages, datagrams);
+        return new Usage(
+                nowNs,
+                cpuNs,
+                backgroundNs,
+                total(ALLOCATED_BYTES, ids, threads.getThreadAllocatedBytes(ids)),
+                messages,
+                datagrams);
     }
 
     private static long total(Map<Long, Long> byThread, long[] ids, long[] values) {
-for (int i = 0; i < ids.length; i++) {
-byThread.merge(ids[i], values[i], Math::max);
-}
-return byThread.values().stream().mapToLong(Long::longValue).sum();
-}
+        for (int i = 0; i < ids.length; i++) {
+            byThread.merge(ids[i], values[i], Math::max);
+        }
+        return byThread.values().stream().mapToLong(Long::longValue).sum();
+    }
 
     /** Returns the heap that survives a collection, plus direct buffers. */
     static long retainedBytes() {

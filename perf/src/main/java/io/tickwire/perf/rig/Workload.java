@@ -62,8 +62,14 @@ public enum Workload {
             "tickwire+defaults aeron quic kcp", P99, P50, P999),
     IDLE("a server with 10,000 idle connections", "tickwire+defaults", MEMORY, CORE_SHARE),
     JOIN("1,000 clients join at once beside 100 players", "tickwire+defaults", ADDED_P99, P99, SECONDS_TAKEN),
-    DOWNLOAD("100 clients join and download a 2 MiB map beside 100 players", "tickwire+defaults", ADDED_P99, P99, SECONDS_TAKEN),
-SERVE_LOAD("tickwire serve and tickwire load: 1,000 players at 60 Hz, 100 bytes",
+    DOWNLOAD(
+            "100 clients join and download a 2 MiB map beside 100 players",
+            "tickwire+defaults",
+            ADDED_P99,
+            P99,
+            SECONDS_TAKEN),
+    SERVE_LOAD(
+            "tickwire serve and tickwire load: 1,000 players at 60 Hz, 100 bytes",
             "tickwire+defaults+other-jdk tickwire+defaults",
             P99,
             P50,
