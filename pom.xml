@@ -13,6 +13,7 @@
   <modules>
     <module>codec</module>
     <module>engine</module>
+    <module>micrometer</module>
     <module>tools</module>
     <module>perf</module>
   </modules>
