@@ -10,12 +10,16 @@ final class LossJudge {
     /** Loss beyond this is always congestion. */
     private static final double MAX_RANDOM_RATE = 0.25;
 
-    private static final double TRUSTED_RANDOM_RATE = 0.04;
+    private static final double TRUSTED_RANDOM_RATE = 0.02;
+    private static final double SECOND_TRIAL_RATE = 0.03;
     private static final double MARGIN = 0.015;
     private static final double SIGMAS = 2.5;
     private static final int MIN_DATAGRAMS = 12;
     private static final int MIN_LOSSES = 4;
     private static final int TRIAL_DATAGRAMS = 48;
+    /** A trial lasts until the old rate would have caused this many losses, so that luck does not decide it. */
+    private static final int TRIAL_LOSSES = 10;
+
     private static final int SAMPLE_DATAGRAMS = 256;
     private static final double MIN_CUT = 0.15;
     private static final double MAX_CUT = 0.5;
@@ -29,6 +33,7 @@ final class LossJudge {
     /** The cut on trial and the loss before it, or 0. */
     private double trialCut;
 
+    private double firstCut;
     private double rateBeforeTrial;
     private long congestedUntilNs;
 
@@ -60,14 +65,12 @@ final class LossJudge {
                 datagrams >= (limited ? MIN_DATAGRAMS : SAMPLE_DATAGRAMS) && losses >= MIN_LOSSES && rate > threshold();
         boolean beyondRandom = excessive && rate > MAX_RANDOM_RATE + spread(MAX_RANDOM_RATE);
         if (trialCut > 0 && limited && !beyondRandom) {
-            return datagrams < TRIAL_DATAGRAMS ? 1 : endTrial(rate, nowNs);
+            return datagrams < Math.max(TRIAL_DATAGRAMS, TRIAL_LOSSES / rateBeforeTrial) ? 1 : endTrial(rate, nowNs);
         }
         if (beyondRandom || (excessive && limited)) {
             congestedUntilNs = beyondRandom ? nowNs + CONGESTION_MEMORY_NS : congestedUntilNs;
-            trialCut = Math.min(MAX_CUT, Math.max(MIN_CUT, rate - randomRate));
-            rateBeforeTrial = rate;
-            restart(nowNs);
-            return 1 - trialCut;
+            firstCut = 0;
+            return beginTrial(Math.min(MAX_CUT, Math.max(MIN_CUT, rate - randomRate)), nowNs);
         }
         if (datagrams >= SAMPLE_DATAGRAMS) {
             // Loss that no load of ours explains may raise the random rate; under load only a trial may.
@@ -83,18 +86,25 @@ final class LossJudge {
     }
 
     private double endTrial(double rate, long nowNs) {
-        double cut = trialCut;
+        boolean fell = rate < rateBeforeTrial - Math.min(rateBeforeTrial - randomRate, trialCut) / 2;
+        // The rate before a first cut may be diluted by a smaller window, so a high one must outlast a second cut.
+        if (!fell && (rate > MAX_RANDOM_RATE || (rate > SECOND_TRIAL_RATE && firstCut == 0))) {
+            firstCut = trialCut;
+            return beginTrial(MIN_CUT, nowNs);
+        }
+        double undo = 1 / ((1 - trialCut) * (1 - firstCut));
+        randomRate = Math.min(rate, fell ? randomRate : rateBeforeTrial);
+        congestedUntilNs = fell ? nowNs + CONGESTION_MEMORY_NS : congestedUntilNs;
         trialCut = 0;
         restart(nowNs);
-        if (rate < rateBeforeTrial - Math.min(rateBeforeTrial - randomRate, cut) / 2) {
-            congestedUntilNs = nowNs + CONGESTION_MEMORY_NS;
-            return 1;
-        }
-        if (rate > MAX_RANDOM_RATE) {
-            return 1 - MIN_CUT;
-        }
-        randomRate = Math.min(rate, rateBeforeTrial);
-        return 1 / (1 - cut);
+        return fell ? 1 : undo;
+    }
+
+    private double beginTrial(double cut, long nowNs) {
+        trialCut = cut;
+        rateBeforeTrial = rate();
+        restart(nowNs);
+        return 1 - cut;
     }
 
     void restart(long nowNs) {

@@ -44,7 +44,7 @@ public final class LowDelayControl implements CongestionControl {
     /** A queue that outlasts this many cuts is somebody else's. */
     private static final int MAX_FUTILE_CUTS = 3;
 
-    private static final double PACE_GAIN = 1.2;
+    /** Otherwise the pace is one window per base RTT. Any faster sends in trains, which overrun a shallow queue. */
     private static final double START_PACE_GAIN = 2;
 
     private final int datagramBytes;
@@ -238,8 +238,7 @@ public final class LowDelayControl implements CongestionControl {
 
     @Override
     public long paceBytesPerSecond() {
-        double gain = contest.isOn() ? 1 : starting ? START_PACE_GAIN : PACE_GAIN;
-        return (long) (gain * rateBytesPerSecond());
+        return (long) ((starting ? START_PACE_GAIN : 1) * rateBytesPerSecond());
     }
 
     @Override
