@@ -18,6 +18,8 @@ final class Match implements AutoCloseable {
     /** What the server's polls have allocated, which with {@code Threading.CALLER} covers its agent too. */
     long serverGarbageBytes;
 
+    long playersGarbageBytes;
+
     Match(Endpoint.Builder serverBuilder, Endpoint.Builder playersBuilder, int playerCount) {
         server = serverBuilder.key(KEY).listen(Echoes.LOOPBACK);
         players = playersBuilder.open();
@@ -32,12 +34,15 @@ final class Match implements AutoCloseable {
     }
 
     void poll() {
-        players.poll(atPlayers, 1_024);
-        players.flush();
+        playersGarbageBytes += poll(players, atPlayers);
+        serverGarbageBytes += poll(server, atServer);
+    }
+
+    private static long poll(Endpoint endpoint, Echoes handler) {
         long before = Rig.allocatedBytes();
-        server.poll(atServer, 1_024);
-        server.flush();
-        serverGarbageBytes += Rig.allocatedBytes() - before;
+        endpoint.poll(handler, 1_024);
+        endpoint.flush();
+        return Rig.allocatedBytes() - before;
     }
 
     /** Has every player send a message and wait for its echo, so many times. */

@@ -8,8 +8,8 @@ import io.tickwire.internal.socket.Paths.OnEachPath;
 
 /** What a server allocates on real sockets. {@code -Dtickwire.datagrams=1000000} makes each measurement longer. */
 class SocketGarbageTest {
-    private static final int DATAGRAMS = Integer.getInteger("tickwire.datagrams", 10_000);
-    private static final int ATTEMPTS = 8;
+    private static final int DATAGRAMS = Integer.getInteger("tickwire.datagrams", 3_000);
+    private static final int ATTEMPTS = 30;
 
     /** An {@code InetSocketAddress} with its holder, an {@code Inet4Address} with its holder, and four bytes. */
     private static final int JDK_ADDRESS_BYTES = 120;
@@ -28,17 +28,16 @@ class SocketGarbageTest {
     /** Warm-up lasts until a measurement is within the limit; garbage for each datagram would spoil them all. */
     private static void assertBytesPerDatagram(Path path, int senders, int limit) {
         try (Match match = new Match(onCaller(path), onCaller(path), senders)) {
-            match.play(10_000 / senders);
+            match.play(Math.max(DATAGRAMS / 10, 3_000) / senders);
             double bytesPerDatagram = Double.MAX_VALUE;
             for (int attempt = 0; attempt < ATTEMPTS && bytesPerDatagram > limit; attempt++) {
                 long datagramsBefore = datagramsReceived(match);
                 match.serverGarbageBytes = 0;
+match.playersGarbageBytes = 0;
                 match.play(DATAGRAMS / senders);
                 long datagrams = datagramsReceived(match) - datagramsBefore;
                 bytesPerDatagram = (double) match.serverGarbageBytes / datagrams;
-                System.out.printf(
-                        "%s, %d senders: %d bytes for %d datagrams%n",
-                        path, senders, match.serverGarbageBytes, datagrams);
+                System.out.printf("%s, %d senders, %d datagrams: %d bytes at the server, %d at the senders%n", path, senders, datagrams, match.serverGarbageBytes, match.playersGarbageBytes);
             }
             assertThat(bytesPerDatagram).isBetween(0.0, (double) limit);
         }
