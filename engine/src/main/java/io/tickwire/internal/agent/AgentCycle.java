@@ -3,6 +3,7 @@ package io.tickwire.internal.agent;
 import io.tickwire.internal.connection.SessionContext;
 import io.tickwire.internal.exchange.AgentDoor;
 import io.tickwire.internal.exchange.Exchange;
+import io.tickwire.internal.flight.CycleWatch;
 import io.tickwire.internal.host.Duty;
 import io.tickwire.internal.host.Network;
 import io.tickwire.internal.host.Receiver;
@@ -37,6 +38,7 @@ final class AgentCycle implements Duty {
     private final AgentDoor door;
     private final boolean spinning;
     private final Consumer<RuntimeException> onError;
+    private final CycleWatch watch = new CycleWatch();
     private long emptyAtNs;
     private long behindSinceNs = Time.NEVER;
     private boolean unread;
@@ -76,7 +78,9 @@ final class AgentCycle implements Duty {
         long nowNs = context.clock.nowNs();
         context.receiveStartNs = nowNs;
         int budget = nowNs - emptyAtNs < FRESH_NS && nowNs != emptyAtNs ? 1 : RECEIVE_BUDGET;
+        watch.begin();
         int received = network.receive(budget);
+        watch.end("receive", received);
         unread = received >= RECEIVE_BUDGET;
         emptyAtNs = received == 0 ? nowNs : 0;
         behindSinceNs = received < budget ? Time.NEVER : Math.min(behindSinceNs, nowNs);
@@ -91,6 +95,7 @@ final class AgentCycle implements Duty {
         if (closed) {
             return 0;
         }
+        watch.begin();
         int work = runCommands(COMMAND_BUDGET);
         long nowNs = context.clock.nowNs();
         work += table.readOutboxes(nowNs);
@@ -103,6 +108,7 @@ final class AgentCycle implements Duty {
             }
         }
         network.flush();
+        watch.end("send", work);
         return work;
     }
 

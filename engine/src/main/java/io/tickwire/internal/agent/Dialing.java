@@ -140,6 +140,7 @@ public abstract class Dialing extends Task {
             return;
         }
         failed = true;
+        table.context().counters.connectsFailed.incrementAndGet();
         table.removeDialing(this);
         table.releaseId(id);
         hangUp();

@@ -89,7 +89,7 @@ public final class EndpointCore implements ServiceContext {
         doorbell = new Doorbell(network::wake);
         AgentDoor door = new AgentDoor(network::wake, host.canBlock());
         exchange = new Exchange(
-                face, settings, pool, clock, door, plan.manualFlush(), doorbell::ring, this::onCallbackError);
+                face, settings, counters, pool, clock, door, plan.manualFlush(), doorbell::ring, this::onCallbackError);
         Outbox outbox = exchange.application().outbox();
         Scheduler scheduler = new Scheduler(clock, outbox::hasMessages, this::onInternalError);
         SessionContext context = new SessionContext(settings, exchange, scheduler, counters, clock, host.random());

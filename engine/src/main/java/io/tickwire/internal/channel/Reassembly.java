@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.memory.BlockRing;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,13 +24,15 @@ public final class Reassembly {
 
     private final BlockRing ring;
     private final Sink sink;
+    private final AtomicLong blocksGivenUp;
     private long cursor;
     private long end;
     private boolean refused;
 
-    public Reassembly(long firstSequence, Sink sink) {
+    public Reassembly(long firstSequence, Sink sink, AtomicLong blocksGivenUp) {
         this.ring = new BlockRing(firstSequence);
         this.sink = sink;
+        this.blocksGivenUp = blocksGivenUp;
         cursor = firstSequence;
         end = firstSequence;
     }
@@ -62,7 +65,7 @@ public final class Reassembly {
     public boolean add(Block block, boolean ordered) {
         long sequence = block.channelSequence;
         if (sequence < cursor || ring.get(sequence) != null) {
-            block.release();
+            release(block);
             return false;
         }
         refused = sequence == first() && !block.isFirst();
@@ -160,8 +163,9 @@ public final class Reassembly {
         }
     }
 
-    private static void release(@Nullable Block block) {
+    private void release(@Nullable Block block) {
         if (block != null && block != Block.GONE) {
+            blocksGivenUp.incrementAndGet();
             block.release();
         }
     }

@@ -10,10 +10,12 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class Receipts {
     private final ConnectionHandle handle;
     private final AtomicLong messagesExpired;
+    private final AtomicLong messagesUnconfirmed;
 
-    public Receipts(ConnectionHandle handle, AtomicLong messagesExpired) {
+    public Receipts(ConnectionHandle handle, AtomicLong messagesExpired, AtomicLong messagesUnconfirmed) {
         this.handle = handle;
         this.messagesExpired = messagesExpired;
+        this.messagesUnconfirmed = messagesUnconfirmed;
     }
 
     /** Takes a block's fate. A fragmented message is delivered only if all of its blocks are. */
@@ -31,6 +33,8 @@ public final class Receipts {
         if (tail.receipt == Receipt.EXPIRED) {
             messagesExpired.addAndGet(tail.messageCount);
             handle.stats().add(LiveStats.Figure.MESSAGES_EXPIRED, tail.messageCount);
+        } else if (tail.receipt == Receipt.NOT_CONFIRMED) {
+            messagesUnconfirmed.addAndGet(tail.messageCount);
         }
         if (tail.tagCount > 0) {
             handle.inboxes().post(tail, tail);

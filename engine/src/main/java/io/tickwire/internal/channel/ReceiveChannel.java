@@ -36,14 +36,15 @@ public final class ReceiveChannel {
             Framing framing,
             int windowBlocks,
             long firstSequence,
-            AtomicLong messagesRefused) {
+            AtomicLong messagesRefused,
+            AtomicLong blocksGivenUp) {
         this.inboxes = handle.inboxes();
         this.mode = handle.channels().get(index).mode();
         this.index = index;
         this.framing = framing;
         this.windowBlocks = windowBlocks;
         this.messagesRefused = messagesRefused;
-        reassembly = new Reassembly(firstSequence, this::post);
+        reassembly = new Reassembly(firstSequence, this::post, blocksGivenUp);
         creditLimit = firstSequence + windowBlocks;
         wholeSequence = firstSequence;
     }

@@ -4,6 +4,7 @@ import io.tickwire.codec.session.CloseFrame;
 import io.tickwire.codec.session.Frames;
 import io.tickwire.codec.session.PathFrame;
 import io.tickwire.codec.session.SessionHeader;
+import io.tickwire.internal.capture.Tap;
 import io.tickwire.internal.handshake.Agreement;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.memory.Block;
@@ -159,7 +160,12 @@ final class DatagramWriter {
     private boolean send(Route to, int headerFlags, int length, int flags, long nowNs) {
         long counter = session.recovery.sent.next();
         SessionHeader.write(buffer, headerFlags, remoteId, counter);
-        protection.seal(buffer, SessionHeader.BYTES, length, counter);
+        Tap tap = session.handle.tap();
+        if (tap == null) {
+            protection.seal(buffer, SessionHeader.BYTES, length, counter);
+        } else {
+            tap.seal(to, buffer, length, protection, counter);
+        }
         int bytes = length + protection.tagBytes();
         boolean taken = session.send(to, bytes);
         session.recovery.onSent(session.ipBytes(bytes), flags, taken, nowNs);

@@ -50,7 +50,13 @@ final class Incoming {
         Arrays.setAll(
                 channels,
                 i -> new ReceiveChannel(
-                        session.handle, i, framing, windowBlocks, firstSequence, counters.droppedMessages));
+                        session.handle,
+                        i,
+                        framing,
+                        windowBlocks,
+                        firstSequence,
+                        counters.droppedMessages,
+                        counters.droppedFragments));
     }
 
     /** Takes a block frame. Returns false if it was turned away, so that its datagram must not be acknowledged. */

@@ -5,11 +5,13 @@ import io.tickwire.codec.session.CloseFrame;
 import io.tickwire.codec.session.DataFrame;
 import io.tickwire.codec.session.Frames;
 import io.tickwire.codec.session.SessionHeader;
+import io.tickwire.internal.capture.Tap;
 import io.tickwire.internal.congestion.CongestionControl;
 import io.tickwire.internal.congestion.LowDelayControl;
 import io.tickwire.internal.exchange.ConnectionHandle;
 import io.tickwire.internal.exchange.Framing;
 import io.tickwire.internal.exchange.LiveStats;
+import io.tickwire.internal.flight.Flight;
 import io.tickwire.internal.handshake.Agreement;
 import io.tickwire.internal.handshake.Terms;
 import io.tickwire.internal.host.Datagram;
@@ -123,6 +125,10 @@ public final class NativeSession extends Session {
         UnsafeBuffer buffer = datagram.buffer;
         int end = datagram.length() - agreement.protection().tagBytes();
         long counter = SessionHeader.counter(buffer, replay.largest() + 1);
+        Tap tap = handle.tap();
+        if (tap != null) {
+            tap.onReceived(datagram, agreement.protection(), counter);
+        }
         if (end <= SessionHeader.BYTES || datagram.length() > agreement.datagramBytes()) {
             context.counters.droppedMalformed.incrementAndGet();
         } else if (!replay.isNew(counter)) {
@@ -177,6 +183,7 @@ public final class NativeSession extends Session {
         recovery.onNewPath(nowNs);
         writer.probe(false);
         context.counters.migrations.incrementAndGet();
+        Flight.onMoved(handle);
     }
 
     /** The peer has no more to send. Unless it is gone, it waits while this end drains too. */

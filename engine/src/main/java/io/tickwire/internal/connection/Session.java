@@ -60,7 +60,7 @@ public abstract class Session extends Task implements Intake {
         this.context = context;
         this.handle = handle;
         rtt = new RttEstimator(rttNs);
-        receipts = new Receipts(handle, context.counters.messagesExpired);
+        receipts = new Receipts(handle, context.counters.messagesExpired, context.counters.messagesUnconfirmed);
         outgoing = new SendChannels(handle, receipts, framing, firstSequence, creditLimit);
         sendWindow = new SendWindow(firstSequence, rtt, handle.channels().bulkChannels(), receipts::settle);
         writability = new Writability(handle, context.slowPeerTimeoutNs);
@@ -207,6 +207,9 @@ public abstract class Session extends Task implements Intake {
         sendWindow.discardAll();
         onEnd(reason, nowNs);
         context.counters.connectionsEnded.incrementAndGet();
+        if (reason.cause() != CloseReason.Cause.CLOSED && reason.cause() != CloseReason.Cause.CLOSED_BY_PEER) {
+            context.counters.connectionsBroken.incrementAndGet();
+        }
         onEnded.run();
         context.scheduler.runSoon(this);
     }
@@ -263,8 +266,10 @@ public abstract class Session extends Task implements Intake {
         }
         context.counters.datagramsSent.incrementAndGet();
         context.counters.bytesSent.addAndGet(bytes);
-        handle.stats().add(LiveStats.Figure.DATAGRAMS_SENT, 1);
-        handle.stats().add(LiveStats.Figure.BYTES_SENT, bytes);
+        if (!endTold) { // The figures are final from the close event on, though the session may still answer.
+            handle.stats().add(LiveStats.Figure.DATAGRAMS_SENT, 1);
+            handle.stats().add(LiveStats.Figure.BYTES_SENT, bytes);
+        }
         return true;
     }
 

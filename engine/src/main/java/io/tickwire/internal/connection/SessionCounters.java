@@ -7,6 +7,8 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class SessionCounters {
     public final AtomicLong connectionsOpened;
     public final AtomicLong connectionsEnded;
+    public final AtomicLong connectionsBroken;
+    public final AtomicLong connectsFailed;
     public final AtomicLong datagramsSent;
     public final AtomicLong datagramsReceived;
     public final AtomicLong datagramsLost;
@@ -20,6 +22,7 @@ public final class SessionCounters {
     public final AtomicLong tailProbes;
     public final AtomicLong dropRequestsSent;
     public final AtomicLong messagesExpired;
+    public final AtomicLong messagesUnconfirmed;
     public final AtomicLong migrations;
     public final AtomicLong droppedMalformed;
     public final AtomicLong droppedUnauthentic;
@@ -28,11 +31,14 @@ public final class SessionCounters {
     public final AtomicLong droppedBeyondWindow;
     public final AtomicLong droppedNoMemory;
     public final AtomicLong droppedMessages;
+    public final AtomicLong droppedFragments;
     public final AtomicLong droppedAfterEnd;
 
     SessionCounters(Counters counters) {
         connectionsOpened = counters.named("connections_opened");
         connectionsEnded = counters.named("connections_ended");
+        connectionsBroken = counters.named("connections_broken");
+        connectsFailed = counters.named("connects_failed");
         datagramsSent = counters.named("datagrams_sent");
         datagramsReceived = counters.named("datagrams_received");
         datagramsLost = counters.named("datagrams_lost");
@@ -46,6 +52,7 @@ public final class SessionCounters {
         tailProbes = counters.named("tail_probes");
         dropRequestsSent = counters.named("drop_requests_sent");
         messagesExpired = counters.named("messages_expired");
+        messagesUnconfirmed = counters.named("messages_unconfirmed");
         migrations = counters.named("migrations");
         droppedMalformed = counters.named("dropped_malformed");
         droppedUnauthentic = counters.named("dropped_unauthentic");
@@ -54,6 +61,7 @@ public final class SessionCounters {
         droppedBeyondWindow = counters.named("dropped_beyond_window");
         droppedNoMemory = counters.named("dropped_no_memory");
         droppedMessages = counters.named("dropped_messages");
+        droppedFragments = counters.named("dropped_fragments");
         droppedAfterEnd = counters.named("dropped_after_end");
     }
 }

@@ -8,6 +8,7 @@ import io.tickwire.Connection;
 import io.tickwire.Endpoint;
 import io.tickwire.Protocol;
 import io.tickwire.SendResult;
+import io.tickwire.internal.capture.Tap;
 import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.memory.MemoryAccount;
 import io.tickwire.internal.support.Require;
@@ -25,7 +26,7 @@ import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The application's side of a connection: it admits messages into the outbox, and leaves requests for the agent. */
-public final class ConnectionHandle implements Connection {
+public final class ConnectionHandle implements Connection, Tap.Holder {
     private enum State {
         CONNECTING,
         OPEN,
@@ -51,6 +52,7 @@ public final class ConnectionHandle implements Connection {
     private volatile Framing framing;
     private volatile InetSocketAddress remoteAddress;
     private volatile @Nullable Object attachment;
+    private volatile @Nullable Tap tap;
 
     /** Published by the change of state to open. */
     private int wireId;
@@ -182,6 +184,7 @@ public final class ConnectionHandle implements Connection {
     }
 
     private SendResult refuse(int index) {
+        exchange.sendsBackPressured.incrementAndGet();
         if (Masks.set(refusedChannels, index)) {
             outbox(index).flush(); // A full channel could otherwise wait for a flush that waits for room.
             requestAttention();
@@ -260,6 +263,16 @@ public final class ConnectionHandle implements Connection {
     @Override
     public void attach(@Nullable Object attachment) {
         this.attachment = attachment;
+    }
+
+    @Override
+    public @Nullable Tap tap() {
+        return tap;
+    }
+
+    @Override
+    public void setTap(@Nullable Tap tap) {
+        this.tap = tap;
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.tickwire.internal.exchange;
 import io.tickwire.Endpoint;
 import io.tickwire.Limits;
 import io.tickwire.internal.memory.BlockPool;
+import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.EngineClock;
 import io.tickwire.internal.support.Settings;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -18,6 +19,7 @@ public final class Exchange {
     final int channelQueueBytes;
     final int maxMessageBytes;
     final int inboundMessagesPerSecond;
+    final AtomicLong sendsBackPressured;
 
     private final AtomicLong lastId = new AtomicLong();
     private final AtomicInteger connectionCount = new AtomicInteger();
@@ -33,6 +35,7 @@ public final class Exchange {
     public Exchange(
             Endpoint endpoint,
             Settings settings,
+            Counters counters,
             BlockPool pool,
             EngineClock clock,
             AgentDoor door,
@@ -44,6 +47,7 @@ public final class Exchange {
         this.clock = clock;
         this.door = door;
         this.onCallbackError = onCallbackError;
+        sendsBackPressured = counters.named("sends_back_pressured");
         channelQueueBytes = settings.get(Limits.CHANNEL_QUEUE_BYTES);
         maxMessageBytes = settings.get(Limits.MAX_MESSAGE_BYTES);
         inboundMessagesPerSecond = settings.get(Limits.INBOUND_MESSAGES_PER_SECOND);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tickwire.CloseReason;
 import io.tickwire.Handler;
+import io.tickwire.internal.flight.Flight;
 import io.tickwire.internal.memory.Block;
 import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +58,7 @@ public final class Inboxes {
 
     /** Posts the last event. Nothing is posted after it. */
     public void close(CloseReason reason) {
+        Flight.onClosed(handle, reason);
         application.close(reason);
         system.close(reason);
         closed = true;
@@ -97,6 +99,7 @@ public final class Inboxes {
     }
 
     void open(int windowBlocks) {
+        Flight.onOpened(handle);
         noticeBlocks = Math.max(1, windowBlocks / NOTICES_PER_WINDOW);
         application.open();
         exchange.application().mailbox().schedule(application);

@@ -46,7 +46,7 @@ final class UdtReceiver {
         windowPackets = link.context().settings.get(Udt.FLOW_WINDOW_PACKETS);
         maxMessageBytes = link.context().settings.get(Limits.MAX_MESSAGE_BYTES);
         window = new ReceiveWindow(first, windowPackets, link.rtt());
-        reassembly = new Reassembly(first, this::post);
+        reassembly = new Reassembly(first, this::post, counters.droppedFragments);
         limit = first + windowPackets;
     }
 

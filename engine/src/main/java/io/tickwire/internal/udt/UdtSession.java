@@ -2,6 +2,7 @@ package io.tickwire.internal.udt;
 
 import io.tickwire.CloseReason;
 import io.tickwire.codec.udt.UdtHeader;
+import io.tickwire.internal.capture.Tap;
 import io.tickwire.internal.congestion.CongestionControl;
 import io.tickwire.internal.congestion.LowDelayControl;
 import io.tickwire.internal.congestion.UdtControl;
@@ -70,6 +71,10 @@ final class UdtSession extends Session {
 
     @Override
     public void onDatagram(Datagram datagram, long nowNs) {
+        Tap tap = handle.tap();
+        if (tap != null) {
+            tap.onReceived(datagram);
+        }
         if (!maySend) {
             maySend = true;
             feedback.requestAck(nowNs); // Its ACK2 is the first that a server learns of the round trip.
@@ -187,11 +192,19 @@ final class UdtSession extends Session {
     }
 
     private void sendBare(int type) {
-        send(terms.route(), UdtHeader.writeBare(context.sendBuffer, type, 0, terms.peerId()));
+        sendToPeer(UdtHeader.writeBare(context.sendBuffer, type, 0, terms.peerId()));
     }
 
     private boolean sendPacket(int bytes, long nowNs) {
         keepAliveDueNs = nowNs + keepAliveNs;
+        return sendToPeer(bytes);
+    }
+
+    private boolean sendToPeer(int bytes) {
+        Tap tap = handle.tap();
+        if (tap != null) {
+            tap.onSending(terms.route(), context.sendBuffer, bytes);
+        }
         return send(terms.route(), bytes);
     }
 }
