@@ -6,6 +6,7 @@ import io.tickwire.tools.example.ExampleCommand;
 import io.tickwire.tools.keys.KeygenCommand;
 import io.tickwire.tools.keys.TokenCommand;
 import io.tickwire.tools.load.LoadCommand;
+import io.tickwire.tools.packets.DecodeCommand;
 import io.tickwire.tools.proxy.ProxyCommand;
 import io.tickwire.tools.report.ReportCommand;
 import io.tickwire.tools.serve.ServeCommand;
@@ -33,6 +34,7 @@ import picocli.CommandLine.ScopeType;
             DiscoverCommand.class,
             ProxyCommand.class,
             ReportCommand.class,
+            DecodeCommand.class,
             KeygenCommand.class,
             TokenCommand.class,
             ExampleCommand.class,

@@ -12,6 +12,7 @@ import io.tickwire.tools.cli.Addresses;
 import io.tickwire.tools.cli.Job;
 import io.tickwire.tools.cli.SettingOptions;
 import io.tickwire.tools.cli.Terminal;
+import io.tickwire.tools.packets.CaptureOptions;
 import io.tickwire.tools.transfer.FileStore;
 import io.tickwire.tools.unconnected.UnconnectedEcho;
 import java.io.IOException;
@@ -62,6 +63,9 @@ public final class ServeCommand implements Job {
 
     @Mixin
     private final ConnectionLog log = new ConnectionLog();
+
+    @Mixin
+    private final CaptureOptions capture = new CaptureOptions();
 
     @Mixin
     private final SettingOptions settings = new SettingOptions();

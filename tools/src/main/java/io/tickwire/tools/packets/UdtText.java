@@ -1,0 +1,117 @@
+package io.tickwire.tools.packets;
+
+import static io.tickwire.tools.packets.Text.RAW_31;
+import static io.tickwire.tools.packets.Text.format;
+
+import io.tickwire.codec.udt.UdtAck;
+import io.tickwire.codec.udt.UdtDrop;
+import io.tickwire.codec.udt.UdtHandshake;
+import io.tickwire.codec.udt.UdtHeader;
+import io.tickwire.codec.udt.UdtNak;
+import java.util.StringJoiner;
+import org.agrona.DirectBuffer;
+
+/** Puts a UDT 4 packet into words. */
+final class UdtText {
+    private static final String MALFORMED = " malformed";
+
+    private UdtText() {}
+
+    static String describe(DirectBuffer in, int shownBytes) {
+        String packet = UdtHeader.isControl(in) ? control(in) : data(in, shownBytes);
+        return "udt destination=" + Integer.toUnsignedString(UdtHeader.destination(in)) + " " + packet;
+    }
+
+    private static String data(DirectBuffer in, int shownBytes) {
+        int flags = UdtHeader.flags(in);
+        return format(
+                "data sequence=%d message=%d%s%s time=%dus %s",
+                UdtHeader.sequence(in, RAW_31),
+                UdtHeader.messageNumber(in),
+                Text.position((flags & UdtHeader.FIRST) != 0, (flags & UdtHeader.LAST) != 0),
+                Text.flag((flags & UdtHeader.IN_ORDER) != 0, "in-order"),
+                Integer.toUnsignedLong(UdtHeader.timestampMicros(in)),
+                Text.payload(in, UdtHeader.BYTES, in.capacity() - UdtHeader.BYTES, shownBytes));
+    }
+
+    private static String control(DirectBuffer in) {
+        return switch (UdtHeader.type(in)) {
+            case UdtHeader.HANDSHAKE -> "handshake" + handshake(in);
+            case UdtHeader.KEEP_ALIVE -> "keep-alive";
+            case UdtHeader.ACK -> ack(in);
+            case UdtHeader.NAK -> "nak" + nak(in);
+            case UdtHeader.DELAY_WARNING -> "delay-warning";
+            case UdtHeader.SHUTDOWN -> "shutdown";
+            case UdtHeader.ACK2 -> "ack2 number=" + UdtHeader.info(in);
+            case UdtHeader.DROP -> "drop" + drop(in);
+            case UdtHeader.PEER_ERROR -> "peer-error code=" + UdtHeader.info(in);
+            default -> "user-defined";
+        };
+    }
+
+    private static String handshake(DirectBuffer in) {
+        UdtHandshake packet = new UdtHandshake();
+        if (!packet.read(in, in.capacity())) {
+            return MALFORMED;
+        }
+        Object request = switch (packet.request) {
+            case UdtHandshake.HELLO -> "hello";
+            case UdtHandshake.CONFIRM -> "confirm";
+            case UdtHandshake.REFUSED -> "refused";
+            default -> packet.request;
+        };
+        Object mode = switch (packet.socketType) {
+            case UdtHandshake.STREAM -> "stream";
+            case UdtHandshake.MESSAGE -> "message";
+            default -> packet.socketType;
+        };
+        return format(
+                " request=%s version=%d mode=%s first-sequence=%d mss=%d window=%d socket=%d cookie=%08x",
+                request,
+                packet.version,
+                mode,
+                packet.firstSequence,
+                packet.mssBytes,
+                packet.flowWindowPackets,
+                Integer.toUnsignedLong(packet.socketId),
+                packet.cookie);
+    }
+
+    private static String ack(DirectBuffer in) {
+        if (in.capacity() < UdtAck.SHORT_BYTES) {
+            return "light-ack"
+                    + (in.capacity() < UdtAck.LIGHT_BYTES ? MALFORMED : " next=" + UdtAck.sequence(in, RAW_31));
+        }
+        String ack = format(
+                "ack number=%d next=%d rtt=%dus variance=%dus free=%d",
+                UdtHeader.info(in),
+                UdtAck.sequence(in, RAW_31),
+                UdtAck.rttMicros(in),
+                UdtAck.varianceMicros(in),
+                UdtAck.freePackets(in));
+        return in.capacity() < UdtAck.FULL_BYTES
+                ? ack
+                : format(
+                        "%s arrival=%d/s capacity=%d/s",
+                        ack, UdtAck.arrivalsPerSecond(in), UdtAck.capacityPerSecond(in));
+    }
+
+    private static String nak(DirectBuffer in) {
+        if (!UdtNak.isWellFormed(in, in.capacity())) {
+            return MALFORMED;
+        }
+        StringJoiner ranges = new StringJoiner(",", " sequences=", "");
+        for (int at = UdtHeader.BYTES; at < in.capacity(); at = UdtNak.next(in, at)) {
+            ranges.add(Text.range(UdtNak.first(in, at, RAW_31), UdtNak.last(in, at, RAW_31)));
+        }
+        return ranges.toString();
+    }
+
+    private static String drop(DirectBuffer in) {
+        return in.capacity() < UdtDrop.BYTES
+                ? MALFORMED
+                : format(
+                        " message=%d sequences=%s",
+                        UdtHeader.info(in), Text.range(UdtDrop.first(in, RAW_31), UdtDrop.last(in, RAW_31)));
+    }
+}
