@@ -1,33 +1,35 @@
 package io.tickwire.internal.socket;
 
-import static java.lang.invoke.MethodType.methodType;
-
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The foreign function API of JDK 22, reached by reflection so that one jar serves JDK 17 too. Loading this class fails
  * where the API is missing.
  *
  * <p>Both architectures pass the first five integer or pointer arguments in registers, and a callee ignores those it
- * does not take. So one handle of five longs calls every function that is not variadic, and is linked only once.
+ * does not take. So one shape of five longs calls every function that is not variadic.
  */
 final class Foreign {
     private static final int ARGUMENTS = 5;
 
-    /** Takes the function, the segment that receives errno, and the arguments. Constant, so the JIT inlines it. */
-    private static final MethodHandle DOWNCALL = link();
+    // Constants, so that the JIT inlines them.
+    private static final MethodHandle PLAIN = link(false);
+    private static final MethodHandle CAPTURING = link(true);
 
     private Foreign() {}
 
-    static long call(Object function, Object errno, long a, long b, long c, long d, long e) {
+    /** Calls a function. Unless {@code errno} is null, that segment receives the errno that the function left. */
+    static long call(Object function, @Nullable Object errno, long a, long b, long c, long d, long e) {
         try {
-            return (long) DOWNCALL.invokeExact(function, errno, a, b, c, d, e);
+            return errno == null
+                    ? (long) PLAIN.invokeExact(function, a, b, c, d, e)
+                    : (long) CAPTURING.invokeExact(function, errno, a, b, c, d, e);
         } catch (RuntimeException | Error unchecked) {
             throw unchecked;
         } catch (Throwable impossible) {
@@ -55,7 +57,7 @@ final class Foreign {
         }
     }
 
-    private static MethodHandle link() {
+    private static MethodHandle link(boolean capturing) {
         try {
             Class<?> layout = type("MemoryLayout");
             Object int64 = type("ValueLayout").getField("JAVA_LONG").get(null);
@@ -67,9 +69,8 @@ final class Foreign {
                     option.getMethod("captureCallState", String[].class).invoke(null, (Object) new String[] {"errno"});
             MethodHandle handle = (MethodHandle) type("Linker")
                     .getMethod("downcallHandle", type("FunctionDescriptor"), option.arrayType())
-                    .invoke(linker(), descriptor, repeat(option, captureErrno, 1));
-            return handle.asType(methodType(long.class, Object.class, Object.class)
-                    .appendParameterTypes(Collections.nCopies(ARGUMENTS, long.class)));
+                    .invoke(linker(), descriptor, repeat(option, captureErrno, capturing ? 1 : 0));
+            return handle.asType(handle.type().erase());
         } catch (ReflectiveOperationException e) {
             throw unavailable(e);
         }

@@ -8,10 +8,13 @@ import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.Locale;
+import java.util.Set;
 import org.agrona.BufferUtil;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** Calls the C library for one thread at a time. As in the kernel, a failure is returned as minus its errno. */
 class Libc {
@@ -25,25 +28,30 @@ class Libc {
         GETSOCKNAME,
         GETSOCKOPT,
         SETSOCKOPT,
+        EPOLL_CREATE1,
+        EPOLL_CTL,
+        EVENTFD,
+        STRERROR,
+        // The rest are called in every cycle.
         RECVMSG,
         RECVMMSG,
         SENDMSG,
         SENDMMSG,
-        EPOLL_CREATE1,
-        EPOLL_CTL,
         EPOLL_WAIT,
         PPOLL,
-        EVENTFD,
         EVENTFD_READ,
         EVENTFD_WRITE,
-        CLOCK_GETTIME,
-        STRERROR
+        CLOCK_GETTIME
     }
 
     private static final Object[] ADDRESSES = Arrays.stream(Function.values())
             .map(function -> Foreign.function(function.name().toLowerCase(Locale.ROOT)))
             .toArray();
 
+    private static final Object ERRNO_LOCATION = Foreign.function("__errno_location");
+    private static final Set<Function> FREQUENT = EnumSet.range(Function.RECVMSG, Function.CLOCK_GETTIME);
+
+    private final UnsafeBuffer threadErrno = new UnsafeBuffer(0, 0);
     private final ByteBuffer errno = ByteBuffer.allocateDirect(Long.BYTES).order(ByteOrder.nativeOrder());
     private final Object errnoSegment = Foreign.segment(errno);
     private final Int2ObjectHashMap<IOException> failures = new Int2ObjectHashMap<>();
@@ -54,9 +62,26 @@ class Libc {
         return new UnsafeBuffer(BufferUtil.allocateDirectAligned(bytes, CACHE_LINE_BYTES));
     }
 
-    /** Calls a function that returns an int, or a size that fits one. Tests override this to plant faults. */
+    /**
+     * Calls a function that returns an int, or a size that fits one. Tests override this to plant faults.
+     *
+     * <p>Having the JDK capture errno allocates unless escape analysis happens to see through it, so frequent calls
+     * read errno afterwards, when the JVM may have overwritten it. "Try again" is harmless even if wrong. Anything else
+     * is confirmed by repeating the call with capture, which is safe because a failed call has done nothing.
+     */
     int call(Function function, long a, long b, long c, long d, long e) {
-        int result = (int) invoke(function, a, b, c, d, e);
+        if (FREQUENT.contains(function)) {
+            int result = (int) invoke(function, null, a, b, c, d, e);
+            if (result >= 0) {
+                return result;
+            }
+            threadErrno.wrap(Foreign.call(ERRNO_LOCATION, null, 0, 0, 0, 0, 0), Integer.BYTES);
+            int likely = threadErrno.getInt(0);
+            if (likely == Abi.EAGAIN || likely == Abi.EINTR) {
+                return -likely;
+            }
+        }
+        int result = (int) invoke(function, errnoSegment, a, b, c, d, e);
         return result < 0 ? -errno.getInt(0) : result;
     }
 
@@ -117,7 +142,7 @@ class Libc {
     }
 
     private String describe(int error) {
-        UnsafeBuffer text = new UnsafeBuffer(invoke(Function.STRERROR, error, 0, 0, 0, 0), LONGEST_ERROR_TEXT);
+        UnsafeBuffer text = new UnsafeBuffer(invoke(Function.STRERROR, null, error, 0, 0, 0, 0), LONGEST_ERROR_TEXT);
         int length = 0;
         while (length < LONGEST_ERROR_TEXT && text.getByte(length) != 0) {
             length++;
@@ -126,7 +151,7 @@ class Libc {
     }
 
     @SuppressWarnings("EnumOrdinal") // The table is built from values().
-    private long invoke(Function function, long a, long b, long c, long d, long e) {
-        return Foreign.call(ADDRESSES[function.ordinal()], errnoSegment, a, b, c, d, e);
+    private static long invoke(Function function, @Nullable Object errno, long a, long b, long c, long d, long e) {
+        return Foreign.call(ADDRESSES[function.ordinal()], errno, a, b, c, d, e);
     }
 }

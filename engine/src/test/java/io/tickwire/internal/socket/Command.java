@@ -4,9 +4,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.List;
 
 /** The outcome of a program that a test ran; the status is -1 if it could not start. */
 record Command(int status, String output) {
+    /** Returns the words that run a class in a JVM of its own, which has only the quick compiler. */
+    static List<String> java(Class<?> main) {
+        return List.of(
+                System.getProperty("java.home") + "/bin/java",
+                "-XX:TieredStopAtLevel=1",
+                "--enable-native-access=ALL-UNNAMED",
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName());
+    }
+
     static Command run(String input, String... words) throws InterruptedException {
         try {
             Process process =

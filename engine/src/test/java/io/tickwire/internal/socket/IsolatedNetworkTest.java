@@ -20,6 +20,7 @@ import java.net.SocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -41,16 +42,9 @@ class IsolatedNetworkTest {
     void shouldWorkOnAHostWithSeveralAddresses() throws InterruptedException {
         Command probe = Command.run(SET_UP, "unshare", "--map-root-user", "--net", "sh");
         assumeTrue(probe.status() == 0, "cannot make a network namespace: " + probe.output());
-        Command result = Command.run(
-                SET_UP + "exec \"$1\" -XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED -cp \"$2\" \"$3\"\n",
-                "unshare",
-                "--map-root-user",
-                "--net",
-                "sh",
-                "-s",
-                System.getProperty("java.home") + "/bin/java",
-                System.getProperty("java.class.path"),
-                Inside.class.getName());
+        List<String> words = new ArrayList<>(List.of("unshare", "--map-root-user", "--net", "sh", "-s"));
+        words.addAll(Command.java(Inside.class));
+        Command result = Command.run(SET_UP + "exec \"$@\"\n", words.toArray(String[]::new));
         assertThat(result.status()).as(result.output()).isZero();
         assertThat(result.output()).contains("passed on " + Paths.available());
     }

@@ -5,6 +5,8 @@ import static io.tickwire.internal.socket.Echoes.repeatUntil;
 import io.tickwire.Endpoint;
 import io.tickwire.Key;
 import io.tickwire.Ticket;
+import io.tickwire.Timing;
+import java.time.Duration;
 
 /** An encrypted echo server on loopback and its players, each with a socket, all polled by the test's thread. */
 final class Match implements AutoCloseable {
@@ -21,12 +23,18 @@ final class Match implements AutoCloseable {
     long playersGarbageBytes;
 
     Match(Endpoint.Builder serverBuilder, Endpoint.Builder playersBuilder, int playerCount) {
-        server = serverBuilder.key(KEY).listen(Echoes.LOOPBACK);
-        players = playersBuilder.open();
+        server = patient(serverBuilder).key(KEY).listen(Echoes.LOOPBACK);
+        players = patient(playersBuilder).open();
         for (int i = 0; i < playerCount; i++) {
             players.connect(ticket());
         }
         repeatUntil(() -> atPlayers.opened.size() + atPlayers.closes.size() >= playerCount, this::poll);
+    }
+
+    /** A busy machine must not end a test. */
+    private static Endpoint.Builder patient(Endpoint.Builder builder) {
+        return builder.set(Timing.CONNECT_TIMEOUT, Duration.ofMinutes(1))
+                .set(Timing.IDLE_TIMEOUT, Duration.ofMinutes(1));
     }
 
     Ticket ticket() {
