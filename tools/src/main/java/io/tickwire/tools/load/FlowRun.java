@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * from its turn, and a stall is charged to every message that it delays.
  */
 final class FlowRun {
-    private static final int TURNS_PER_STEP = 512;
+    private static final int TURNS_PER_STEP = 64;
     private static final long NEVER = Long.MAX_VALUE;
 
     final Flow flow;
@@ -37,11 +37,12 @@ final class FlowRun {
         final int client;
         final Connection connection;
         final Arrivals arrivals;
-        long firstTurn;
+        final long firstTurn;
         long due;
         long sent;
 
-        Sender(int client, Connection connection, boolean reliable) {
+        Sender(int client, Connection connection, long firstTurn, boolean reliable) {
+            this.firstTurn = firstTurn;
             this.client = client;
             this.connection = connection;
             arrivals = new Arrivals(reliable);
@@ -79,11 +80,13 @@ final class FlowRun {
     }
 
     void join(int client, Connection connection) {
-        senders[client] = new Sender(client, connection, flow.isReliable());
+        long firstTurn = nextTurn + Math.floorMod(client - nextTurn, senders.length);
+        senders[client] = new Sender(client, connection, firstTurn, flow.isReliable());
     }
 
     /** Sends what is due, within a budget, and returns how long until more is. */
     long sendDue(long nowNs) {
+        skipRoundsMissed(nowNs);
         for (int budget = TURNS_PER_STEP; nextTurn < endTurn; nextTurn++, budget--) {
             long waitNs = dueNs(nextTurn) - nowNs;
             if (waitNs > 0 || budget == 0) {
@@ -91,14 +94,22 @@ final class FlowRun {
             }
             Sender sender = senders[(int) (nextTurn % senders.length)];
             if (sender != null && sender.connection.isOpen()) {
-                if (sender.due++ == 0) {
-                    sender.firstTurn = nextTurn;
-                }
-                tally.unsent++;
+                long due = (nextTurn - sender.firstTurn) / senders.length + 1;
+                tally.unsent += due - sender.due;
+                sender.due = due;
                 send(sender);
             }
         }
         return NEVER;
+    }
+
+    /**
+     * A turn sends all that its client owes, so of the rounds that are overdue only the last whole one is taken. The
+     * backlog then shares datagrams, as a real client's would, and costs less to clear than it did to fall behind.
+     */
+    private void skipRoundsMissed(long nowNs) {
+        long overdueTurns = Math.min(endTurn, (long) ((nowNs - startNs) / turnNs)) - nextTurn;
+        nextTurn += Math.max(0, overdueTurns / senders.length - 1) * senders.length;
     }
 
     void onWritable(int client) {
