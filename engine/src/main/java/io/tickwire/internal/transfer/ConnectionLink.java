@@ -6,19 +6,21 @@ import io.tickwire.Connection;
 import io.tickwire.SendResult;
 import io.tickwire.internal.service.ServiceContext;
 import io.tickwire.internal.service.SystemChannels;
+import io.tickwire.internal.support.Time;
 import org.agrona.DirectBuffer;
 
 /** Carries a peer's packets on the system channels of its connection. */
 final class ConnectionLink implements Link {
-    /** Segments are queued this far ahead of the pace: enough to cover a coarse timer, little enough to abort soon. */
-    private static final long QUEUE_AHEAD_MS = 25;
-
     private static final long MIN_QUEUE_BYTES = Credit.INITIAL_BYTES;
+    private static final long MAX_QUEUE_BYTES = 1 << 30;
+    private static final long MAX_QUEUE_AGE_NS = 100 * Time.MILLISECOND_NS;
 
     private final Connection connection;
     private final int windowPackets;
     private final Claim claim;
     private boolean used;
+    private long queueLimitBytes = MIN_QUEUE_BYTES;
+    private boolean limitReached;
 
     ConnectionLink(Connection connection, int windowPackets, Claim claim) {
         this.connection = connection;
@@ -33,7 +35,8 @@ final class ConnectionLink implements Link {
             case URGENT -> SystemChannels.CONTROL;
             case RELIABLE -> SystemChannels.MANIFEST;
         };
-        boolean queued = connection.send(channel, packet, 0, length) == SendResult.QUEUED;
+        // A peer may set a limit on messages that leaves no room for the abort which would tell it so.
+        boolean queued = length <= maxPacketBytes() && connection.send(channel, packet, 0, length) == SendResult.QUEUED;
         used |= queued;
         return queued;
     }
@@ -71,10 +74,22 @@ final class ConnectionLink implements Link {
         return result == SendResult.CLOSED;
     }
 
+    /**
+     * Keeps the queue short on a slow path, where a hundred full ones would only take memory, and lets it grow whenever
+     * it runs dry. The connection's estimate of bandwidth cannot size it: a queue that runs dry keeps that estimate low.
+     */
     @Override
     public long roomBytes() {
-        long aheadBytes = connection.stats().bandwidthBytesPerSecond() * QUEUE_AHEAD_MS / 1000;
-        return Math.max(MIN_QUEUE_BYTES, aheadBytes) - queuedBytes();
+        long queuedBytes = queuedBytes();
+        if (queuedBytes == 0 && limitReached) {
+            queueLimitBytes = Math.min(MAX_QUEUE_BYTES, 2 * queueLimitBytes);
+            limitReached = false;
+        } else if (queueLimitBytes > MIN_QUEUE_BYTES
+                && connection.stats().queueAgeNs(SystemChannels.BULK) > MAX_QUEUE_AGE_NS) {
+            queueLimitBytes /= 2;
+        }
+        limitReached |= queuedBytes >= queueLimitBytes;
+        return queueLimitBytes - queuedBytes;
     }
 
     @Override

@@ -9,6 +9,7 @@ import io.tickwire.Limits;
 import io.tickwire.Message;
 import io.tickwire.internal.host.Host;
 import io.tickwire.internal.service.ServiceContext;
+import io.tickwire.internal.service.SystemChannels;
 import io.tickwire.internal.service.SystemMailbox;
 import io.tickwire.internal.support.Settings;
 import io.tickwire.internal.transfer.file.DiskWorker;
@@ -59,6 +60,11 @@ public final class EndpointTransfers extends Front<Connection> implements AutoCl
     void check(Connection peer) {
         if (!peer.endpoint().equals(endpoint)) {
             throw new IllegalArgumentException("connection " + peer.id() + " belongs to another endpoint");
+        }
+        try {
+            peer.stats().queuedBytes(SystemChannels.BULK);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("transfers need a native connection, or else a Carrier", e);
         }
     }
 

@@ -59,8 +59,9 @@ final class Hub<P> {
     /** Runs commands and timers, gives each peer one turn, and returns the work done. */
     int tick() {
         context.nextTickNs = Time.NEVER;
-        int work = context.commands.runAll();
+        // Read first, so that the command which queued an aborted file has run by the time it is looked for.
         boolean cancelled = context.cancelled.get() && context.cancelled.getAndSet(false);
+        int work = context.commands.runAll();
         for (int i = busy.size() - 1; i >= 0; i--) {
             Peer<P> peer = busy.get(i);
             if (!peer.heard && peer.link.closedUnused()) {

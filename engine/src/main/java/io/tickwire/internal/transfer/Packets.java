@@ -7,6 +7,7 @@ import io.tickwire.codec.multipart.ManifestFlyweight;
 import io.tickwire.codec.multipart.MultipartFlyweight;
 import io.tickwire.codec.multipart.SegmentFlyweight;
 import io.tickwire.transfer.AbortReason;
+import io.tickwire.transfer.PacketSender;
 import io.tickwire.transfer.SharedFile;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
@@ -38,7 +39,7 @@ final class Packets {
     }
 
     boolean acknowledge(Link link, int type, int id, BitSet arrived, int creditBytes) {
-        acknowledgement.wrap(buffer, 0, Math.min(MAX_PACKET_BYTES, link.maxPacketBytes()));
+        acknowledgement.wrap(buffer, 0, Math.max(PacketSender.MIN_PACKET_BYTES, Math.min(MAX_PACKET_BYTES, link.maxPacketBytes())));
         return link.send(Link.Lane.URGENT, buffer, acknowledgement.put(type, id, arrived, creditBytes));
     }
 

@@ -3,6 +3,7 @@ package io.tickwire.internal.transfer;
 import io.tickwire.codec.multipart.MultipartFlyweight;
 import io.tickwire.internal.support.Time;
 import io.tickwire.transfer.AbortReason;
+import io.tickwire.transfer.PacketSender;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -123,7 +124,13 @@ final class Sending {
     }
 
     private void start(Outgoing transfer) {
-        nextId += transfer.start(nextId);
+        int packetBytes = outlet.link.maxPacketBytes();
+        if (packetBytes < PacketSender.MIN_PACKET_BYTES) {
+            String text = "maxMessageBytes=" + packetBytes + " must be at least " + PacketSender.MIN_PACKET_BYTES + " at both ends";
+            transfer.abort(Context.local(AbortReason.Cause.UNSUPPORTED, text));
+        } else {
+            nextId += transfer.start(nextId);
+        }
         running.add(transfer);
         transfer.tick();
         outlet.context.tickBy(outlet.context.nowNs);

@@ -10,6 +10,7 @@ import io.tickwire.Channel;
 import io.tickwire.Connection;
 import io.tickwire.Endpoint;
 import io.tickwire.Handler;
+import io.tickwire.Limits;
 import io.tickwire.Message;
 import io.tickwire.Protocol;
 import io.tickwire.SendResult;
@@ -22,11 +23,13 @@ import io.tickwire.transfer.AbortReason.Cause;
 import io.tickwire.transfer.SharedFile;
 import io.tickwire.transfer.Transfer;
 import io.tickwire.transfer.Transfers;
+import io.tickwire.udt.Udt;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -134,6 +137,37 @@ class ConnectionTransferTest {
                 },
                 100);
         assertThat(events).containsExactly("open", "offer");
+    }
+
+    @Test
+    void shouldAbortWhenThePeerAllowsOnlyTinyMessages() {
+        try (Endpoint tiny = clientHost.builder(GAME).set(Limits.MAX_MESSAGE_BYTES, 20).open()) {
+            Transfers.of(tiny);
+            Connection connection = tiny.connect(Ticket.plaintext(server.localAddress()));
+            download(awaitAccepted(), 1000);
+            sim.runUntil(connection::isOpen, ofSeconds(1));
+            connection.send(SystemChannels.BULK, Script.segment(0, 1, 0, 1));
+            sim.runFor(ofSeconds(1));
+            assertThat(sent.assertAborted(Cause.UNSUPPORTED).text()).startsWith("maxMessageBytes=20");
+        }
+    }
+
+    @Test
+    void shouldRefuseAUdtConnectionAtOnce() {
+        Connection connection = Udt.connect(client, server.localAddress(), Udt.Mode.MESSAGE);
+        assertThatThrownBy(() -> Transfers.of(client).send(connection, 0, Outcome.payload(1), sent)).hasMessageContaining("native connection");
+    }
+
+    @Test
+    void shouldKeepAShortFastPathBusy() {
+        clientHost.bothWays(link -> link.delay(Duration.ofNanos(20_000)).rate(4_000_000_000L, 1 << 20));
+        int size = 20_000_000;
+        expect(size);
+        Connection connection = join();
+        long startNs = sim.nowNs();
+        Transfers.of(server).send(connection, 0, ByteBuffer.allocate(size), sent);
+        finish(received);
+        assertThat(size * 8.0 / (sim.nowNs() - startNs)).as("Gbit/s").isGreaterThan(2.5);
     }
 
     @Test
