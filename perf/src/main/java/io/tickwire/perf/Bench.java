@@ -79,7 +79,10 @@ public final class Bench implements Job {
     @Option(names = "--report", paramLabel = "DIR", description = "Where the results, histograms and logs go.")
     private Path directory = Path.of("target", "bench");
 
-    @Option(names = "--other-jdk", paramLabel = "DIR", description = "The JDK for peers marked +other-jdk.")
+    @Option(
+            names = "--other-jdk",
+            paramLabel = "DIR",
+            description = "An older JDK, for peers marked +other-jdk, and for Aeron when this one is 25 or later.")
     private @Nullable Path otherJdk;
 
     @Option(

@@ -50,9 +50,10 @@ public record Peer(Transport transport, List<String> options) {
         return options.contains(TickwireOptions.FAST);
     }
 
-    /** Tells whether this peer runs on the second JDK. */
+    /** Tells whether this peer runs on the second JDK. The Agrona inside Aeron 1.47 does not link on JDK 25. */
     public boolean isOnOtherJdk() {
-        return options.contains(TickwireOptions.OTHER_JDK);
+        return options.contains(TickwireOptions.OTHER_JDK)
+                || (transport == Transport.AERON && Runtime.version().feature() >= 25);
     }
 
     /** Returns why this JVM cannot run the peer, if it cannot. */

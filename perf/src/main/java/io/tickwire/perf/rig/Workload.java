@@ -52,7 +52,7 @@ public enum Workload {
             SERVER_GARBAGE),
     FEW_PLAYERS(
             "100 players at 600 Hz: the same messages on a tenth of the connections",
-            "tickwire+chacha",
+            "bare tickwire+chacha",
             CPU,
             SERVER_CPU,
             P50,
