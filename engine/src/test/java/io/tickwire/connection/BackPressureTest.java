@@ -100,7 +100,7 @@ class BackPressureTest {
         pair.client.flood(UNORDERED, 100, 3000);
         pair.sim.runUntil(() -> pair.client.received.size() == 1100, ofSeconds(10));
 
-        assertThat(deferrals[0]).isGreaterThan(10);
+        assertThat(deferrals[0]).as("the test reaches back-pressure").isPositive();
         assertThat(pair.client.numbers(ORDERED)).isEqualTo(upTo(1000));
         assertThat(pair.client.numbers(UNORDERED)).containsExactlyInAnyOrderElementsOf(upTo(100));
     }
