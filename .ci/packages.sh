@@ -98,9 +98,10 @@ run_sample() {
 
 make_repository
 copy_sources "$scratch/clone"
-maven "$scratch/clone" install -Prelease -Dquick -Dmaven.test.skip -pl engine -am
+maven "$scratch/clone" install -Prelease -Dquick -Dmaven.test.skip -pl micrometer -am
 check_jars tickwire-codec io.tickwire.codec io/tickwire/codec/session/SessionHeader
 check_jars tickwire-engine io.tickwire io/tickwire/Endpoint
+check_jars tickwire-micrometer io.tickwire.micrometer io/tickwire/micrometer/TickwireMetrics
 
 extract_sample
 build_sample plain
@@ -114,11 +115,13 @@ for java in "$java17" "$java25"; do
   on="on $("$java" -fullversion 2>&1 | tr -d '"' | sed 's/.*version/Java/')"
   plain=(-cp "$scratch/plain/sample.jar:$scratch/plain/lib/*")
   run_sample "$on" "$java" "${plain[@]}"
-  run_sample "$on with native access" "$java" --enable-native-access=ALL-UNNAMED "${plain[@]}"
   run_sample "$on without the jdk.jfr module" "$java" --limit-modules java.base,jdk.unsupported,jdk.crypto.ec "${plain[@]}"
+  # An automatic module cannot require another, so JCTools, which is a full module, has to be named.
   run_sample "$on from the module path" "$java" -p "$scratch/plain/lib" --add-modules io.tickwire,org.jctools.core \
     -cp "$scratch/plain/sample.jar"
   run_sample "$on with Agrona $AGRONA2_VERSION" "$java" "$AGRONA2_FLAG" \
     -cp "$scratch/agrona2/sample.jar:$scratch/agrona2/lib/*"
   run_sample "$on shaded and relocated" "$java" -cp "$scratch/plain/plugin.jar"
 done
+run_sample "on Java 25 shaded, with native access" "$java25" --enable-native-access=ALL-UNNAMED \
+  -cp "$scratch/plain/plugin.jar"
