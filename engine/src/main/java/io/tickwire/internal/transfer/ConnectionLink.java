@@ -76,7 +76,8 @@ final class ConnectionLink implements Link {
 
     /**
      * Keeps the queue short on a slow path, where a hundred full ones would only take memory, and lets it grow whenever
-     * it runs dry. The connection's estimate of bandwidth cannot size it: a queue that runs dry keeps that estimate low.
+     * it runs dry. The connection's estimate of bandwidth cannot size it: a queue that runs dry keeps that estimate
+     * low.
      */
     @Override
     public long roomBytes() {

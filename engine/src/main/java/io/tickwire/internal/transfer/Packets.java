@@ -39,7 +39,8 @@ final class Packets {
     }
 
     boolean acknowledge(Link link, int type, int id, BitSet arrived, int creditBytes) {
-        acknowledgement.wrap(buffer, 0, Math.max(PacketSender.MIN_PACKET_BYTES, Math.min(MAX_PACKET_BYTES, link.maxPacketBytes())));
+        acknowledgement.wrap(
+                buffer, 0, Math.max(PacketSender.MIN_PACKET_BYTES, Math.min(MAX_PACKET_BYTES, link.maxPacketBytes())));
         return link.send(Link.Lane.URGENT, buffer, acknowledgement.put(type, id, arrived, creditBytes));
     }
 

@@ -126,7 +126,8 @@ final class Sending {
     private void start(Outgoing transfer) {
         int packetBytes = outlet.link.maxPacketBytes();
         if (packetBytes < PacketSender.MIN_PACKET_BYTES) {
-            String text = "maxMessageBytes=" + packetBytes + " must be at least " + PacketSender.MIN_PACKET_BYTES + " at both ends";
+            String text = "maxMessageBytes=" + packetBytes + " must be at least " + PacketSender.MIN_PACKET_BYTES
+                    + " at both ends";
             transfer.abort(Context.local(AbortReason.Cause.UNSUPPORTED, text));
         } else {
             nextId += transfer.start(nextId);

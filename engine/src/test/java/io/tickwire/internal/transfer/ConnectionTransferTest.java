@@ -141,7 +141,8 @@ class ConnectionTransferTest {
 
     @Test
     void shouldAbortWhenThePeerAllowsOnlyTinyMessages() {
-        try (Endpoint tiny = clientHost.builder(GAME).set(Limits.MAX_MESSAGE_BYTES, 20).open()) {
+        try (Endpoint tiny =
+                clientHost.builder(GAME).set(Limits.MAX_MESSAGE_BYTES, 20).open()) {
             Transfers.of(tiny);
             Connection connection = tiny.connect(Ticket.plaintext(server.localAddress()));
             download(awaitAccepted(), 1000);
@@ -155,7 +156,8 @@ class ConnectionTransferTest {
     @Test
     void shouldRefuseAUdtConnectionAtOnce() {
         Connection connection = Udt.connect(client, server.localAddress(), Udt.Mode.MESSAGE);
-        assertThatThrownBy(() -> Transfers.of(client).send(connection, 0, Outcome.payload(1), sent)).hasMessageContaining("native connection");
+        assertThatThrownBy(() -> Transfers.of(client).send(connection, 0, Outcome.payload(1), sent))
+                .hasMessageContaining("native connection");
     }
 
     @Test
