@@ -19,6 +19,7 @@ import io.tickwire.Limits;
 import io.tickwire.Receipt;
 import io.tickwire.codec.session.Frames;
 import io.tickwire.internal.connection.SessionContext;
+import io.tickwire.sim.RawSocket;
 import io.tickwire.sim.SimDatagram;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,6 +82,20 @@ class RecoveryTest {
 
         pair.runUntilServerHas(1, RTT.multipliedBy(5).dividedBy(2));
         assertThat(pair.client.stats().blocksResent()).isEqualTo(1);
+    }
+
+    @Test
+    void anAckThatWaitsUnreadInTheSocketCausesNoProbe() {
+        Pair pair = Pair.connect();
+        pair.server.send(PLAIN, 0, 50);
+        pair.sim.runFor(ofMillis(1));
+        pair.server.host.pause(ofMillis(200));
+        RawSocket noise = pair.sim.host("10.0.9.9").rawSocket(1);
+        upTo(1000).forEach(i -> noise.send(pair.server.endpoint.localAddress(), new byte[1]));
+        pair.sim.runFor(ofSeconds(1));
+
+        assertThat(pair.server.counter("dropped_unknown_format")).isEqualTo(1000);
+        assertThat(pair.server.counter("tail_probes")).isZero();
     }
 
     @Test

@@ -24,6 +24,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 /** A connection on the native wire. It opens datagrams, keeps the timers, and leaves the rest to its mechanisms. */
 public final class NativeSession extends Session {
     private static final int REPLAY_WINDOW_BITS = 8192;
+    private static final long PROBE_RECHECK_NS = 4 * Time.MILLISECOND_NS;
     private static final long UPKEEP_PERIOD_NS = 500 * Time.MILLISECOND_NS;
 
     /** An ended session answers for this long, in case its last word was lost. */
@@ -209,7 +210,8 @@ public final class NativeSession extends Session {
         if (nowNs >= recovery.lossDueNs()) {
             recovery.decide(nowNs);
         }
-        if (nowNs >= recovery.probeDueNs() && nowNs >= writer.retryNs()) {
+        // While datagrams wait unread, the ACK may be among them, and probes would only add to the overload.
+        if (context.readUpToNs >= recovery.probeDueNs() && nowNs >= writer.retryNs()) {
             probeTail();
         }
         if (nowNs >= keepAliveDueNs) {
@@ -255,7 +257,10 @@ public final class NativeSession extends Session {
 
     @Override
     protected long transmitDueNs(long nowNs) {
-        long sendDueNs = Math.min(Math.min(feedback.dueNs(), writer.dataDueNs()), recovery.probeDueNs());
+        long probeDueNs = recovery.probeDueNs();
+        long sendDueNs = Math.min(
+                Math.min(feedback.dueNs(), writer.dataDueNs()),
+                probeDueNs > nowNs ? probeDueNs : nowNs + PROBE_RECHECK_NS);
         sendDueNs = Math.max(writer.hasControlToSend() ? nowNs : sendDueNs, writer.retryNs());
         long timerDueNs = Math.min(Math.min(keepAliveDueNs, recovery.lossDueNs()), outgoing.expiryNs(nowNs));
         return Math.min(Math.min(sendDueNs, timerDueNs), isDrained() ? closeDueNs : Time.NEVER);
