@@ -7,6 +7,8 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -21,11 +23,20 @@ final class Child implements AutoCloseable {
     private final PrintStream commands;
 
     Child(Class<?> main, List<String> arguments) throws IOException {
+        this(List.of(), main, arguments);
+    }
+
+    /** Starts a child that stands in for other machines, and so gets only the CPU that the measured ones leave. */
+    static Child atLowPriority(Class<?> main, List<String> arguments) throws IOException {
+        Path nice = Path.of("/usr/bin/nice");
+        return new Child(Files.isExecutable(nice) ? List.of(nice.toString(), "-n", "19") : List.of(), main, arguments);
+    }
+
+    private Child(List<String> launcher, Class<?> main, List<String> arguments) throws IOException {
         name = main.getSimpleName() + " " + arguments.get(0);
-        process = Jvm.current()
-                .command(main, arguments)
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                .start();
+        ProcessBuilder builder = Jvm.current().command(main, arguments);
+        builder.command().addAll(0, launcher);
+        process = builder.redirectError(ProcessBuilder.Redirect.INHERIT).start();
         replies = process.inputReader(UTF_8);
         commands = new PrintStream(process.getOutputStream(), true, UTF_8);
     }

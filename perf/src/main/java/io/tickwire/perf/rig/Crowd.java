@@ -26,7 +26,7 @@ public final class Crowd {
     static Map<Metric, Double> run(Trial trial) throws IOException {
         try (RemoteServer server = new RemoteServer(trial);
                 Clients clients = Clients.connect(trial, server.addresses());
-                Child crowd = new Child(Crowd.class, trial.arguments())) {
+                Child crowd = Child.atLowPriority(Crowd.class, trial.arguments())) {
             Players players = new Players(clients, 60);
             for (int i = 0; i < WARMUP_CROWDS; i++) {
                 playBeside(crowd, server, players);

@@ -1,7 +1,10 @@
 package io.tickwire.perf.rig;
 
+import static java.time.Duration.ofSeconds;
+
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +15,9 @@ import java.util.Map;
  */
 final class Players implements Clients.Turn {
     private static final int BURST = 256;
+
+    /** At 60 datagrams a second, estimates of loss and RTT need longer than the compiler does. */
+    private static final Duration LEARNING_THE_LINK = ofSeconds(5);
 
     private final Clients clients;
     private final double intervalNs;
@@ -25,7 +31,7 @@ final class Players implements Clients.Turn {
 
     static Map<Metric, Double> run(Trial trial, int ratePerSecond) throws IOException {
         try (RemoteServer server = new RemoteServer(trial)) {
-            return play(trial, server, server.addresses(), ratePerSecond);
+            return play(trial, server, server.addresses(), ratePerSecond, Duration.ZERO);
         }
     }
 
@@ -36,14 +42,16 @@ final class Players implements Clients.Turn {
             for (InetSocketAddress address : server.addresses()) {
                 addresses.add(proxies.lossyProxy(address));
             }
-            return play(trial, server, addresses, ratePerSecond);
+            return play(trial, server, addresses, ratePerSecond, LEARNING_THE_LINK);
         }
     }
 
     private static Map<Metric, Double> play(
-            Trial trial, RemoteServer server, List<InetSocketAddress> addresses, int ratePerSecond) throws IOException {
+            Trial trial, RemoteServer server, List<InetSocketAddress> addresses, int ratePerSecond, Duration learning)
+            throws IOException {
         try (Clients clients = Clients.connect(trial, addresses)) {
             Players players = new Players(clients, ratePerSecond);
+            Clients.run(learning, players);
             Warmup.run(trial, server, players);
             server.mark();
             Usage start = clients.usage();
