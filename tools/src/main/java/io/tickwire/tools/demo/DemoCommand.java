@@ -99,7 +99,9 @@ public final class DemoCommand implements Job {
                 "Without repeats a loss costs a round trip, and holds up the messages behind it. With them, the");
         terminal.println(
                 "default, a message rides again in the next datagrams, so a loss costs a tick and some bytes.");
-        terminal.println("On portable sockets the JDK makes an address object whenever a server hears another player.");
+        terminal.println(
+                "The garbage is the JVM and the pools warming up and, on portable sockets (before JDK 22, or off");
+        terminal.println("Linux), the address object that the JDK makes each time a server hears a different player.");
         if (reportDirectory != null) {
             Report report = new Report("tickwire demo")
                     .setting("traffic", traffic)
