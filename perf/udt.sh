@@ -3,13 +3,15 @@
 # Needs g++, libudt-dev and a built perf module (./tickwire bench --list builds it).
 # Usage: perf/udt.sh [message|stream] [CALLER|OWN_THREAD]
 set -euo pipefail
+shopt -s inherit_errexit
 cd "$(dirname "$0")"
 
 mode=${1:-message}
 threading=${2:-CALLER}
 round_bytes=$((256 << 20))
-rounds=4 # The first is warm-up.
-pings=40000
+warm_up_rounds=4
+rounds=5
+pings=30000
 
 source=../engine/src/test/cpp/udt-peer.cpp
 [[ target/udt-peer -nt $source ]] || g++ -O2 "$source" -o target/udt-peer -ludt -pthread
@@ -18,21 +20,24 @@ libudt=(target/udt-peer "$mode")
 tickwire=("${JAVA_HOME:+$JAVA_HOME/bin/}java" --enable-native-access=ALL-UNNAMED -cp target/tickwire-perf.jar
     io.tickwire.perf.udt.UdtPeer "$threading" "$mode")
 
-# run "SERVER ROLE" CLIENT_ROLE "CLIENT ARGUMENTS" PEER...
+# run "SERVER ROLE" "CLIENT ROLE" PEER...: the server's port goes after the client role's first word.
 run() {
-    local server_role=$1 client_role=$2 arguments=$3 port
-    shift 3
-    exec 3< <(exec "$@" $server_role)
-    trap "kill $! 2>/dev/null || true" EXIT
+    local server_role client_role port
+    read -ra server_role <<<"$1"
+    read -ra client_role <<<"$2"
+    shift 2
+    exec 3< <(exec "$@" "${server_role[@]}")
+    server_pid=$!
+    trap 'kill "$server_pid" 2>/dev/null || true' EXIT
     read -r _ _ port <&3
-    "$@" "$client_role" "$port" $arguments
+    "$@" "${client_role[0]}" "$port" "${client_role[@]:1}"
 }
 
 measure() {
     local rates micros
-    rates=$(run "sink $round_bytes" blast "$round_bytes $rounds" "$@")
-    micros=$(run echo ping $pings "$@")
-    echo "$(tail -n +2 <<<"$rates" | sort -n | sed -n "$((rounds / 2))p") $micros"
+    rates=$(run "sink $round_bytes" "blast $round_bytes $((warm_up_rounds + rounds))" "$@")
+    micros=$(run "echo" "ping $pings" "$@")
+    echo "$(tail -n $rounds <<<"$rates" | sort -n | sed -n "$((rounds / 2 + 1))p") $micros"
 }
 
 theirs=$(measure "${libudt[@]}")

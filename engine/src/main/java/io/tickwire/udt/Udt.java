@@ -91,9 +91,10 @@ public final class Udt {
 
     /**
      * Returns a stream connection as a channel whose reads and writes return 0 rather than wait. Its bytes go to the
-     * channel instead of {@link Handler#onMessage} from now on, so call this right after {@link #connect} or in
-     * {@link Handler#onOpen}, and keep polling the endpoint. The stream ends when the peer closes; any other ending is
-     * an {@link java.io.IOException}. Closing the channel closes the connection.
+     * channel instead of {@link Handler#onMessage} from now on, so call this on the polling thread, right after
+     * {@link #connect} or in {@link Handler#onOpen}, and keep polling the endpoint. The stream ends when the peer
+     * closes and leaves no gap; any other ending is an {@link java.io.IOException}. Closing the channel closes the
+     * connection.
      *
      * @throws IllegalArgumentException if the connection is not of {@link Mode#STREAM}
      * @throws IllegalStateException if it has a channel already

@@ -65,6 +65,18 @@ class UdtByteChannelTest {
     }
 
     @Test
+    void shouldNotPassOffAStreamWithAGapAsAnEndedOne() {
+        SimPair pair = new SimPair().connect(Udt.Mode.STREAM);
+        ByteChannel reader = Udt.asByteChannel(pair.server.connection);
+        pair.clientHost.uplink().dropNext(1);
+        pair.client.sendPatterned(2);
+        pair.sim.runFor(ofMillis(1));
+        pair.client.endpoint.close();
+        pair.sim.runFor(ofSeconds(1));
+        assertThatThrownBy(() -> reader.read(ByteBuffer.allocate(1))).hasMessageContaining("data is missing");
+    }
+
+    @Test
     void shouldBlockReadersAndWritersOnRealSockets() throws Exception {
         ExecutorService threads = Executors.newCachedThreadPool();
         try (Endpoint endpoint = Endpoint.builder(Peer.NATIVE)

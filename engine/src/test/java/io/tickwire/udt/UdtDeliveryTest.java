@@ -13,6 +13,8 @@ import io.tickwire.SendResult;
 import io.tickwire.codec.udt.UdtDrop;
 import io.tickwire.codec.udt.UdtHeader;
 import io.tickwire.internal.connection.SessionContext;
+import io.tickwire.transfer.Transfers;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -168,6 +170,9 @@ class UdtDeliveryTest {
         assertThatThrownBy(() -> send(client, Udt.STREAM, 1, 1, ofSeconds(1))).hasMessageContaining("time to live");
         assertThatThrownBy(() -> send(client, Peer.NATIVE.channels().get(0), 1, 1, null))
                 .hasMessageContaining("udt4/stream");
+        assertThatThrownBy(() ->
+                        Transfers.of(client.endpoint).send(client.connection, 1, ByteBuffer.allocate(1), done -> {}))
+                .hasMessageContaining("no transfers");
         assertThatThrownBy(() -> Udt.listen(client.endpoint)).hasMessageContaining("does not listen");
         assertThatThrownBy(() -> new SimPair(builder -> builder.set(Udt.MSS_BYTES, 9000), builder -> builder))
                 .hasMessageContaining("datagramBytes of at least 8972");

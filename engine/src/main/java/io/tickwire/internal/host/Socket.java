@@ -16,6 +16,9 @@ public interface Socket extends AutoCloseable {
      */
     boolean send(Route route, UnsafeBuffer buffer, int offset, int length);
 
+    /** Promises that this socket will talk only to one peer and from its present address, which may speed it up. */
+    default void dedicateTo(InetSocketAddress peer) {}
+
     /** Allows sends to broadcast addresses. */
     void enableBroadcast() throws IOException;
 

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.PortUnreachableException;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.net.SocketOption;
@@ -96,7 +97,9 @@ final class PortableSocket implements Socket {
             }
             network.trouble.sendBufferFull();
         } catch (IOException | IllegalArgumentException e) { // The latter: an IPv6 peer of an IPv4 socket.
-            network.trouble.sendFailed(e);
+            if (!isNewsOfClosedPort(e)) {
+                network.trouble.sendFailed(e);
+            }
         }
         return false;
     }
@@ -108,6 +111,21 @@ final class PortableSocket implements Socket {
             }
         }
         return main.channel;
+    }
+
+    /** A connected socket spares the kernel a look-up of the route for each datagram. */
+    @Override
+    public void dedicateTo(InetSocketAddress peer) {
+        try {
+            main.channel.connect(peer);
+        } catch (IOException e) {
+            network.log.warn("cannot connect a socket to " + peer + ", so it stays a little slower", e);
+        }
+    }
+
+    /** Only a connected socket hears that its peer's port is closed. The others go by timeouts, and so does it. */
+    private boolean isNewsOfClosedPort(Exception e) {
+        return e instanceof PortUnreachableException && main.channel.isConnected();
     }
 
     @Override
@@ -183,7 +201,9 @@ final class PortableSocket implements Socket {
             try {
                 sender = network.calls.receive(channel, network.incoming.clear());
             } catch (IOException e) {
-                network.readFailed(e);
+                if (!isNewsOfClosedPort(e)) {
+                    network.readFailed(e);
+                }
                 sender = null;
             }
             if (sender == null) {

@@ -57,7 +57,8 @@ public final class StreamChannel implements ByteChannel, Handler {
             throw new ClosedChannelException();
         }
         if (start == end && ending != null) {
-            if (ending.cause() == CloseReason.Cause.CLOSED_BY_PEER) {
+            if (ending.cause() == CloseReason.Cause.CLOSED_BY_PEER
+                    && ending.text().isEmpty()) {
                 return -1;
             }
             throw ended();

@@ -137,6 +137,7 @@ public final class UdtDialing extends Dialing {
         } else {
             UdtTerms terms = UdtTerms.of(requireNonNull(route), mode, own.socketId, peer, endpoint.settings(), rttNs);
             session = new UdtSession(table.context(), handle, terms, false, nowNs);
+            terms.route().socket().dedicateTo(handle.remoteAddress()); // UDT cannot follow a change of address.
             open(session);
         }
     }

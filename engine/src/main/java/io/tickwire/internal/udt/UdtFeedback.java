@@ -7,7 +7,6 @@ import io.tickwire.internal.congestion.UdtControl;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.reliability.AckHistory;
 import io.tickwire.internal.reliability.AckSchedule;
-import io.tickwire.internal.reliability.ArrivalMeter;
 import io.tickwire.internal.reliability.ReceiveWindow;
 import io.tickwire.internal.support.Time;
 import org.agrona.DirectBuffer;
@@ -18,9 +17,8 @@ final class UdtFeedback {
     /** A libudt sender that was told of no room would not go on when told of more, so none is reported as this. */
     static final int NO_ROOM_PACKETS = 2;
 
-    static final int PAIR_INTERVAL = 16;
-
     private static final int LIGHT_ACK_INTERVAL = 64;
+    private static final long NAP_NS = 100 * Time.MICROSECOND_NS;
     private static final int HISTORY_ACKS = 1024;
     private static final int UPDATES_PER_WINDOW = 4;
 
@@ -31,11 +29,10 @@ final class UdtFeedback {
     private final UnsafeBuffer buffer;
     private final AckSchedule schedule = new AckSchedule();
     private final AckHistory history = new AckHistory(1, HISTORY_ACKS);
-    private final ArrivalMeter arrivals = new ArrivalMeter();
+    private final UdtRates rates = new UdtRates();
     private long ackNs;
     private long ackedSequence;
     private long toldLimit;
-    private int packetsSinceAck;
     private boolean awaitsAck2;
     private long nakNs;
 
@@ -50,12 +47,7 @@ final class UdtFeedback {
 
     /** Takes every data packet: a duplicate or a refused one shows that the sender needs to hear from us too. */
     void onData(Datagram datagram, long sequence, long nowNs) {
-        // UDT's rates are in packets, so each counts as a full one. Like libudt, this also takes the gaps of packets
-        // that were waiting to be read: a sender that is told of no rate crawls after its first loss.
-        boolean pairSecond =
-                sequence % PAIR_INTERVAL == 1 && datagram.length() - UdtHeader.BYTES == terms.payloadBytes();
-        arrivals.onArrival(sequence, terms.mssBytes(), datagram.arrivalNs, pairSecond, true);
-        packetsSinceAck++;
+        rates.onData(sequence, datagram.length() - UdtHeader.BYTES == terms.payloadBytes(), datagram.arrivalNs);
         requestAck(nowNs);
     }
 
@@ -74,8 +66,10 @@ final class UdtFeedback {
         }
     }
 
-    long dueNs(long heardNs) {
-        return Math.min(ackDueNs(heardNs), nakDueNs(heardNs));
+    long dueNs(long heardNs, long nowNs) {
+        // Under a torrent a short nap beats waiting on the socket, where every few packets cost a wake-up.
+        boolean torrent = rates.isTorrent() && nowNs - heardNs < NAP_NS;
+        return Math.min(Math.min(ackDueNs(heardNs), nakDueNs(heardNs)), torrent ? nowNs + NAP_NS : Time.NEVER);
     }
 
     /** An ACK is repeated until its ACK2 comes: while libudt hears our data, it never times out a lost one. */
@@ -127,22 +121,11 @@ final class UdtFeedback {
                 micros(link.rtt().smoothedNs()),
                 micros(link.rtt().deviationNs()),
                 (int) Math.max(NO_ROOM_PACKETS, toldLimit - ackedSequence));
-        // The plain count is a floor under both rates, for when their gaps do not agree.
-        long counted = packetsSinceAck * Time.SECOND_NS / Math.max(UdtControl.SYN_NS, nowNs - ackNs);
-        int length = UdtAck.appendRates(
-                buffer,
-                packetsPerSecond(arrivals.arrivalBytesPerSecond(), counted),
-                packetsPerSecond(arrivals.capacityBytesPerSecond(), counted));
-        link.output().send(length, nowNs);
+        rates.endPeriod(nowNs - ackNs);
+        link.output().send(UdtAck.appendRates(buffer, rates.arrivalsPerSecond(), rates.capacityPerSecond()), nowNs);
         schedule.onAckSent();
         ackNs = nowNs;
         awaitsAck2 = true;
-        packetsSinceAck = 0;
-    }
-
-    private int packetsPerSecond(long bytesPerSecond, long floor) {
-        // libudt multiplies the rates by 7 in 32 bits.
-        return (int) Math.min(Integer.MAX_VALUE / 8, Math.max(floor, bytesPerSecond / terms.mssBytes()));
     }
 
     private static int micros(long nanos) {

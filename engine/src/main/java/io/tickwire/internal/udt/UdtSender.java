@@ -192,7 +192,7 @@ final class UdtSender {
                 return sent;
             }
             pacer.onSent(mssBytes);
-            pairOpen = resend == null && block.sequence % UdtFeedback.PAIR_INTERVAL == 0;
+            pairOpen = resend == null && block.sequence % UdtRates.PAIR_INTERVAL == 0;
             sent++;
         }
     }

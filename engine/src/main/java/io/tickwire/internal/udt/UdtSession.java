@@ -132,7 +132,8 @@ final class UdtSession extends Session {
             }
             case UdtHeader.SHUTDOWN -> {
                 shutdownDueNs = Time.NEVER;
-                end(CloseReason.Cause.CLOSED_BY_PEER, "", nowNs);
+                boolean gaps = receiver.window.cumulative() < receiver.window.next();
+                end(CloseReason.Cause.CLOSED_BY_PEER, gaps ? "some of its data is missing" : "", nowNs);
             }
             case UdtHeader.PEER_ERROR -> end(CloseReason.Cause.CLOSED_BY_PEER, "it cannot store the data", nowNs);
             default -> {} // Keep-alives and the rest only show that the peer is there.
@@ -165,7 +166,7 @@ final class UdtSession extends Session {
         if (!maySend) {
             return Time.NEVER;
         }
-        long dueNs = Math.min(sender.dueNs(), feedback.dueNs(heardNs));
+        long dueNs = Math.min(sender.dueNs(), feedback.dueNs(heardNs, nowNs));
         return Math.min(dueNs, Math.min(keepAliveDueNs, outgoing.expiryNs(nowNs)));
     }
 
