@@ -36,7 +36,8 @@ run() {
 measure() {
     local rates micros
     rates=$(run "sink $round_bytes" "blast $round_bytes $((warm_up_rounds + rounds))" "$@")
-    micros=$(run "echo" "ping $pings" "$@")
+    # shellcheck disable=SC2116 # This echo is a role.
+    micros=$(run echo "ping $pings" "$@")
     echo "$(tail -n $rounds <<<"$rates" | sort -n | sed -n "$((rounds / 2 + 1))p") $micros"
 }
 

@@ -11,6 +11,7 @@ import io.tickwire.Threading;
 import io.tickwire.Timing;
 import io.tickwire.codec.udt.UdtHeader;
 import io.tickwire.internal.connection.SessionContext;
+import io.tickwire.sim.Link;
 import io.tickwire.sim.LiveLink;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -21,6 +22,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -121,20 +123,30 @@ class LibudtInteropTest {
         }
     }
 
-    /** libudt starts from 100 ms and 0.01 Mb/s. The bounds are wide because the relay runs on the real clock. */
+    /** libudt starts from 100 ms. The bounds are wide because the relay runs on the real clock. */
     @Test
-    void shouldTellLibudtTheRoundTripAndTheBandwidth() throws IOException {
+    void shouldTellLibudtTheRoundTrip() throws IOException {
+        String[] report = libudtsReport(Udt.Mode.MESSAGE, link -> link.rate(20_000_000, 20_000));
+        assertThat(Double.parseDouble(report[3])).as("RTT in ms").isBetween(20.0, 80.0);
+    }
+
+    /** libudt starts from 0.01 Mb/s. */
+    @Test
+    void shouldTellLibudtTheBandwidth() throws IOException {
+        String[] report = libudtsReport(Udt.Mode.STREAM, link -> link.rate(10_000_000, 2_000_000));
+        assertThat(Double.parseDouble(report[5])).as("bandwidth in Mb/s").isBetween(4.0, 30.0);
+    }
+
+    private static String[] libudtsReport(Udt.Mode mode, Consumer<Link> path) throws IOException {
         try (Endpoint endpoint = builder().plaintext().listen(new InetSocketAddress("127.0.0.1", 0));
                 Relay relay = new Relay(endpoint.localAddress());
-                Libudt client =
-                        Libudt.start(Udt.Mode.STREAM, "check", relay.address().getPort(), 400)) {
-            relay.up.link().delay(ofMillis(10)).rate(10_000_000, 15_000);
+                Libudt client = Libudt.start(mode, "check", relay.address().getPort(), 400)) {
+            path.accept(relay.up.link().delay(ofMillis(10)));
             relay.down.link().delay(ofMillis(10));
             runUntil(echoServer(endpoint), relay, client::hasExited);
-            String[] words = client.readLine().split(" ");
-            System.out.println("FIG " + String.join(" ", words));
-            assertThat(Double.parseDouble(words[3])).as("RTT in ms").isBetween(20.0, 80.0);
-            assertThat(Double.parseDouble(words[5])).as("bandwidth in Mb/s").isBetween(3.0, 1000.0);
+            String report = client.readLine();
+            System.out.println("libudt's view of a path with 20 ms of delay: " + report);
+            return report.split(" ");
         }
     }
 

@@ -70,6 +70,18 @@ class UdtDeliveryTest {
     }
 
     @Test
+    void shouldNotTakeTheSpeedOfABatchedReadForTheLinks() {
+        SimPair pair = new SimPair().connect(Udt.Mode.STREAM);
+        pair.serverHost.cyclePeriod(ofMillis(16));
+        pair.clientHost.uplink().rate(20_000_000, 100_000);
+        byte[] bytes = new byte[10 * 1456];
+        pair.clientHost.every(ofMillis(2), () -> pair.client.connection.send(Udt.STREAM, bytes));
+        pair.sim.runFor(ofSeconds(5));
+        assertThat(pair.server.receivedBytes / (5 * 2.5e6)).isGreaterThan(0.4);
+        assertThat(pair.client.connection.stats().bandwidthBytesPerSecond()).isBetween(2_000_000L, 5_500_000L);
+    }
+
+    @Test
     void shouldPassAGapOnlyWithoutTheInOrderFlag() {
         SimPair pair = new SimPair().connect(Udt.Mode.MESSAGE);
         pair.clientHost.uplink().dropNext(1);
@@ -172,7 +184,7 @@ class UdtDeliveryTest {
                 .hasMessageContaining("udt4/stream");
         assertThatThrownBy(() ->
                         Transfers.of(client.endpoint).send(client.connection, 1, ByteBuffer.allocate(1), done -> {}))
-                .hasMessageContaining("no transfers");
+                .hasMessageContaining("native connection");
         assertThatThrownBy(() -> Udt.listen(client.endpoint)).hasMessageContaining("does not listen");
         assertThatThrownBy(() -> new SimPair(builder -> builder.set(Udt.MSS_BYTES, 9000), builder -> builder))
                 .hasMessageContaining("datagramBytes of at least 8972");

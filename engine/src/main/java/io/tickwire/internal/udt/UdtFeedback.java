@@ -47,7 +47,7 @@ final class UdtFeedback {
 
     /** Takes every data packet: a duplicate or a refused one shows that the sender needs to hear from us too. */
     void onData(Datagram datagram, long sequence, long nowNs) {
-        rates.onData(sequence, datagram.length() - UdtHeader.BYTES == terms.payloadBytes(), datagram.arrivalNs);
+        rates.onData(sequence, datagram.length() - UdtHeader.BYTES == terms.payloadBytes(), datagram);
         requestAck(nowNs);
     }
 

@@ -1,12 +1,13 @@
 package io.tickwire.internal.udt;
 
 import io.tickwire.internal.congestion.UdtControl;
+import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.reliability.ArrivalMeter;
 import io.tickwire.internal.support.Time;
 
 /**
- * The two rates of a full ACK, in packets a second. Like libudt, it also takes the gaps of packets that were waiting to
- * be read, which show how fast this end reads: a sender that is told of no rate crawls after its first loss.
+ * The two rates of a full ACK, in packets a second. Each falls back on a plain count when its gaps cannot be measured
+ * or do not agree, because a sender that is told of no rate crawls after its first loss.
  */
 final class UdtRates {
     static final int PAIR_INTERVAL = 16;
@@ -16,6 +17,9 @@ final class UdtRates {
 
     private static final int TORRENT_PACKETS_PER_SECOND = 50_000;
 
+    /** With no probe pairs to go by, a capacity this far above the count leaves the sender room to speed up. */
+    private static final int ASSUMED_HEADROOM = 2;
+
     /** Each packet goes in as one byte, so that packets a second come out. */
     private final ArrivalMeter meter = new ArrivalMeter();
 
@@ -24,15 +28,17 @@ final class UdtRates {
     private int packets;
     private int fullPackets;
 
-    /** The plain count over the last period: a floor under both rates, for when their gaps do not agree. */
     private long countedPerSecond;
 
     private boolean torrent;
 
-    void onData(long sequence, boolean full, long arrivalNs) {
+    void onData(long sequence, boolean full, Datagram datagram) {
+        long arrivalNs = datagram.arrivalNs;
         spreadArrivalNs += Math.max(MIN_GAP_NS, arrivalNs - lastArrivalNs);
         lastArrivalNs = arrivalNs;
-        meter.onArrival(sequence, 1, spreadArrivalNs, full && sequence % PAIR_INTERVAL == 1, true);
+        // In a torrent packets always wait to be read, and how fast this end reads them is the limit that matters.
+        boolean measurable = torrent || datagram.isGapMeasurable();
+        meter.onArrival(sequence, 1, spreadArrivalNs, full && sequence % PAIR_INTERVAL == 1, measurable);
         packets++;
         fullPackets += full ? 1 : 0;
     }
@@ -50,7 +56,8 @@ final class UdtRates {
     }
 
     int capacityPerSecond() {
-        return (int) Math.max(countedPerSecond, meter.capacityBytesPerSecond());
+        long measured = meter.capacityBytesPerSecond();
+        return (int) (measured == 0 ? ASSUMED_HEADROOM * countedPerSecond : Math.max(countedPerSecond, measured));
     }
 
     /** Tells whether full packets came at more than about 600 Mb/s in the last period. */
