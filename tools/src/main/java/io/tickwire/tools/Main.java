@@ -13,6 +13,7 @@ import io.tickwire.tools.serve.ServeCommand;
 import io.tickwire.tools.transfer.SendCommand;
 import io.tickwire.tools.unconnected.DiscoverCommand;
 import io.tickwire.tools.unconnected.MessageCommand;
+import io.tickwire.tools.simulate.SimulateCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -33,6 +34,7 @@ import picocli.CommandLine.ScopeType;
             MessageCommand.class,
             DiscoverCommand.class,
             ProxyCommand.class,
+            SimulateCommand.class,
             ReportCommand.class,
             DecodeCommand.class,
             KeygenCommand.class,

@@ -1,0 +1,138 @@
+package io.tickwire.tools.simulate;
+
+import io.tickwire.Channel;
+import io.tickwire.Receipt;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** What one end of a connection has sent and what became of it. Messages are numbered across all channels. */
+final class Ledger {
+    private static final class Entry {
+        final int number;
+        final Channel channel;
+        final int length;
+        final boolean tagged;
+        final boolean mayExpire;
+        boolean arrived;
+
+        @Nullable
+        Receipt receipt;
+
+        Entry(int number, Channel channel, int length, boolean tagged, boolean mayExpire) {
+            this.number = number;
+            this.channel = channel;
+            this.length = length;
+            this.tagged = tagged;
+            this.mayExpire = mayExpire;
+        }
+
+        boolean isGuaranteed() {
+            return channel.mode().isReliable() && !mayExpire;
+        }
+
+        @Override
+        public String toString() {
+            return "message " + number + " (" + length + " bytes on " + channel + ")";
+        }
+    }
+
+    private final Referee referee;
+    private final String sender;
+    private final List<Entry> entries = new ArrayList<>();
+    private final Map<Channel, Integer> newestArrived = new HashMap<>();
+    /** For each channel, the numbers of the guaranteed messages that are still to arrive. */
+    private final Map<Channel, TreeSet<Integer>> owed = new LinkedHashMap<>();
+
+    private int receiptsOwed;
+
+    Ledger(Referee referee, String sender) {
+        this.referee = referee;
+        this.sender = sender;
+    }
+
+    int nextNumber() {
+        return entries.size();
+    }
+
+    void onSent(Channel channel, int length, boolean tagged, boolean mayExpire) {
+        Entry entry = new Entry(nextNumber(), channel, length, tagged, mayExpire);
+        entries.add(entry);
+        receiptsOwed += tagged ? 1 : 0;
+        if (entry.isGuaranteed()) {
+            owedOn(channel).add(entry.number);
+        }
+    }
+
+    void onArrived(int number, Channel channel, int length) {
+        if (!referee.check(isSent(number, channel), Rule.INTEGRITY, sender, "never sent", number, "on", channel)) {
+            return;
+        }
+        Entry entry = entries.get(number);
+        check(entry.length == length, Rule.INTEGRITY, entry, "came with another length");
+        check(!entry.arrived, Rule.EXACTLY_ONCE, entry, "came twice");
+        entry.arrived = true;
+        owedOn(channel).remove(number);
+        boolean newest = newestArrived.merge(channel, number, Math::max) == number;
+        if (channel.mode() == Channel.Mode.RELIABLE_ORDERED) {
+            check(newest && owedOn(channel).lower(number) == null, Rule.ORDER, entry, "came out of turn");
+        } else if (channel.mode() == Channel.Mode.LATEST) {
+            check(newest, Rule.ORDER, entry, "came after a newer one");
+        }
+    }
+
+    void onReceipt(long tag, Channel channel, Receipt receipt, boolean open) {
+        if (!referee.check(isSent(tag, channel), Rule.TRUE_RECEIPTS, sender, "never sent tag", tag, "on", channel)) {
+            return;
+        }
+        Entry entry = entries.get((int) tag);
+        check(entry.tagged && entry.receipt == null, Rule.TRUE_RECEIPTS, entry, "got a receipt too many");
+        check(receipt != Receipt.EXPIRED || entry.mayExpire, Rule.TRUE_RECEIPTS, entry, "expired with no deadline");
+        boolean givenUp = receipt != Receipt.DELIVERED && entry.isGuaranteed() && open;
+        check(!givenUp, Rule.TRUE_RECEIPTS, entry, "was given up on an open connection");
+        entry.receipt = receipt;
+        receiptsOwed--;
+    }
+
+    void onClose() {
+        referee.check(receiptsOwed == 0, Rule.TRUE_RECEIPTS, sender, "closed without", receiptsOwed, "receipts");
+    }
+
+    /** Describes something that an open connection has yet to finish. */
+    Optional<String> unfinished() {
+        return owed.values().stream()
+                .filter(numbers -> !numbers.isEmpty())
+                .map(numbers -> sender + " still owes " + entries.get(numbers.first()))
+                .findFirst()
+                .or(() -> Optional.of(sender + " waits for receipts").filter(text -> receiptsOwed > 0));
+    }
+
+    /** Compares what the sender was told with what arrived, once the receiver has seen its last event. */
+    void audit(boolean allConfirmed) {
+        for (Entry entry : entries) {
+            if (!entry.arrived) {
+                check(entry.receipt != Receipt.DELIVERED, Rule.TRUE_RECEIPTS, entry, "was confirmed and never came");
+                check(!allConfirmed || !entry.isGuaranteed(), Rule.EXACTLY_ONCE, entry, "was lost in a clean close");
+            }
+        }
+    }
+
+    private boolean isSent(long number, Channel channel) {
+        return number >= 0
+                && number < entries.size()
+                && entries.get((int) number).channel.equals(channel);
+    }
+
+    private TreeSet<Integer> owedOn(Channel channel) {
+        return owed.computeIfAbsent(channel, unused -> new TreeSet<>());
+    }
+
+    private void check(boolean holds, Rule rule, Entry entry, String otherwise) {
+        referee.check(holds, rule, entry, "of", sender, otherwise);
+    }
+}

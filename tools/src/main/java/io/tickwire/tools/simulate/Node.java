@@ -1,0 +1,220 @@
+package io.tickwire.tools.simulate;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tickwire.Channel;
+import io.tickwire.CloseReason;
+import io.tickwire.Connection;
+import io.tickwire.Endpoint;
+import io.tickwire.Handler;
+import io.tickwire.JoinRequest;
+import io.tickwire.Limits;
+import io.tickwire.Message;
+import io.tickwire.Receipt;
+import io.tickwire.Security;
+import io.tickwire.Setting;
+import io.tickwire.Threading;
+import io.tickwire.internal.connection.SessionContext;
+import io.tickwire.sim.SimHost;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** One run of an application: an endpoint with random settings, and a game loop that is at times slow or throws. */
+final class Node implements Handler {
+    final SimHost host;
+    final Endpoint endpoint;
+    final List<End> ends = new ArrayList<>();
+
+    private final World world;
+    private final Dice dice;
+    private final Referee referee;
+    private final String name;
+    private final long memoryBytes;
+    private final int pollLimit;
+    private final int messagesPerTick;
+    private final boolean moody;
+    private long busyUntilNs;
+    private long thrown;
+    private boolean crashed;
+    private boolean shutDown;
+
+    Node(World world, SimHost host, String name, Function<Endpoint.Builder, Endpoint> start) {
+        this.world = world;
+        this.dice = world.dice;
+        this.referee = world.referee;
+        this.host = host;
+        this.name = name;
+        memoryBytes = dice.scale(1 << 18, 1 << 25);
+        pollLimit = dice.scale(4, 4096);
+        messagesPerTick = dice.scale(1, 12);
+        moody = dice.oneIn(2);
+        endpoint = start.apply(describe());
+        host.every(dice.millis(8, 50), this::tick);
+    }
+
+    private Endpoint.Builder describe() {
+        Endpoint.Builder builder = host.builder(World.PROTOCOL);
+        set(builder, SessionContext.FIRST_SEQUENCE, world.firstSequence);
+        set(builder, Limits.MEMORY_BYTES, memoryBytes);
+        int datagramBytes = dice.pick(List.of(1200, 1200, 1472, 4000));
+        long fittingBytes = memoryBytes / (datagramBytes > 1472 ? 18 : 6);
+        set(builder, Limits.MAX_MESSAGE_BYTES, (int) Math.min(fittingBytes, dice.scale(2000, 200_000)));
+        set(builder, Limits.MAX_CONNECTIONS, dice.scale(2, 64));
+        set(builder, Limits.WINDOW_BLOCKS, dice.scale(32, 4096));
+        set(builder, Limits.CHANNEL_QUEUE_BYTES, dice.scale(500, 1 << 19));
+        set(builder, Limits.SEND_QUEUE_BYTES, 1 << 17);
+        set(builder, Limits.DATAGRAM_BYTES, datagramBytes);
+        set(builder, Limits.INBOUND_MESSAGES_PER_SECOND, dice.oneIn(8) ? dice.scale(200, 2000) : 0);
+        set(builder, Security.ALLOW_AES_GCM, true);
+        Threading threading = dice.oneIn(3) ? Threading.CALLER : Threading.OWN_THREAD;
+        boolean manualFlush = dice.oneIn(2);
+        referee.note(name, "starts with", threading, manualFlush ? "and manual flush" : "");
+        return (manualFlush ? builder.manualFlush() : builder).threading(threading);
+    }
+
+    private <T> void set(Endpoint.Builder builder, Setting<T> setting, T value) {
+        referee.note(name, "sets", setting.name(), value);
+        builder.set(setting, value);
+    }
+
+    private void tick() {
+        if (world.sim.nowNs() >= busyUntilNs) {
+            endpoint.poll(this, world.isStormy() ? pollLimit : Integer.MAX_VALUE);
+        }
+        if (world.isStormy()) {
+            ends.stream().filter(End::isOpen).forEach(this::sendSome);
+        }
+        endpoint.flush();
+        long inUse = endpoint.memoryInUseBytes();
+        referee.check(inUse >= 0 && inUse <= memoryBytes, Rule.MEMORY_BOUND, name, "holds", inUse, "bytes");
+    }
+
+    private void sendSome(End end) {
+        int count = dice.oneIn(100) ? 200 : dice.between(0, messagesPerTick);
+        for (int i = 0; i < count && world.bytesLeft > 0; i++) {
+            world.bytesLeft -= end.sendOne();
+        }
+    }
+
+    void stopPolling(Duration length) {
+        busyUntilNs = world.sim.nowNs() + length.toNanos();
+    }
+
+    void crash() {
+        crashed = true;
+        host.crash();
+    }
+
+    boolean hasCrashed() {
+        return crashed;
+    }
+
+    /** Closes the endpoint. The loop goes on, to poll the last events. */
+    void shutDown() {
+        shutDown = true;
+        endpoint.close();
+    }
+
+    boolean isShutDown() {
+        return shutDown;
+    }
+
+    boolean isRunning() {
+        return !crashed && !shutDown;
+    }
+
+    @Override
+    public void onJoin(JoinRequest request) {
+        End end = world.newEnd(this, ByteBuffer.wrap(request.payload()).getInt());
+        if (isInAMood(10)) {
+            request.refuse("not now");
+        } else if (isInAMood(4)) {
+            world.sim.after(dice.millis(1, 1000), () -> request.accept(end));
+        } else {
+            request.accept(end);
+        }
+    }
+
+    @Override
+    public void onOpen(Connection connection) {
+        endOf(connection).onOpen();
+        maybeThrow();
+    }
+
+    @Override
+    public void onMessage(Connection connection, Message message) {
+        if (connection.isOpen() && isInAMood(200)) {
+            Channel channel = message.channel();
+            message.defer();
+            world.sim.after(dice.millis(1, 1000), () -> connection.resume(channel));
+            return;
+        }
+        endOf(connection).onMessage(message);
+        if (isInAMood(3000)) {
+            connection.close("from a handler");
+        }
+        maybeThrow();
+    }
+
+    @Override
+    public void onReceipt(Connection connection, Channel channel, long tag, Receipt receipt) {
+        endOf(connection).onReceipt(channel, tag, receipt);
+        maybeThrow();
+    }
+
+    @Override
+    public void onWritable(Connection connection, Channel channel) {
+        endOf(connection).onWritable(channel);
+        maybeThrow();
+    }
+
+    @Override
+    public void onClose(Connection connection, CloseReason reason) {
+        endOf(connection).onClose(reason);
+        maybeThrow();
+    }
+
+    static End endOf(Connection connection) {
+        End end = (End) requireNonNull(connection.attachment());
+        end.bind(connection);
+        return end;
+    }
+
+    private boolean isInAMood(int oneIn) {
+        return moody && world.isStormy() && dice.oneIn(oneIn);
+    }
+
+    void maybeThrow() {
+        if (isInAMood(300)) {
+            thrown++;
+            throw new IllegalStateException("a planned failure of a handler");
+        }
+    }
+
+    void checkCounters() {
+        Map<String, Long> counters = endpoint.counters();
+        long unplanned =
+                counters.getOrDefault("internal_errors", 0L) + counters.getOrDefault("callback_errors", 0L) - thrown;
+        if (unplanned != 0) {
+            List<String> causes = world.sim.warnings().stream()
+                    .filter(line -> !line.contains("planned"))
+                    .limit(3)
+                    .toList();
+            referee.check(false, Rule.NO_INTERNAL_ERROR, name, "counted", unplanned, "errors:", causes);
+        }
+    }
+
+    /** Tells whether the endpoint has nothing left. A crash takes its memory with it. */
+    boolean isEmpty() {
+        return crashed || (endpoint.connectionCount() == 0 && endpoint.memoryInUseBytes() == 0);
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

@@ -1,0 +1,270 @@
+package io.tickwire.tools.simulate;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+
+import io.tickwire.Channel;
+import io.tickwire.Endpoint;
+import io.tickwire.Key;
+import io.tickwire.Protocol;
+import io.tickwire.Ticket;
+import io.tickwire.sim.SimDatagram;
+import io.tickwire.sim.SimHost;
+import io.tickwire.sim.Simulation;
+import io.tickwire.sim.Task;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A server and its clients, all chosen by one seed. A storm of traffic and faults comes first. Then the network heals
+ * and everything must finish; then all close, and nothing may be left.
+ */
+final class World {
+    static final Protocol PROTOCOL = Protocol.of(
+            "simulate/1",
+            Channel.reliable("ordered"),
+            Channel.reliable("urgent").withPriority(7).withoutRepeats(),
+            Channel.reliable("bulk").withPriority(0),
+            Channel.reliable("timely").withTimeToLive(ofMillis(200)),
+            Channel.reliableUnordered("unordered"),
+            Channel.unreliable("unreliable"),
+            Channel.latest("latest"));
+
+    private static final int PORT = 7777;
+    private static final Key KEY = Key.insecureFromSeed(1);
+    private static final Duration SLICE = ofMillis(100);
+    private static final Duration PATIENCE = ofSeconds(120);
+    /** An agent that never rests makes a step every microsecond, which is twice this in a slice. */
+    private static final int BUSY_STEPS = 50_000;
+
+    private static final List<Long> WRAPS = List.of(1L << 16, 1L << 24, 1L << 31, 1L << 32);
+
+    final Simulation sim;
+    final Dice dice;
+    final Referee referee;
+    /** Whether faults may outlast the timeouts, so that any connection may end. */
+    final boolean harsh;
+
+    final long firstSequence;
+    final InetSocketAddress serverAddress;
+    final List<End> ends = new ArrayList<>();
+    /** Every node that ever ran. */
+    final List<Node> nodes = new ArrayList<>();
+    /** What the applications may still send, which bounds the cost of a world. */
+    long bytesLeft;
+
+    long messagesChecked;
+
+    private final UnaryOperator<Endpoint> tamper;
+    private final Weather weather;
+    private final SimHost serverHost;
+    private final boolean encrypted;
+    private final List<Activity> activities = new ArrayList<>();
+    private final List<Node> clients = new ArrayList<>();
+    private Node server;
+    private boolean stormy = true;
+    private long steps;
+    private long fingerprint;
+
+    /** Builds a world. {@code tamper} stands between each endpoint and its checkers, for planting faults. */
+    World(long seed, Consumer<String> trace, UnaryOperator<Endpoint> tamper) {
+        this.tamper = tamper;
+        sim = Simulation.withSeed(seed);
+        dice = new Dice(sim.random());
+        referee = new Referee(sim, trace);
+        harsh = dice.oneIn(8);
+        encrypted = dice.oneIn(3);
+        firstSequence = dice.oneIn(4) ? 0 : dice.pick(WRAPS) - dice.scale(1, 500);
+        bytesLeft = dice.scale(200_000, 4_000_000);
+        weather = new Weather(this);
+        serverHost = weather.newHost().bothWays(link -> link.tap(this::fingerprint));
+        serverAddress = serverHost.address(PORT);
+        activities.add(new Forger(this, serverHost));
+        server = startServer();
+        for (int count = dice.between(1, 4); count > 0; count--) {
+            SimHost host = weather.newHost();
+            weather.change(host);
+            clients.add(startClient(host));
+        }
+        sim.afterEachStep(() -> steps++);
+    }
+
+    /** Runs to the end or to the first broken rule. */
+    Optional<Referee.Violation> run() {
+        try {
+            storm();
+            finish();
+            closeAll();
+        } catch (RuntimeException | AssertionError thrown) {
+            StackTraceElement[] stack = thrown.getStackTrace();
+            referee.check(
+                    false,
+                    Rule.NO_INTERNAL_ERROR,
+                    thrown,
+                    Stream.of(stack).limit(4).toList());
+        }
+        return referee.violation();
+    }
+
+    private void storm() {
+        Duration length = harsh ? dice.millis(8000, 30_000) : dice.millis(1000, 5000);
+        Task mishaps = sim.every(dice.millis(harsh ? 300 : 100, 1500), this::mishap);
+        Task acts = sim.every(
+                dice.millis(harsh ? 100 : 20, 300), () -> dice.pick(activities).act());
+        runUntil(() -> false, length);
+        mishaps.cancel();
+        acts.cancel();
+        stormy = false;
+        referee.note("the network heals");
+        nodes.forEach(Weather::heal);
+    }
+
+    private void finish() {
+        runUntil(() -> unfinished().isEmpty(), PATIENCE);
+        unfinished().ifPresent(what -> referee.check(false, Rule.PROGRESS, what));
+    }
+
+    private Optional<String> unfinished() {
+        return Stream.concat(
+                        ends.stream().map(End::unfinished), activities.stream().map(Activity::unfinished))
+                .flatMap(Optional::stream)
+                .findFirst();
+    }
+
+    private void closeAll() {
+        referee.note("the server drains");
+        server.endpoint.drain("the world ends", ofSeconds(5));
+        runUntil(() -> nodes.stream().allMatch(Node::isEmpty), PATIENCE);
+        nodes.stream().filter(Node::isRunning).forEach(this::checkEmpty);
+        nodes.stream().filter(Node::isRunning).forEach(Node::shutDown);
+        runUntil(() -> false, SLICE);
+        ends.forEach(End::audit);
+        activities.forEach(Activity::audit);
+        nodes.forEach(this::checkEmpty);
+        nodes.forEach(Node::checkCounters);
+    }
+
+    private void checkEmpty(Node node) {
+        Endpoint endpoint = node.endpoint;
+        referee.check(
+                node.isEmpty(),
+                Rule.NO_LEAK,
+                node,
+                "keeps",
+                endpoint.connectionCount(),
+                "connections and",
+                endpoint.memoryInUseBytes(),
+                "bytes");
+    }
+
+    private void runUntil(BooleanSupplier done, Duration limit) {
+        long endNs = sim.nowNs() + limit.toNanos();
+        while (sim.nowNs() < endNs && referee.violation().isEmpty() && !done.getAsBoolean()) {
+            steps = 0;
+            sim.runFor(SLICE);
+            referee.check(steps < BUSY_STEPS, Rule.NO_BUSY_LOOP, steps, "steps in", SLICE.toMillis(), "ms");
+        }
+    }
+
+    private void mishap() {
+        int index = dice.between(0, clients.size() - 1);
+        Node client = clients.get(index);
+        switch (dice.between(0, 15)) {
+            case 0, 1 -> pickOpenEnd().ifPresent(this::close);
+            case 2, 3 -> dial(client);
+            case 4 -> clients.set(index, startClient(stop(client)));
+            case 5 -> {
+                if (dice.oneIn(2)) {
+                    stop(server);
+                    server = startServer();
+                }
+            }
+            case 6, 7, 8 -> weather.strike(server, false);
+            default -> weather.strike(client, true);
+        }
+    }
+
+    private void close(End end) {
+        referee.note(end, "closes");
+        end.connection().close("enough");
+    }
+
+    private SimHost stop(Node node) {
+        if (dice.oneIn(2)) {
+            referee.note(node, "shuts down");
+            node.shutDown();
+        } else {
+            referee.note(node, "crashes");
+            nodes.stream().filter(other -> other.host.equals(node.host)).forEach(Node::crash);
+        }
+        return node.host;
+    }
+
+    private Node startServer() {
+        return start(
+                serverHost, "server", builder -> (encrypted ? builder.key(KEY) : builder.plaintext()).listen(PORT));
+    }
+
+    private Node startClient(SimHost host) {
+        Node client = start(host, "client", Endpoint.Builder::open);
+        dial(client);
+        return client;
+    }
+
+    private Node start(SimHost host, String role, Function<Endpoint.Builder, Endpoint> open) {
+        Node node = new Node(this, host, role + " " + nodes.size(), open.andThen(tamper));
+        nodes.add(node);
+        activities.forEach(activity -> activity.onStart(node));
+        return node;
+    }
+
+    private void dial(Node client) {
+        Ticket ticket = encrypted ? Ticket.pinned(serverAddress, KEY.publicKey()) : Ticket.plaintext(serverAddress);
+        End end = newEnd(client, ends.size());
+        byte[] payload = ByteBuffer.allocate(Integer.BYTES).putInt(end.id).array();
+        referee.note(end, "dials");
+        end.bind(client.endpoint.connect(dice.oneIn(4) ? ticket.withAesGcm() : ticket, payload));
+    }
+
+    End newEnd(Node node, int dialId) {
+        End end = new End(this, node, ends.size(), dialId);
+        ends.add(end);
+        node.ends.add(end);
+        return end;
+    }
+
+    @Nullable
+    End end(int id) {
+        return id >= 0 && id < ends.size() ? ends.get(id) : null;
+    }
+
+    Optional<End> pickOpenEnd() {
+        return Optional.of(ends.stream().filter(End::isOpen).toList())
+                .filter(open -> !open.isEmpty())
+                .map(dice::pick);
+    }
+
+    boolean isStormy() {
+        return stormy;
+    }
+
+    private void fingerprint(SimDatagram datagram) {
+        fingerprint = (fingerprint * 31 + datagram.timeNs()) * 31 + Arrays.hashCode(datagram.toBytes());
+    }
+
+    /** Returns a hash of every datagram to and from the server, with its time. */
+    long fingerprint() {
+        return fingerprint;
+    }
+}
