@@ -20,8 +20,8 @@ libudt=(target/udt-peer "$mode")
 tickwire=("${JAVA_HOME:+$JAVA_HOME/bin/}java" --enable-native-access=ALL-UNNAMED -cp target/tickwire-perf.jar
     io.tickwire.perf.udt.UdtPeer "$threading" "$mode")
 
-# run "SERVER ROLE" "CLIENT ROLE" PEER...: the server's port goes after the client role's first word.
-run() {
+# face_off "SERVER ROLE" "CLIENT ROLE" PEER...: the server's port goes after the client role's first word.
+face_off() {
     local server_role client_role port
     read -ra server_role <<<"$1"
     read -ra client_role <<<"$2"
@@ -35,9 +35,8 @@ run() {
 
 measure() {
     local rates micros
-    rates=$(run "sink $round_bytes" "blast $round_bytes $((warm_up_rounds + rounds))" "$@")
-    # shellcheck disable=SC2116 # This echo is a role.
-    micros=$(run echo "ping $pings" "$@")
+    rates=$(face_off "sink $round_bytes" "blast $round_bytes $((warm_up_rounds + rounds))" "$@")
+    micros=$(face_off echo "ping $pings" "$@")
     echo "$(tail -n $rounds <<<"$rates" | sort -n | sed -n "$((rounds / 2 + 1))p") $micros"
 }
 
