@@ -42,10 +42,10 @@ class DecodeCommandTest {
         Shell decode = Shell.run("decode --channels " + Echo.PROTOCOL.channels().size(), capture);
         assertThat(decode.status()).isZero();
         assertThat(decode.out())
-                .contains(serve.address() + " > ", " > " + serve.address(), "transfer manifest ", "\"map.txt\"")
+                .contains(serve.address() + " > ", " > " + serve.address(), "transfer manifest-answer ")
                 .containsPattern("transfer segment .* number=0 .* \"treasure")
                 .doesNotContain(" encrypted", "malformed");
-        assertThat(Shell.run("decode", capture).out()).contains("transfer? manifest ");
+        assertThat(Shell.run("decode", capture).out()).contains("transfer? segment ");
     }
 
     @Test
@@ -55,12 +55,11 @@ class DecodeCommandTest {
             Shell load = Shell.run("load --udt --clients 1 --rate 50 --warmup 0s --duration 200ms", serve.address());
             assertThat(load.status()).as("%s", load).isZero();
         }
-        List<String> firsts = Shell.run("decode", capture)
-                .out()
-                .lines()
-                .filter(line -> line.contains(" message=1 "))
-                .toList();
-        assertThat(firsts.stream().map(line -> line.split(" ")[2]).distinct()).hasSize(2);
+        String text = Shell.run("decode", capture).out();
+        assertThat(text).contains(" data sequence=").doesNotContain("malformed", "unknown");
+        assertThat(text.lines().map(line -> line.split(" ")[2]).distinct())
+                .as("senders")
+                .hasSize(2);
     }
 
     @ParameterizedTest

@@ -88,6 +88,13 @@ class FormatsTest {
     }
 
     @Test
+    void aManifest() throws IOException {
+        String hash = "ab".repeat(32);
+        assertThat(oneLine(HEADER + "33 03 0033 f0 00000009 14 0000000000000005 00000004" + hash + "61" + ZERO_TAG))
+                .endsWith("; transfer manifest type=240 id=9 size=5 part-bytes=4 sha256=" + hash + " \"a\"");
+    }
+
+    @Test
     void udtHandshake() throws IOException {
         assertThat(describe("80" + "00".repeat(15)
                         + "00000004 00000002 00000009 000005dc 00002000 ffffffff 0000002a aabbccdd" + ZERO_TAG))
