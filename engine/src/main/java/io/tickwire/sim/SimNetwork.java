@@ -66,6 +66,7 @@ final class SimNetwork implements Network {
 
     @Override
     public int receive(int budget) {
+        process.networkWasRead = true;
         int count = 0;
         while (count < budget && !ready.isEmpty()) {
             ready.remove().readOne();

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** What one endpoint sees of its {@link SimHost}. As an event, it runs the next background task. */
 final class SimProcess extends Event implements Host, Executor, Log {
     final SimHost host;
+    /** Whether the cycle in progress reads the sockets. A worker's does not, and must not wait up for them. */
+    boolean networkWasRead;
 
     private final RandomGenerator random;
     private final Timeline timeline;

@@ -55,11 +55,12 @@ final class SimThread extends Event implements Host.Runner {
     void fire() {
         freeAtNs = timeline.nowNs() + CYCLE_NS;
         runBy(freeAtNs); // Stands if the cycle throws, so that the test can carry on.
+        process.networkWasRead = false;
         if (cycle() == 0 && !stopped) {
             timeline.cancel(this);
             if (cpu.isPeriodic()) {
                 runBy(timeline.nowNs() + cpu.nextPeriodNs());
-            } else if (process.hasDatagrams()) {
+            } else if (process.networkWasRead && process.hasDatagrams()) {
                 runBy(freeAtNs);
             }
         }

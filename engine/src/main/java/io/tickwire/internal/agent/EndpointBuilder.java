@@ -9,6 +9,7 @@ import io.tickwire.Protocol;
 import io.tickwire.Setting;
 import io.tickwire.Threading;
 import io.tickwire.Timing;
+import io.tickwire.internal.connection.SessionContext;
 import io.tickwire.internal.host.Host;
 import io.tickwire.internal.support.Require;
 import io.tickwire.internal.support.Settings;
@@ -102,9 +103,12 @@ public final class EndpointBuilder implements Endpoint.Builder {
             throw new IllegalArgumentException(show(Timing.KEEP_ALIVE) + " must be below " + show(Timing.IDLE_TIMEOUT)
                     + ", or quiet players time out");
         }
-        if (settings.get(Limits.MEMORY_BYTES) < (long) MESSAGES_PER_POOL * settings.get(Limits.MAX_MESSAGE_BYTES)) {
-            throw new IllegalArgumentException(show(Limits.MEMORY_BYTES) + " must be at least " + MESSAGES_PER_POOL
-                    + " times " + show(Limits.MAX_MESSAGE_BYTES) + ", or the largest message never fits");
+        // A peer with small datagrams leaves most of each large block empty.
+        int times =
+                MESSAGES_PER_POOL * SessionContext.slotBytes(settings) / SessionContext.slotBytes(Settings.DEFAULTS);
+        if (settings.get(Limits.MEMORY_BYTES) < (long) times * settings.get(Limits.MAX_MESSAGE_BYTES)) {
+            throw new IllegalArgumentException(show(Limits.MEMORY_BYTES) + " must be at least " + times + " times "
+                    + show(Limits.MAX_MESSAGE_BYTES) + ", or the largest message never fits");
         }
     }
 

@@ -85,7 +85,10 @@ public final class EndpointCore implements ServiceContext {
         callbackErrors = counters.named("callback_errors");
         internalErrors = counters.named("internal_errors");
         clock = new EngineClock(host::nanoTime);
-        pool = new BlockPool(SessionContext.slotBytes(settings), settings.get(Limits.MEMORY_BYTES));
+        pool = new BlockPool(
+                SessionContext.slotBytes(settings),
+                settings.get(Limits.MEMORY_BYTES),
+                SessionContext.reserveBlocks(settings));
         doorbell = new Doorbell(network::wake);
         AgentDoor door = new AgentDoor(network::wake, host.canBlock());
         exchange = new Exchange(

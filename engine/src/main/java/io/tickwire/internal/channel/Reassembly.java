@@ -95,8 +95,9 @@ public final class Reassembly {
     public void skipTo(long sequence) {
         if (sequence > first()) {
             cursor = Math.max(cursor, sequence);
+            discardBelow(Math.min(cursor, end));
+            ring.restartAt(cursor);
             end = Math.max(end, cursor);
-            discardBelow(cursor);
             advance();
         }
     }

@@ -110,6 +110,16 @@ public final class ReceiveChannel {
         return true;
     }
 
+    /** Tells whether the application has read all that it was given. */
+    public boolean isReadUp() {
+        return unreadBlocks() == 0;
+    }
+
+    /** Tells whether the start of the next message is here and its end is not. */
+    public boolean isMidMessage() {
+        return reassembly.first() < reassembly.cursor();
+    }
+
     private long unreadBlocks() {
         return postedBlocks - inboxes.readBlocks(index);
     }

@@ -137,6 +137,7 @@ final class DatagramWriter {
 
         int headerFlags = probeDue ? SessionHeader.ACK_NOW : 0;
         if (hasData) {
+            flags |= SentDatagrams.HAS_DATA;
             int ipBytes = session.ipBytes(position + protection.tagBytes());
             headerFlags |= governor.onData(session.recovery.sent.next(), ipBytes, nowNs);
         }

@@ -18,6 +18,7 @@ final class FrameReader {
     private final NativeSession session;
     private boolean eliciting;
     private boolean refused;
+    private boolean hadNak;
 
     FrameReader(NativeSession session) {
         this.session = session;
@@ -27,6 +28,7 @@ final class FrameReader {
         UnsafeBuffer buffer = datagram.buffer;
         eliciting = false;
         refused = false;
+        hadNak = false;
         int closeOffset = 0;
         for (int offset = SessionHeader.BYTES; offset < end; offset += Frames.length(buffer, offset, end)) {
             int type = Frames.type(buffer, offset);
@@ -97,8 +99,12 @@ final class FrameReader {
         return true;
     }
 
-    /** Ranges must ascend, which bounds the work for one NAK by the size of the window. */
+    /** A datagram has one NAK, whose ranges ascend, which bounds the work for it by the size of the window. */
     private boolean onNak(DirectBuffer buffer, int offset, long nowNs) {
+        if (hadNak) {
+            return false;
+        }
+        hadNak = true;
         SendWindow window = session.sendWindow;
         long previousLast = Long.MIN_VALUE;
         for (int i = 0; i < NakFrame.rangeCount(buffer, offset); i++) {

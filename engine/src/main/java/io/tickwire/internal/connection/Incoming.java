@@ -33,6 +33,7 @@ final class Incoming {
     private final SessionCounters counters;
     private final MemoryAccount account;
     private final Framing framing;
+    private final int messageBlocks;
     private final ReceiveChannel[] channels;
 
     /** Bits for the channels whose credit is to be sent, and for those that have ever sent any. */
@@ -43,8 +44,9 @@ final class Incoming {
     Incoming(Session session, Framing framing, int windowBlocks, long firstSequence) {
         this.session = session;
         this.counters = session.context.counters;
-        this.account = session.handle.account();
+        this.account = session.handle.account().another(); // Or two ends full of sends would wait for each other.
         this.framing = framing;
+        messageBlocks = framing.blocksFor(framing.maxMessageBytes());
         window = new ReceiveWindow(firstSequence, windowBlocks, session.rtt);
         channels = new ReceiveChannel[session.handle.channels().size()];
         Arrays.setAll(
@@ -76,8 +78,8 @@ final class Incoming {
         if (window.isBeyondWindow(sequence) || !channel.hasCreditFor(channelSequence)) {
             return refuse(counters.droppedBeyondWindow);
         }
-        boolean unblocks = sequence == window.cumulative() && sequence < window.next();
-        Block block = copy(datagram, offset, unblocks ? account.hasRoomToUnblock() : account.hasRoomFor(1));
+        boolean whole = (DataFrame.flags(buffer, offset) & DataFrame.WHOLE) == DataFrame.WHOLE;
+        Block block = copy(datagram, offset, hasRoomFor(sequence, whole, channel));
         if (block == null) {
             return refuse(counters.droppedNoMemory);
         }
@@ -86,6 +88,37 @@ final class Incoming {
         channel.addReliable(block);
         renewCredit(index);
         return true;
+    }
+
+    private boolean hasRoomFor(long sequence, boolean whole, ReceiveChannel channel) {
+        int blocksBefore = (int) (sequence - window.cumulative());
+        boolean inShare = blocksBefore == 0 ? account.hasRoomToUnblock() : account.hasRoomFor(1);
+        if (inShare && (whole || account.leavesFree(messageBlocks))) {
+            return true;
+        }
+        return account.leavesFree(blocksBefore) && channel.isReadUp() && takeTurnAtReserve();
+    }
+
+    /**
+     * Unfinished messages could fill the pool and wait for each other for good. So one connection at a time may finish
+     * its own from the reserve.
+     */
+    private boolean takeTurnAtReserve() {
+        Incoming holder = session.context.reserveHolder;
+        if (holder != null && holder != this && holder.hasUnfinishedMessage()) {
+            return false;
+        }
+        session.context.reserveHolder = this;
+        return true;
+    }
+
+    private boolean hasUnfinishedMessage() {
+        for (ReceiveChannel channel : channels) {
+            if (channel.isReliable() && channel.isMidMessage()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Takes unreliable data. Returns false if its receipt would be untrue, were its datagram acknowledged. */

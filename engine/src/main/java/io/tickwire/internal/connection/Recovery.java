@@ -24,6 +24,9 @@ final class Recovery {
     /** A datagram that asked for no ACK is forgotten after this long, as a pure receiver may never get one. */
     private static final long UNASKED_MEMORY_NS = Time.SECOND_NS;
 
+    /** A peer can draw ACKs as fast as it likes and confirm none of them. */
+    private static final int MAX_CONTROL_DATAGRAMS = 8192;
+
     final SentDatagrams sent;
     final LossMeter loss = new LossMeter();
     final BlackHoleDetector blackHole = new BlackHoleDetector();
@@ -77,6 +80,20 @@ final class Recovery {
         }
         if (!taken || sent.sentNs(sent.first()) < nowNs - UNASKED_MEMORY_NS) {
             decide(nowNs);
+        }
+        while (sent.controlCount() > MAX_CONTROL_DATAGRAMS) {
+            forgetOldest(nowNs);
+        }
+    }
+
+    private void forgetOldest(long nowNs) {
+        long oldest = sent.first();
+        if (!sent.hasAny(oldest, SentDatagrams.ACKNOWLEDGED | SentDatagrams.WRITTEN_OFF)) {
+            writeOff(oldest);
+        }
+        decide(nowNs);
+        if (sent.first() == oldest) {
+            sent.removeFirst();
         }
     }
 

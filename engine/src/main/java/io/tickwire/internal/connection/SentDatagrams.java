@@ -16,6 +16,9 @@ final class SentDatagrams {
     /** It was given up, whether as lost or as unknown. */
     static final int WRITTEN_OFF = 1 << 4;
 
+    /** It holds messages, so the congestion window bounds how many of its kind are kept. */
+    static final int HAS_DATA = 1 << 5;
+
     private static final int FLAG_BITS = 8;
 
     private final LongRing sentNs;
@@ -25,6 +28,8 @@ final class SentDatagrams {
     private final LongRing blocksEnd;
 
     private final LongRing blocks = new LongRing(0);
+
+    private int controlCount;
 
     SentDatagrams(long firstCounter) {
         sentNs = new LongRing(firstCounter);
@@ -47,12 +52,19 @@ final class SentDatagrams {
     }
 
     void add(long nowNs, int bytes, int flags) {
+        controlCount += (flags & HAS_DATA) == 0 ? 1 : 0;
         sentNs.add(nowNs);
         bytesAndFlags.add((long) bytes << FLAG_BITS | flags);
         blocksEnd.add(blocks.end());
     }
 
+    /** Returns how many of those kept hold no data. */
+    int controlCount() {
+        return controlCount;
+    }
+
     void removeFirst() {
+        controlCount -= hasAny(first(), HAS_DATA) ? 0 : 1;
         sentNs.removeFirst();
         bytesAndFlags.removeFirst();
         blocks.removeBelow(blocksEnd.removeFirst());

@@ -4,7 +4,9 @@ import io.tickwire.Limits;
 import io.tickwire.Setting;
 import io.tickwire.Timing;
 import io.tickwire.internal.exchange.Exchange;
+import io.tickwire.internal.exchange.Framing;
 import io.tickwire.internal.host.Datagram;
+import io.tickwire.internal.security.Protection;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Define;
 import io.tickwire.internal.support.EngineClock;
@@ -13,6 +15,7 @@ import java.util.random.RandomGenerator;
 import org.agrona.BitUtil;
 import org.agrona.BufferUtil;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** What the sessions of one endpoint share. Only the agent uses it. */
 public final class SessionContext {
@@ -21,6 +24,8 @@ public final class SessionContext {
 
     /** Room for the gaps of one NAK, as pairs of first and last. */
     private static final int NAK_RANGES = 64;
+
+    private static final int RESERVE_DIVISOR = 16;
 
     public final Settings settings;
     public final Exchange exchange;
@@ -43,6 +48,10 @@ public final class SessionContext {
 
     /** When the agent began to read the sockets in this cycle. */
     public long receiveStartNs;
+
+    /** The connection that was last let into the pool's reserve. */
+    @Nullable
+    Incoming reserveHolder;
 
     public SessionContext(
             Settings settings,
@@ -67,6 +76,15 @@ public final class SessionContext {
     /** Returns the present for a datagram being read, without another look at the clock. */
     public long timeOf(Datagram datagram) {
         return Math.max(receiveStartNs, datagram.arrivalNs);
+    }
+
+    /** Returns the pool's reserve: a part of it, and the largest message from a peer with the smallest datagrams. */
+    public static int reserveBlocks(Settings settings) {
+        int maxMessageBytes = settings.get(Limits.MAX_MESSAGE_BYTES);
+        Framing smallest =
+                NativeSession.framing(Limits.DATAGRAM_BYTES.defaultValue(), Protection.MAX_TAG_BYTES, maxMessageBytes);
+        long poolBlocks = settings.get(Limits.MEMORY_BYTES) / slotBytes(settings);
+        return (int) (poolBlocks / RESERVE_DIVISOR) + smallest.blocksFor(maxMessageBytes);
     }
 
     /** Returns the size of a pooled block: enough for this endpoint's datagrams and for an Ethernet frame's. */

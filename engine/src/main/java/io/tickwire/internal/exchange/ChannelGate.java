@@ -18,6 +18,9 @@ public final class ChannelGate {
     private final AtomicLong oldestQueuedNs = new AtomicLong(Time.NEVER);
     private final int limitBytes;
 
+    /** The size of the last message that found no memory. A writable event waits for room for as much. */
+    volatile int wantedBlocks = 1;
+
     ChannelGate(int limitBytes) {
         this.limitBytes = limitBytes;
     }

@@ -168,9 +168,11 @@ public final class ConnectionHandle implements Connection, Tap.Holder {
         if (!open) {
             return state.get() == State.SHUT ? SendResult.CLOSED : refuse(index);
         }
-        SendResult result = hasMemory(index, blocks)
-                ? gates[index].enter(length + ChannelGate.MESSAGE_OVERHEAD_BYTES)
-                : SendResult.BACK_PRESSURED;
+        if (!hasMemory(index, blocks)) {
+            gates[index].wantedBlocks = blocks;
+            return refuse(index);
+        }
+        SendResult result = gates[index].enter(length + ChannelGate.MESSAGE_OVERHEAD_BYTES);
         return result == SendResult.BACK_PRESSURED ? refuse(index) : result;
     }
 
@@ -335,10 +337,11 @@ public final class ConnectionHandle implements Connection, Tap.Holder {
     /** Tells the application that a channel is writable, if it is. */
     public boolean trySignalWritable(int index) {
         if (!gates[index].isHalfEmpty()
-                || !hasMemory(index, 1)
+                || !hasMemory(index, gates[index].wantedBlocks)
                 || !outbox(index).hasRoom()) {
             return false;
         }
+        gates[index].wantedBlocks = 1;
         Masks.clear(refusedChannels, index);
         inboxes.postWritable(index);
         return true;

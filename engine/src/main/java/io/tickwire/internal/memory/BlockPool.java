@@ -21,6 +21,7 @@ public final class BlockPool {
     private static final long ID_MASK = 0xFFFF_FFFFL;
 
     private final int blockBytes;
+    private final int reserveBlocks;
     private final AtomicReferenceArray<Block[]> slabs;
     private final AtomicInteger slabCount = new AtomicInteger();
     private final AtomicInteger inUse = new AtomicInteger();
@@ -31,6 +32,12 @@ public final class BlockPool {
     private volatile int slabLimit;
 
     public BlockPool(int minBlockBytes, long limitBytes) {
+        this(minBlockBytes, limitBytes, 0);
+    }
+
+    /** Makes a pool with a reserve, which is in nobody's share. */
+    public BlockPool(int minBlockBytes, long limitBytes, int reserveBlocks) {
+        this.reserveBlocks = reserveBlocks;
         blockBytes = BitUtil.align(minBlockBytes, BitUtil.CACHE_LINE_LENGTH);
         slabLimit = (int) Math.max(1, limitBytes / blockBytes / SLAB_BLOCKS);
         slabs = new AtomicReferenceArray<>(slabLimit);
@@ -38,6 +45,11 @@ public final class BlockPool {
 
     public int freeBlocks() {
         return slabLimit * SLAB_BLOCKS - inUse.get();
+    }
+
+    /** Returns the free blocks beyond the reserve, which is negative while that is in use. */
+    int spareBlocks() {
+        return freeBlocks() - reserveBlocks;
     }
 
     public long bytesInUse() {

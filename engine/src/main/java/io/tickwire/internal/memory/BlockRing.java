@@ -33,6 +33,11 @@ public final class BlockRing {
         slots[(int) sequence & (slots.length - 1)] = block;
     }
 
+    /** Moves an empty ring on, in one step however far. */
+    public void restartAt(long sequence) {
+        first = sequence;
+    }
+
     /** Moves on by one, and returns what was in the slot. */
     public @Nullable Block removeFirst() {
         int index = (int) first++ & (slots.length - 1);

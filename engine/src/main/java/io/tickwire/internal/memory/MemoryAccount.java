@@ -4,10 +4,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection's share of the pool: it may hold as many blocks as are still free. So n greedy peers get 1/(n+1) of
- * the pool each, and as much again stays free for everyone else. Any thread may call.
+ * The share of the pool for one direction of one connection: it may hold as many blocks as are still spare. So n greedy
+ * peers tend to 1/(n+1) of them each. Peers that never give any back can use them all up, so a reserve is kept for
+ * those that hold only a few. Any thread may call.
  */
 public final class MemoryAccount {
+    private static final int FEW_BLOCKS = 8;
+
     private final BlockPool pool;
     private final AtomicInteger held = new AtomicInteger();
 
@@ -15,8 +18,14 @@ public final class MemoryAccount {
         this.pool = pool;
     }
 
+    /** Returns a further share of the same pool. */
+    public MemoryAccount another() {
+        return new MemoryAccount(pool);
+    }
+
     public boolean hasRoomFor(int blocks) {
-        return held.get() + blocks <= pool.freeBlocks();
+        int wanted = held.get() + blocks;
+        return wanted <= (wanted <= FEW_BLOCKS ? pool.freeBlocks() : pool.spareBlocks());
     }
 
     /** Bulk data gets half the share, so that it never takes the room of the same connection's game messages. */
@@ -26,7 +35,12 @@ public final class MemoryAccount {
 
     /** Tells whether there is room for a block that frees others, and so may go to twice the share. */
     public boolean hasRoomToUnblock() {
-        return held.get() / 2 < pool.freeBlocks();
+        return held.get() / 2 < pool.spareBlocks() || hasRoomFor(1);
+    }
+
+    /** Tells whether the pool has more than this many free. */
+    public boolean leavesFree(int blocks) {
+        return pool.freeBlocks() > blocks;
     }
 
     /** Takes a block whatever the share, or returns null if the pool is empty. */

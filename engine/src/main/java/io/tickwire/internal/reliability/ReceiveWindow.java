@@ -4,6 +4,9 @@ import io.tickwire.internal.support.Time;
 
 /** Which reliable blocks have arrived, and when each gap is to be reported. */
 public final class ReceiveWindow {
+    /** A gap waits this share of its age for its next report, so that a peer that never fills it draws few. */
+    private static final int AGE_DIVISOR = 4;
+
     private final LossList losses = new LossList();
     private final RttEstimator rtt;
     private final ReorderAllowance reordering;
@@ -74,7 +77,8 @@ public final class ReceiveWindow {
                 ranges[2 * count] = losses.first(range);
                 ranges[2 * count + 1] = losses.last(range);
                 count++;
-                losses.setDueNs(range, nowNs + rtt.timeoutNs());
+                long ageNs = nowNs - losses.sinceNs(range);
+                losses.setDueNs(range, nowNs + Math.max(rtt.timeoutNs(), ageNs / AGE_DIVISOR));
             }
             nakDueNs = Math.min(nakDueNs, losses.dueNs(range));
         }

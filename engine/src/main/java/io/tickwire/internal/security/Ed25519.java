@@ -18,7 +18,7 @@ import java.util.HexFormat;
 
 /** The JDK's Ed25519 on the raw 32-byte keys of RFC 8032. Too slow for the agent. */
 public final class Ed25519 {
-    static final int SIGNATURE_BYTES = 64;
+    public static final int SIGNATURE_BYTES = 64;
 
     private static final String NAME = "Ed25519";
     private static final byte[] X509_PREFIX = HexFormat.of().parseHex("302a300506032b6570032100");
@@ -49,7 +49,7 @@ public final class Ed25519 {
         }
     }
 
-    static byte[] sign(byte[] secret, byte[] message) {
+    public static byte[] sign(byte[] secret, byte[] message) {
         try {
             Signature signer = Signature.getInstance(NAME);
             signer.initSign(KeyFactory.getInstance(NAME)
