@@ -73,11 +73,13 @@ final class End {
 
     /** Sends a random message, unless its channel waits for a writable event. Returns the bytes queued. */
     int sendOne() {
-        Channel channel = dice.pick(World.PROTOCOL.channels());
+        Channel channel = dice.pick(connection().protocol().channels());
         if (backPressured.contains(channel)) {
             return 0;
         }
-        int length = Math.min(pickLength(), connection().maxMessageBytes());
+        boolean knowsPeersLimit = connection().protocol().equals(World.PROTOCOL);
+        int length =
+                Math.min(pickLength(), knowsPeersLimit ? connection().maxMessageBytes() : Node.LEAST_MESSAGE_LIMIT);
         int number = ledger.nextNumber();
         byte[] bytes = Content.of((long) id << Integer.SIZE | number, length);
         boolean tagged = dice.oneIn(2);
@@ -158,7 +160,7 @@ final class End {
         referee.check(closeReason == null, Rule.ONE_FINAL_EVENT, this, "closed twice");
         boolean hasCause = ORDINARY_ENDINGS.contains(reason.cause()) || world.harsh || isAbandoned();
         referee.check(hasCause, Rule.PROGRESS, this, "ended for no good cause:", reason);
-        SendResult late = connection().send(connection().protocol().channels().get(0), new byte[0]);
+        SendResult late = connection().send(connection().protocol().channels().get(0), new byte[1]);
         referee.check(late == SendResult.CLOSED, Rule.ONE_FINAL_EVENT, this, "answered", late, "after its close");
         closeReason = reason;
         ledger.onClose();

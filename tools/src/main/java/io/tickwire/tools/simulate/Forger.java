@@ -13,6 +13,7 @@ import java.util.Map;
 
 /** Replays the clients' datagrams, whole or damaged, from addresses that never answer, and counts what goes there. */
 final class Forger implements Activity {
+    private static final String VICTIM = "192.0.2.2";
     private static final int KEPT_DATAGRAMS = 256;
     private static final int MAX_AMPLIFICATION = 3;
 
@@ -29,9 +30,13 @@ final class Forger implements Activity {
         this.world = world;
         this.dice = world.dice;
         socket = world.sim.host("192.0.2.1").rawSocket(0);
-        victim = world.sim.host("192.0.2.2");
+        victim = world.sim.host(VICTIM);
         server.downlink().tap(this::overhear);
         victim.downlink().tap(this::onReply);
+    }
+
+    static boolean isForged(InetSocketAddress address) {
+        return address.getAddress().getHostAddress().equals(VICTIM);
     }
 
     private void overhear(SimDatagram datagram) {

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +48,7 @@ final class Ledger {
     private final List<Entry> entries = new ArrayList<>();
     private final Map<Channel, Integer> newestArrived = new HashMap<>();
     /** For each channel, the numbers of the guaranteed messages that are still to arrive. */
-    private final Map<Channel, TreeSet<Integer>> owed = new LinkedHashMap<>();
+    private final Map<Channel, NavigableSet<Integer>> owed = new LinkedHashMap<>();
 
     private int receiptsOwed;
 
@@ -128,7 +129,7 @@ final class Ledger {
                 && entries.get((int) number).channel.equals(channel);
     }
 
-    private TreeSet<Integer> owedOn(Channel channel) {
+    private NavigableSet<Integer> owedOn(Channel channel) {
         return owed.computeIfAbsent(channel, unused -> new TreeSet<>());
     }
 

@@ -25,8 +25,13 @@ import java.util.function.Function;
 
 /** One run of an application: an endpoint with random settings, and a game loop that is at times slow or throws. */
 final class Node implements Handler {
+    static final int LEAST_MESSAGE_LIMIT = 6000;
+
     final SimHost host;
     final Endpoint endpoint;
+    /** The endpoint without any planted fault, for its services. */
+    final Endpoint engine;
+
     final List<End> ends = new ArrayList<>();
 
     private final World world;
@@ -48,11 +53,12 @@ final class Node implements Handler {
         this.referee = world.referee;
         this.host = host;
         this.name = name;
-        memoryBytes = dice.scale(1 << 18, 1 << 25);
+        memoryBytes = dice.scale(1 << 19, 1 << 25);
         pollLimit = dice.scale(4, 4096);
         messagesPerTick = dice.scale(1, 12);
         moody = dice.oneIn(2);
-        endpoint = start.apply(describe());
+        engine = start.apply(describe());
+        endpoint = world.tamper.apply(engine);
         host.every(dice.millis(8, 50), this::tick);
     }
 
@@ -61,8 +67,9 @@ final class Node implements Handler {
         set(builder, SessionContext.FIRST_SEQUENCE, world.firstSequence);
         set(builder, Limits.MEMORY_BYTES, memoryBytes);
         int datagramBytes = dice.pick(List.of(1200, 1200, 1472, 4000));
-        long fittingBytes = memoryBytes / (datagramBytes > 1472 ? 18 : 6);
-        set(builder, Limits.MAX_MESSAGE_BYTES, (int) Math.min(fittingBytes, dice.scale(2000, 200_000)));
+        // A peer may have one unfinished message on each reliable channel, and all must fit.
+        long fittingBytes = memoryBytes / (datagramBytes > 1472 ? 60 : 20);
+        set(builder, Limits.MAX_MESSAGE_BYTES, (int) Math.min(fittingBytes, dice.scale(LEAST_MESSAGE_LIMIT, 200_000)));
         set(builder, Limits.MAX_CONNECTIONS, dice.scale(2, 64));
         set(builder, Limits.WINDOW_BLOCKS, dice.scale(32, 4096));
         set(builder, Limits.CHANNEL_QUEUE_BYTES, dice.scale(500, 1 << 19));
@@ -129,7 +136,9 @@ final class Node implements Handler {
 
     @Override
     public void onJoin(JoinRequest request) {
-        End end = world.newEnd(this, ByteBuffer.wrap(request.payload()).getInt());
+        byte[] payload = request.payload();
+        End end = world.newEnd(
+                this, payload.length > 0 ? ByteBuffer.wrap(payload).getInt() : world.udtClients.dialIdOf(request));
         if (isInAMood(10)) {
             request.refuse("not now");
         } else if (isInAMood(4)) {

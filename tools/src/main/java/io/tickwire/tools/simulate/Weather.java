@@ -10,6 +10,8 @@ import java.util.List;
 
 /** The faults of the network and of the hosts. */
 final class Weather {
+    static final int NO_MTU = 65_507;
+
     private final World world;
     private final Dice dice;
     private int lastAddress;
@@ -45,21 +47,21 @@ final class Weather {
                     .loss(loss)
                     .burstLoss(dice.shareOrNone(0.1), dice.between(2, 10))
                     .duplicate(dice.shareOrNone(0.2))
-                    .corrupt(dice.shareOrNone(0.05))
+                    .corrupt(world.unauthenticated ? 0 : dice.shareOrNone(0.05))
                     .reorder(dice.shareOrNone(0.3), dice.millis(1, 400))
                     .batches(dice.oneIn(4) ? dice.millis(1, 10) : Duration.ZERO)
                     .rate(bitsPerSecond, dice.scale(5000, 60_000))
-                    .mtu(dice.oneIn(8) ? dice.between(1200, 1500) : 65_507);
+                    .mtu(dice.oneIn(8) ? dice.between(1200, 1500) : NO_MTU);
             world.referee.note(
                     host, "has a link of", delay.toMillis(), "ms, loss", (float) loss, "and bit/s", bitsPerSecond);
         });
     }
 
     /** Does one thing to a node's host that its connections should survive, unless the world is harsh. */
-    void strike(Node node, boolean isClient) {
+    void strike(Node node, boolean mayMove) {
         SimHost host = node.host;
         Duration length = dice.millis(20, world.harsh ? 15_000 : 2000);
-        switch (dice.between(0, isClient ? 8 : 5)) {
+        switch (dice.between(0, mayMove ? 8 : 5)) {
             case 0 ->
                 tell(node, "loses its uplink for", length, () -> host.uplink().outage(length));
             case 1 ->

@@ -44,7 +44,7 @@ final class World {
     private static final int PORT = 7777;
     private static final Key KEY = Key.insecureFromSeed(1);
     private static final Duration SLICE = ofMillis(100);
-    private static final Duration PATIENCE = ofSeconds(120);
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
     /** An agent that never rests makes a step every microsecond, which is twice this in a slice. */
     private static final int BUSY_STEPS = 50_000;
 
@@ -56,6 +56,12 @@ final class World {
     /** Whether faults may outlast the timeouts, so that any connection may end. */
     final boolean harsh;
 
+    final UnaryOperator<Endpoint> tamper;
+    /** Whether the two services without a checksum are on, so that links must not flip bits. */
+    final boolean unauthenticated;
+
+    final Weather weather;
+    final UdtClients udtClients = new UdtClients(this);
     final long firstSequence;
     final InetSocketAddress serverAddress;
     final List<End> ends = new ArrayList<>();
@@ -66,8 +72,6 @@ final class World {
 
     long messagesChecked;
 
-    private final UnaryOperator<Endpoint> tamper;
-    private final Weather weather;
     private final SimHost serverHost;
     private final boolean encrypted;
     private final List<Activity> activities = new ArrayList<>();
@@ -85,12 +89,19 @@ final class World {
         referee = new Referee(sim, trace);
         harsh = dice.oneIn(8);
         encrypted = dice.oneIn(3);
+        unauthenticated = dice.oneIn(3);
         firstSequence = dice.oneIn(4) ? 0 : dice.pick(WRAPS) - dice.scale(1, 500);
         bytesLeft = dice.scale(200_000, 4_000_000);
         weather = new Weather(this);
         serverHost = weather.newHost().bothWays(link -> link.tap(this::fingerprint));
         serverAddress = serverHost.address(PORT);
         activities.add(new Forger(this, serverHost));
+        if (dice.oneIn(2)) {
+            activities.add(new Downloads(this));
+        }
+        if (unauthenticated) {
+            activities.addAll(List.of(new Queries(this), udtClients));
+        }
         server = startServer();
         for (int count = dice.between(1, 4); count > 0; count--) {
             SimHost host = weather.newHost();
@@ -222,8 +233,8 @@ final class World {
         return client;
     }
 
-    private Node start(SimHost host, String role, Function<Endpoint.Builder, Endpoint> open) {
-        Node node = new Node(this, host, role + " " + nodes.size(), open.andThen(tamper));
+    Node start(SimHost host, String role, Function<Endpoint.Builder, Endpoint> open) {
+        Node node = new Node(this, host, role + " " + nodes.size(), open);
         nodes.add(node);
         activities.forEach(activity -> activity.onStart(node));
         return node;
@@ -253,6 +264,10 @@ final class World {
         return Optional.of(ends.stream().filter(End::isOpen).toList())
                 .filter(open -> !open.isEmpty())
                 .map(dice::pick);
+    }
+
+    boolean isServer(Node node) {
+        return node.host.equals(serverHost);
     }
 
     boolean isStormy() {
