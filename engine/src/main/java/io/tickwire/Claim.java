@@ -6,8 +6,10 @@ import org.agrona.MutableDirectBuffer;
 /**
  * Space in the send queue for writing one message in place. Make one per thread and reuse it. After a successful
  * {@link Connection#claim}, call {@code commit} or {@code abort} promptly: later messages of the endpoint wait for it.
+ * Write inside {@code try (claim)}, so that an exception gives the space back. Only {@link #create()} makes a usable
+ * one.
  */
-public interface Claim {
+public interface Claim extends AutoCloseable {
     /** Returns a new, empty claim. */
     static Claim create() {
         return new QueueClaim();
@@ -24,4 +26,8 @@ public interface Claim {
 
     /** Gives the space back and sends nothing. */
     void abort();
+
+    /** Aborts if space is still held. The claim can be used again. */
+    @Override
+    void close();
 }

@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
  * One session with a peer. Any thread may call any method; none blocks, and sending does not allocate. The object is
  * never reused, so a stale handle answers {@link SendResult#CLOSED}.
  *
- * <p>A send copies the bytes before it returns. It throws {@link IllegalArgumentException} for a channel that is not in
- * {@link #protocol()} or a message above {@link #maxMessageBytes()}. Until the connection is open, it answers
- * {@link SendResult#BACK_PRESSURED}.
+ * <p>A send copies the bytes before it returns. It throws {@link IllegalArgumentException} for a channel that is not
+ * the very object in {@link #protocol()}, or a message above this end's {@link Limits#MAX_MESSAGE_BYTES}. Until the
+ * connection is open, it answers {@link SendResult#BACK_PRESSURED}.
  */
 public interface Connection {
     /** The tag that asks for no receipt. */
@@ -59,8 +59,9 @@ public interface Connection {
     }
 
     /**
-     * Reserves up to {@link #maxUnfragmentedBytes()} to be written in place. Only after {@link SendResult#QUEUED} does
-     * {@code claim} hold space.
+     * Reserves up to {@link #maxUnfragmentedBytes()} to be written in place; more is {@link SendResult#TOO_LARGE}, or
+     * throws if it is more than this end's datagrams hold. Only after {@link SendResult#QUEUED} does {@code claim} hold
+     * space.
      */
     SendResult claim(Channel channel, int length, Claim claim);
 
@@ -75,7 +76,8 @@ public interface Connection {
 
     /**
      * Stops taking messages, delivers those already queued within {@link Timing#CLOSE_TIMEOUT}, and ends the
-     * connection. The peer sees {@code reason}, cut to 255 bytes of UTF-8. Calls after the first do nothing.
+     * connection. The peer sees {@code reason}, cut to 255 bytes of UTF-8. Calls after the first do nothing, and a
+     * deadline from {@link Endpoint#drain} stands.
      */
     void close(String reason);
 

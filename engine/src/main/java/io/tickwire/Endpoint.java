@@ -39,7 +39,10 @@ public interface Endpoint extends AutoCloseable {
      */
     int poll(Handler handler, int limit);
 
-    /** Is like {@link #poll(Handler, int)}, but waits up to {@code timeout} for a first event. */
+    /**
+     * Is like {@link #poll(Handler, int)}, but waits up to {@code timeout} for a first event, an interrupt or
+     * {@link #close()}.
+     */
     int poll(Handler handler, int limit, Duration timeout);
 
     /**
@@ -121,7 +124,10 @@ public interface Endpoint extends AutoCloseable {
         /** Makes a server speak without encryption, to clients that ask for the same. For trusted networks only. */
         Builder plaintext();
 
-        /** Holds messages back until {@link Endpoint#flush()}, so that a tick's messages leave together. */
+        /**
+         * Holds messages back until {@link Endpoint#flush()}, so that a tick's messages leave together. A full queue or
+         * a closing connection also flushes.
+         */
         Builder manualFlush();
 
         /** Chooses who runs the agent. The default is {@link Threading#OWN_THREAD}. */

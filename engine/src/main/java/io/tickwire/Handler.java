@@ -2,7 +2,8 @@ package io.tickwire;
 
 /**
  * Receives an endpoint's events, on the thread that calls {@link Endpoint#poll}. An exception thrown here is counted
- * and logged, and polling goes on with the next event.
+ * and logged, and polling goes on with the next event; an {@link Error} is also thrown from the poll. A handler may
+ * call anything but {@code poll}.
  */
 @FunctionalInterface
 public interface Handler {

@@ -7,7 +7,7 @@ public interface Message {
     /** Returns the channel that it came on. */
     Channel channel();
 
-    /** Returns the off-heap buffer that holds the bytes, from {@link #offset()}. */
+    /** Returns the buffer that holds the bytes, from {@link #offset()}. */
     DirectBuffer buffer();
 
     /** Returns where the bytes start in {@link #buffer()}. */
@@ -23,8 +23,10 @@ public interface Message {
      * Leaves this message unread and pauses its channel on this connection, which in time slows the sender. After
      * {@link Connection#resume}, or when the connection ends, the message comes again and the rest follow. So a handler
      * whose answer is back-pressured needs no outbox.
+     *
+     * @return false if the connection has ended, so that this is the last chance to take the message
      */
-    void defer();
+    boolean defer();
 
     /** Returns a copy of the bytes. This allocates. */
     default byte[] toBytes() {

@@ -69,6 +69,11 @@ final class SimProcess extends Event implements Host, Executor, Log {
     }
 
     @Override
+    public Executor lookUps() {
+        return this;
+    }
+
+    @Override
     public Executor background() {
         return this;
     }

@@ -19,6 +19,7 @@ import io.tickwire.Connection;
 import io.tickwire.Endpoint;
 import io.tickwire.Limits;
 import io.tickwire.Receipt;
+import io.tickwire.SendResult;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -129,7 +130,9 @@ class DeliveryTest {
         for (Channel channel : List.of(ORDERED, UNORDERED, UNRELIABLE, LATEST)) {
             for (int length : new int[] {0, 1, 127, 128, whole, whole + 1, whole + 3, max - 1, max, max + 1}) {
                 pair.server.received.clear();
-                if (length > max) {
+                if (length > max && max < senderLimit) {
+                    assertThat(pair.client.offer(channel, 0, length)).isEqualTo(SendResult.TOO_LARGE);
+                } else if (length > max) {
                     assertThatThrownBy(() -> pair.client.offer(channel, 0, length))
                             .hasMessage("message length=%d must be from 0 to %d", length, max);
                 } else {

@@ -22,6 +22,9 @@ public final class SessionHeader {
     /** This datagram left right behind the one before, so their gap measures the bottleneck. */
     public static final int PAIR_SECOND = 2;
 
+    /** The sender lately turned data away for want of room, so gaps in this datagram's ACK are not the path's doing. */
+    public static final int NO_ROOM = 4;
+
     private static final int MARK = 0xC0;
 
     private SessionHeader() {}

@@ -25,7 +25,7 @@ final class AgentCycle implements Duty {
     /** Under a flood the sockets are never empty, yet silent peers must still time out. */
     private static final long MAX_READ_LAG_NS = Time.SECOND_NS;
 
-    private static final long STARVED_RETRY_NS = Time.MILLISECOND_NS;
+    private static final long HELD_UP_RETRY_NS = Time.MILLISECOND_NS;
     private static final long MAX_SLEEP_NS = 10 * Time.SECOND_NS;
     private static final int SHUTDOWN_PATIENCE = 10_000;
 
@@ -157,7 +157,7 @@ final class AgentCycle implements Duty {
         if (lane == null || !lane.outbox().hasMessages()) {
             return MAX_SLEEP_NS;
         }
-        return lane.outbox().isStarved() ? STARVED_RETRY_NS : 0;
+        return lane.outbox().isHeldUp() ? HELD_UP_RETRY_NS : 0;
     }
 
     @Override

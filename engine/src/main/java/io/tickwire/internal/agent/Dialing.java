@@ -69,7 +69,7 @@ public abstract class Dialing extends Task {
         handle.onAttention(this::onDue);
         if (target.isUnresolved()) {
             lookUpDeadlineNs = endpoint.nowNs() + endpoint.settings().nanos(Timing.CONNECT_TIMEOUT);
-            endpoint.host().background().execute(() -> lookUp(target));
+            endpoint.host().lookUps().execute(() -> lookUp(target));
             onDue();
         } else {
             dial(target);

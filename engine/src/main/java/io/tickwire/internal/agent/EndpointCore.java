@@ -88,7 +88,7 @@ public final class EndpointCore implements ServiceContext {
         pool = new BlockPool(
                 SessionContext.slotBytes(settings),
                 settings.get(Limits.MEMORY_BYTES),
-                SessionContext.reserveBlocks(settings));
+                SessionContext.messageBlocks(settings));
         doorbell = new Doorbell(network::wake);
         AgentDoor door = new AgentDoor(network::wake, host.canBlock());
         exchange = new Exchange(
@@ -130,6 +130,7 @@ public final class EndpointCore implements ServiceContext {
             }
         }
         host.close();
+        poller.onClosed();
     }
 
     @Override

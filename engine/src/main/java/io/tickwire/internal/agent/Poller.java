@@ -31,6 +31,12 @@ final class Poller {
     private final Host host;
     private final boolean runsAgent;
     private volatile boolean closing;
+    private volatile boolean closed;
+
+    /** Whether the last poll stopped at its limit. */
+    private boolean filled;
+
+    private boolean servicesFirst;
 
     Poller(Exchange exchange, Doorbell doorbell, AgentCycle agent, Host host, boolean runsAgent) {
         this.mailbox = exchange.application().mailbox();
@@ -62,7 +68,11 @@ final class Poller {
         long startNs = host.nanoTime();
         int events = 0;
         long leftNs = timeoutNs;
-        while (events == 0 && leftNs > 0 && !Thread.currentThread().isInterrupted()) {
+        boolean wasClosed = closed; // Only a close during the wait ends it, or a loop of polls would spin ever after.
+        while (events == 0
+                && leftNs > 0
+                && closed == wasClosed
+                && !Thread.currentThread().isInterrupted()) {
             await(mailbox.hasEvents() ? Math.min(leftNs, THROTTLED_WAIT_NS) : leftNs);
             events = pollOnce(handler, limit);
             leftNs = timeoutNs - (host.nanoTime() - startNs);
@@ -105,7 +115,16 @@ final class Poller {
 
     private int deliver(Handler handler, int limit) {
         doorbell.reset();
-        int events = mailbox.poll(handler, limit);
+        int events = servicesFirst ? pollServices(limit) : 0;
+        events += mailbox.poll(handler, limit - events);
+        events += servicesFirst ? 0 : pollServices(limit - events);
+        filled = events >= limit;
+        servicesFirst ^= filled; // Or steady traffic of one kind would starve the other.
+        return events;
+    }
+
+    private int pollServices(int limit) {
+        int events = 0;
         for (int i = 0; i < services.size() && events < limit; i++) {
             events += services.get(i).poll(limit - events);
         }
@@ -139,7 +158,7 @@ final class Poller {
     }
 
     long nextPollInNs() {
-        if (mailbox.hasNews()) {
+        if (filled || doorbell.hasRung()) {
             return 0;
         }
         if (!runsAgent || !enterAgent()) {
@@ -154,6 +173,12 @@ final class Poller {
 
     private boolean enterAgent() {
         return !closing && seat.tryTake();
+    }
+
+    /** Ends a poll that is waiting. */
+    void onClosed() {
+        closed = true;
+        doorbell.ring();
     }
 
     /** Shuts down an agent that has no thread, once no other thread is in it. */

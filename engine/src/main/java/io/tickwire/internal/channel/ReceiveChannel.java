@@ -76,12 +76,17 @@ public final class ReceiveChannel {
         return unreadBlocks() < windowBlocks;
     }
 
+    /** Gives up the unreliable fragments that are too far behind this one to be of its message, or late. */
+    public void keepUpWith(long sequence) {
+        reassembly.skipTo(sequence - REORDER_FRAGMENTS - framing.blocksFor(framing.maxMessageBytes()));
+    }
+
     /** Takes over unreliable data, and returns false if it is certain not to reach the handler. */
     public boolean addUnreliable(Block block) {
         if (block.isFirst() && block.isLast()) {
             return post(block, block);
         }
-        reassembly.skipTo(block.channelSequence - REORDER_FRAGMENTS - framing.blocksFor(framing.maxMessageBytes()));
+
         boolean kept = reassembly.add(block, false);
         reassembly.skipTo(wholeSequence - REORDER_FRAGMENTS);
         return kept;
@@ -146,6 +151,10 @@ public final class ReceiveChannel {
             return 0;
         }
         return nowNs - stuckSinceNs;
+    }
+
+    public void restartStuckClock() {
+        stuckSinceNs = Time.NEVER;
     }
 
     /** Gives up all that waits for missing blocks. */

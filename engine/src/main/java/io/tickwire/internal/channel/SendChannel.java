@@ -99,24 +99,28 @@ final class SendChannel {
         unsent.add(block);
     }
 
-    /** On a latest channel, discards what waits. A message that has begun goes on, or none might ever finish. */
     private void replaceUnsent() {
-        if (channel.mode() != Channel.Mode.LATEST) {
-            return;
+        if (channel.mode() == Channel.Mode.LATEST) {
+            discardDueBy(Time.NEVER, Receipt.NOT_CONFIRMED);
         }
+    }
+
+    /** Discards waiting messages wherever they stand. One that has begun goes on, or none might ever finish. */
+    void discardDueBy(long deadlineNs, Receipt fate) {
         Block block = unsent.removeAll();
         boolean begun = true;
         while (block != null) {
             Block next = block.next;
             begun &= !block.isFirst();
-            if (begun) {
+            if (begun || block.deadlineNs > deadlineNs) {
                 unsent.add(block);
             } else {
                 gate.leave(block.admittedBytes);
-                receipts.settle(block, Receipt.NOT_CONFIRMED);
+                receipts.settle(block, fate);
             }
             block = next;
         }
+        publishOldest();
     }
 
     /**
@@ -149,9 +153,13 @@ final class SendChannel {
     private Block dequeue() {
         Block block = unsent.remove();
         gate.leave(block.admittedBytes);
-        Block next = unsent.first();
-        gate.setOldestQueuedNs(next == null ? Time.NEVER : next.bornNs);
+        publishOldest();
         return block;
+    }
+
+    private void publishOldest() {
+        Block oldest = unsent.first();
+        gate.setOldestQueuedNs(oldest == null ? Time.NEVER : oldest.bornNs);
     }
 
     /** Returns when the first block expires. One that has, and waits to be dropped, needs no timer. */

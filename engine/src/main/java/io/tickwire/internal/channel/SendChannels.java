@@ -1,6 +1,7 @@
 package io.tickwire.internal.channel;
 
 import io.tickwire.Channel;
+import io.tickwire.Receipt;
 import io.tickwire.internal.exchange.ConnectionHandle;
 import io.tickwire.internal.exchange.Framing;
 import io.tickwire.internal.memory.Block;
@@ -104,6 +105,13 @@ public final class SendChannels {
             expiryNs = Math.min(expiryNs, channels[Long.numberOfTrailingZeros(rest)].expiryNs(nowNs));
         }
         return expiryNs;
+    }
+
+    /** Discards expired messages that wait behind one that has longer to live. */
+    public void sweep(long nowNs) {
+        for (long rest = waiting; rest != 0; rest &= rest - 1) {
+            channels[Long.numberOfTrailingZeros(rest)].discardDueBy(nowNs, Receipt.EXPIRED);
+        }
     }
 
     public long creditLimit(int index) {

@@ -160,7 +160,8 @@ final class DatagramWriter {
 
     private boolean send(Route to, int headerFlags, int length, int flags, long nowNs) {
         long counter = session.recovery.sent.next();
-        SessionHeader.write(buffer, headerFlags, remoteId, counter);
+        int roomFlag = session.feedback.hasTurnedAway() ? SessionHeader.NO_ROOM : 0;
+        SessionHeader.write(buffer, headerFlags | roomFlag, remoteId, counter);
         Tap tap = session.handle.tap();
         if (tap == null) {
             protection.seal(buffer, SessionHeader.BYTES, length, counter);

@@ -37,6 +37,7 @@ final class Feedback {
     private final CounterWindow accepted;
     private boolean anyAccepted;
     private long largestArrivalNs;
+    private long lastTurnedAway = Long.MIN_VALUE;
 
     private long bitsetFloor;
     private long nextBitsetFloor;
@@ -58,7 +59,9 @@ final class Feedback {
     /** Takes a datagram whose frames have been read; a refused one is left out of the bitset. */
     void onDatagram(Datagram datagram, long counter, boolean eliciting, boolean refused, long nowNs) {
         boolean inOrder = counter == accepted.largest() + 1;
-        if (!refused) {
+        if (refused) {
+            lastTurnedAway = Math.max(lastTurnedAway, counter);
+        } else {
             largestArrivalNs = counter > accepted.largest() ? datagram.arrivalNs : largestArrivalNs;
             accepted.add(counter);
             anyAccepted = true;
@@ -76,6 +79,11 @@ final class Feedback {
         if (!inOrder || SessionHeader.has(datagram.buffer, SessionHeader.ACK_NOW)) {
             schedule.hurry();
         }
+    }
+
+    /** Tells whether an ACK's bitset may still reach back to a datagram that was turned away. */
+    boolean hasTurnedAway() {
+        return lastTurnedAway >= bitsetFloor - AckFrame.WORD_BITS;
     }
 
     void onReport(int ackNumber, long arrivalNs) {

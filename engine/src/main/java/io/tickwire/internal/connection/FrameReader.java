@@ -61,8 +61,7 @@ final class FrameReader {
         UnsafeBuffer buffer = datagram.buffer;
         switch (type) {
             case Frames.ACK -> {
-                return onCumulativeAck(buffer, offset, nowNs)
-                        && session.recovery.onAck(buffer, offset, datagram.arrivalNs, nowNs);
+                return onCumulativeAck(buffer, offset, nowNs) && session.recovery.onAck(datagram, offset, nowNs);
             }
             case Frames.LIGHT_ACK -> {
                 return onCumulativeAck(buffer, offset, nowNs);

@@ -44,7 +44,7 @@ final class Incoming {
     Incoming(Session session, Framing framing, int windowBlocks, long firstSequence) {
         this.session = session;
         this.counters = session.context.counters;
-        this.account = session.handle.account().another(); // Or two ends full of sends would wait for each other.
+        this.account = session.handle.account().forReceiving();
         this.framing = framing;
         messageBlocks = framing.blocksFor(framing.maxMessageBytes());
         window = new ReceiveWindow(firstSequence, windowBlocks, session.rtt);
@@ -78,9 +78,9 @@ final class Incoming {
         if (window.isBeyondWindow(sequence) || !channel.hasCreditFor(channelSequence)) {
             return refuse(counters.droppedBeyondWindow);
         }
-        boolean whole = (DataFrame.flags(buffer, offset) & DataFrame.WHOLE) == DataFrame.WHOLE;
-        Block block = copy(datagram, offset, hasRoomFor(sequence, whole, channel));
+        Block block = copy(datagram, offset, hasRoomFor(sequence, isWhole(buffer, offset), channel));
         if (block == null) {
+            excuseSlowReader();
             return refuse(counters.droppedNoMemory);
         }
         block.channelSequence = channelSequence;
@@ -112,6 +112,20 @@ final class Incoming {
         return true;
     }
 
+    /**
+     * While this connection's memory waits for the application, a message that stays unfinished is not the peer's
+     * fault.
+     */
+    private void excuseSlowReader() {
+        boolean behind = false;
+        for (ReceiveChannel channel : channels) {
+            behind |= !channel.isReadUp();
+        }
+        for (int i = 0; behind && i < channels.length; i++) {
+            channels[i].restartStuckClock();
+        }
+    }
+
     private boolean hasUnfinishedMessage() {
         for (ReceiveChannel channel : channels) {
             if (channel.isReliable() && channel.isMidMessage()) {
@@ -134,6 +148,11 @@ final class Incoming {
             return refuse(counters.droppedInvalidFrame);
         }
         ReceiveChannel channel = channels[index];
+        long fragment = 0;
+        if (!isWhole(buffer, offset)) { // Also if it is refused, or its 16 bits would in time be widened wrongly.
+            fragment = DataFrame.channelSequence(buffer, offset, channel.expectedSequence());
+            channel.keepUpWith(fragment);
+        }
         if (!channel.hasRoom()) {
             return refuse(counters.droppedBeyondWindow);
         }
@@ -142,10 +161,12 @@ final class Incoming {
             return refuse(counters.droppedNoMemory);
         }
         block.counter = counter;
-        if (!block.isFirst() || !block.isLast()) {
-            block.channelSequence = DataFrame.channelSequence(buffer, offset, channel.expectedSequence());
-        }
+        block.channelSequence = fragment;
         return channel.addUnreliable(block);
+    }
+
+    private static boolean isWhole(DirectBuffer buffer, int offset) {
+        return (DataFrame.flags(buffer, offset) & DataFrame.WHOLE) == DataFrame.WHOLE;
     }
 
     /** Takes a drop request. Returns false if it was turned away. */
@@ -182,7 +203,7 @@ final class Incoming {
             return false;
         }
         return (flags & DataFrame.PACKED) == 0
-                || ((flags & DataFrame.WHOLE) == DataFrame.WHOLE
+                || (isWhole(buffer, offset)
                         && PackedMessages.areWellFormed(buffer, start, start + length, framing.maxMessageBytes()));
     }
 

@@ -202,6 +202,7 @@ public final class NativeSession extends Session {
     protected int transmit(long nowNs, int budget, boolean bulkAllowed) {
         if (nowNs >= upkeepDueNs) {
             upkeepDueNs = nowNs + UPKEEP_PERIOD_NS;
+            outgoing.sweep(nowNs);
             checkProgress(nowNs);
             if (isEnded()) {
                 return 0;

@@ -2,7 +2,9 @@ package io.tickwire.internal.connection;
 
 import io.tickwire.Receipt;
 import io.tickwire.codec.session.AckFrame;
+import io.tickwire.codec.session.SessionHeader;
 import io.tickwire.internal.exchange.LiveStats;
+import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.memory.BlockQueue;
 import io.tickwire.internal.reliability.BlackHoleDetector;
@@ -48,6 +50,9 @@ final class Recovery {
 
     /** What was sent before this went to an address that the peer had left, and says nothing about the new path. */
     private long pathStartNs;
+
+    /** Datagrams that are missing up to this one may have arrived and found no room. */
+    private long turnedAwayUpTo = Long.MIN_VALUE;
 
     Recovery(NativeSession session, long firstCounter) {
         this.session = session;
@@ -98,13 +103,18 @@ final class Recovery {
     }
 
     /** Takes an ACK frame's bitset. Returns false if it names a datagram that was never sent. */
-    boolean onAck(DirectBuffer buffer, int offset, long arrivalNs, long nowNs) {
+    boolean onAck(Datagram datagram, int offset, long nowNs) {
+        DirectBuffer buffer = datagram.buffer;
         long largest = AckFrame.largestCounter(buffer, offset, sent.next());
         if (largest >= sent.next()) {
             return false;
         }
         if (largest >= sent.first() && !sent.hasAny(largest, SentDatagrams.ACKNOWLEDGED)) {
-            onRoundTrip(sent.sentNs(largest), AckFrame.heldNs(buffer, offset), arrivalNs, nowNs);
+            onRoundTrip(sent.sentNs(largest), AckFrame.heldNs(buffer, offset), datagram.arrivalNs, nowNs);
+        }
+        if (SessionHeader.has(buffer, SessionHeader.NO_ROOM)) {
+            turnedAwayUpTo = Math.max(turnedAwayUpTo, largest);
+            window.excuseDelay(nowNs);
         }
         long lowest = largest - (long) AckFrame.wordCount(buffer, offset) * AckFrame.WORD_BITS;
         for (long counter = Math.max(lowest, sent.first()); counter <= largest; counter++) {
@@ -189,6 +199,12 @@ final class Recovery {
     }
 
     private void countLoss(long counter, long nowNs) {
+        if (counter <= turnedAwayUpTo) {
+            if (sent.blocksStart(counter) < sent.blocksEnd(counter)) { // Or resends would go on at the full pace.
+                session.congestion.onLost(sent.bytes(counter), sent.sentNs(counter), nowNs);
+            }
+            return;
+        }
         loss.onFate(true);
         blackHole.onLost(sent.bytes(counter), nowNs);
         session.context.counters.datagramsLost.incrementAndGet();

@@ -125,6 +125,9 @@ public abstract class Session extends Task implements Intake {
         checkLifetime(nowNs);
         if (!isEnded()) {
             sent = transmit(nowNs, budget, bulkAllowed);
+            if (isClosing()) {
+                handle.resumeRefusedChannels();
+            }
             Channel stuck = isClosing() ? null : writability.check(nowNs);
             if (stuck != null) {
                 end(CloseReason.Cause.TOO_SLOW, "channel " + stuck + " stayed back-pressured", nowNs);

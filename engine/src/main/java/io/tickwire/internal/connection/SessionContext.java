@@ -25,8 +25,6 @@ public final class SessionContext {
     /** Room for the gaps of one NAK, as pairs of first and last. */
     private static final int NAK_RANGES = 64;
 
-    private static final int RESERVE_DIVISOR = 16;
-
     public final Settings settings;
     public final Exchange exchange;
     public final Scheduler scheduler;
@@ -78,13 +76,12 @@ public final class SessionContext {
         return Math.max(receiveStartNs, datagram.arrivalNs);
     }
 
-    /** Returns the pool's reserve: a part of it, and the largest message from a peer with the smallest datagrams. */
-    public static int reserveBlocks(Settings settings) {
+    /** Returns the blocks of the largest message, for a peer with the smallest datagrams. */
+    public static int messageBlocks(Settings settings) {
         int maxMessageBytes = settings.get(Limits.MAX_MESSAGE_BYTES);
         Framing smallest =
                 NativeSession.framing(Limits.DATAGRAM_BYTES.defaultValue(), Protection.MAX_TAG_BYTES, maxMessageBytes);
-        long poolBlocks = settings.get(Limits.MEMORY_BYTES) / slotBytes(settings);
-        return (int) (poolBlocks / RESERVE_DIVISOR) + smallest.blocksFor(maxMessageBytes);
+        return smallest.blocksFor(maxMessageBytes);
     }
 
     /** Returns the size of a pooled block: enough for this endpoint's datagrams and for an Ethernet frame's. */

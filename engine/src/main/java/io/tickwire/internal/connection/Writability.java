@@ -37,9 +37,12 @@ final class Writability {
                 refusedSinceNs[index] = nowNs;
             }
             Channel channel = handle.channels().get(index);
-            if (handle.gate(index).isHalfEmpty()) {
+            boolean halfEmpty = handle.gate(index).isHalfEmpty();
+            if (halfEmpty) {
                 dueNs = Math.min(dueNs, nowNs + RECHECK_NS);
-            } else if (slowPeerTimeoutNs > 0 && channel.priority() > 0) {
+            }
+            boolean ownFault = !halfEmpty || !handle.account().holdsFew();
+            if (ownFault && slowPeerTimeoutNs > 0 && channel.priority() > 0) {
                 dueNs = Math.min(dueNs, refusedSinceNs[index] + slowPeerTimeoutNs);
                 if (dueNs <= nowNs) {
                     return channel;

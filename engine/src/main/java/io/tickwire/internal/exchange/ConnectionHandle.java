@@ -33,7 +33,7 @@ public final class ConnectionHandle implements Connection, Tap.Holder {
         SHUT
     }
 
-    private final Exchange exchange;
+    final Exchange exchange;
     private final ChannelTable channels;
     private final long id;
     private final ChannelGate[] gates;
@@ -66,7 +66,7 @@ public final class ConnectionHandle implements Connection, Tap.Holder {
         id = exchange.addConnection();
         account = new MemoryAccount(exchange.pool);
         gates = new ChannelGate[channels.size()];
-        Arrays.setAll(gates, i -> new ChannelGate(exchange.channelQueueBytes));
+        Arrays.setAll(gates, i -> new ChannelGate(exchange.queueBytes(channels.get(i))));
         stats = new LiveStats(channels, gates, exchange.clock);
         inboxes = new Inboxes(this, channels, exchange);
     }
@@ -94,7 +94,10 @@ public final class ConnectionHandle implements Connection, Tap.Holder {
         int index = channels.indexOf(channel);
         boolean open = isOpen(); // Read first: the framing is final only once the connection is open.
         Framing sizes = framing;
-        sizes.check(length, timeToLiveNs);
+        sizes.check(length, exchange.maxMessageBytes, timeToLiveNs);
+        if (length > sizes.maxMessageBytes()) {
+            return tooLarge();
+        }
         boolean small = length <= sizes.maxUnfragmentedBytes();
         SendResult result = admit(index, open, length, small ? 1 : sizes.blocksFor(length));
         if (result != SendResult.QUEUED) {
@@ -151,7 +154,12 @@ public final class ConnectionHandle implements Connection, Tap.Holder {
         QueueClaim space = (QueueClaim) claim;
         space.requireUnused();
         boolean open = isOpen();
-        Require.between("claim length", length, 0, maxUnfragmentedBytes());
+        if (length < 0 || length > Math.min(exchange.datagramBytes, exchange.maxMessageBytes)) {
+            Require.between("claim length", length, 0, maxUnfragmentedBytes());
+        }
+        if (length > maxUnfragmentedBytes()) {
+            return tooLarge();
+        }
         SendResult result = admit(index, open, length, 1);
         if (result != SendResult.QUEUED) {
             return result;
@@ -178,6 +186,11 @@ public final class ConnectionHandle implements Connection, Tap.Holder {
 
     private boolean hasMemory(int index, int blocks) {
         return account.hasRoomToSend(blocks, channels.get(index).priority() == 0);
+    }
+
+    private SendResult tooLarge() {
+        exchange.sendsTooLarge.incrementAndGet();
+        return SendResult.TOO_LARGE;
     }
 
     private SendResult withdraw(int index, int length) {
@@ -345,6 +358,13 @@ public final class ConnectionHandle implements Connection, Tap.Holder {
         Masks.clear(refusedChannels, index);
         inboxes.postWritable(index);
         return true;
+    }
+
+    /** No writable event comes to a closing connection, so a handler that waits for one must be woken otherwise. */
+    public void resumeRefusedChannels() {
+        for (long rest = Masks.take(refusedChannels); rest != 0; rest &= rest - 1) {
+            inboxes.resume(Long.numberOfTrailingZeros(rest));
+        }
     }
 
     public boolean hasQueuedReliableData() {

@@ -35,6 +35,7 @@ final class Delivery implements Message {
     private int offset;
     private int length;
     private long arrivalNs;
+    private boolean mayDefer;
     private boolean deferred;
 
     /** An Error from a handler, such as a test's failed assertion. It is thrown once the poll has tidied up. */
@@ -62,7 +63,7 @@ final class Delivery implements Message {
     }
 
     /** Delivers the next message that starts in {@code block}, and tells whether the handler took it. */
-    boolean message(ConnectionHandle connection, Block block) {
+    boolean message(ConnectionHandle connection, Block block, boolean live) {
         UnsafeBuffer bytes = block.isLast() ? block.bytes : join(block);
         if (block.isLast()) {
             length = block.isPacked() ? PackedMessages.length(bytes, block.readPosition) : block.length;
@@ -72,12 +73,16 @@ final class Delivery implements Message {
         buffer = bytes;
         channel = connection.channels().get(block.channel);
         deferred = false;
+        mayDefer = live;
         try {
             connection.inboxes().reader(handler).onMessage(connection, this);
         } catch (Throwable thrown) {
             onThrown(thrown);
         }
-        return !deferred;
+        if (deferred && !live) {
+            connection.exchange.deferredTooLate.incrementAndGet();
+        }
+        return !deferred || !live;
     }
 
     private UnsafeBuffer join(Block first) {
@@ -87,7 +92,7 @@ final class Delivery implements Message {
         for (Block block = first; ; block = requireNonNull(block.next)) {
             if (length + block.length > whole.capacity()) {
                 int capacity = BitUtil.findNextPositivePowerOfTwo(length + block.length);
-                UnsafeBuffer grown = new UnsafeBuffer(ByteBuffer.allocateDirect(capacity));
+                UnsafeBuffer grown = new UnsafeBuffer(allocate(capacity));
                 grown.putBytes(0, whole, 0, length);
                 whole = grown;
             }
@@ -97,6 +102,14 @@ final class Delivery implements Message {
             if (block.isLast()) {
                 return whole;
             }
+        }
+    }
+
+    private static ByteBuffer allocate(int capacity) {
+        try {
+            return ByteBuffer.allocateDirect(capacity);
+        } catch (OutOfMemoryError noDirectMemory) { // The pool may have grown right up to the JVM's cap.
+            return ByteBuffer.allocate(capacity);
         }
     }
 
@@ -178,7 +191,8 @@ final class Delivery implements Message {
     }
 
     @Override
-    public void defer() {
+    public boolean defer() {
         deferred = true;
+        return mayDefer;
     }
 }

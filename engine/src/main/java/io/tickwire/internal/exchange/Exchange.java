@@ -1,5 +1,6 @@
 package io.tickwire.internal.exchange;
 
+import io.tickwire.Channel;
 import io.tickwire.Endpoint;
 import io.tickwire.Limits;
 import io.tickwire.internal.memory.BlockPool;
@@ -16,11 +17,15 @@ public final class Exchange {
     final BlockPool pool;
     final EngineClock clock;
     final Endpoint endpoint;
-    final int channelQueueBytes;
+
     final int maxMessageBytes;
     final int inboundMessagesPerSecond;
+    final int datagramBytes;
     final AtomicLong sendsBackPressured;
+    final AtomicLong sendsTooLarge;
+    final AtomicLong deferredTooLate;
 
+    private final int channelQueueBytes;
     private final AtomicLong lastId = new AtomicLong();
     private final AtomicInteger connectionCount = new AtomicInteger();
     private final AgentSeat seat = new AgentSeat();
@@ -48,12 +53,23 @@ public final class Exchange {
         this.door = door;
         this.onCallbackError = onCallbackError;
         sendsBackPressured = counters.named("sends_back_pressured");
+        sendsTooLarge = counters.named("sends_too_large");
+        deferredTooLate = counters.named("dropped_deferred");
+        datagramBytes = settings.get(Limits.DATAGRAM_BYTES);
         channelQueueBytes = settings.get(Limits.CHANNEL_QUEUE_BYTES);
         maxMessageBytes = settings.get(Limits.MAX_MESSAGE_BYTES);
         inboundMessagesPerSecond = settings.get(Limits.INBOUND_MESSAGES_PER_SECOND);
         application = new Lane(
                 new Outbox(settings.get(Limits.SEND_QUEUE_BYTES), manualFlush, door),
                 new Mailbox(clock, wakePoller, onCallbackError));
+    }
+
+    /**
+     * A latest channel has room beyond a message begun and one waiting, or it would keep the old and refuse the new.
+     */
+    int queueBytes(Channel channel) {
+        int messageBytes = maxMessageBytes + ChannelGate.MESSAGE_OVERHEAD_BYTES;
+        return channelQueueBytes + (channel.mode() == Channel.Mode.LATEST ? 2 * messageBytes : 0);
     }
 
     public Lane application() {

@@ -25,9 +25,9 @@ public record Framing(int blockBytes, Style style, int maxMessageBytes) {
         return style == Style.PACKED;
     }
 
-    /** Refuses a message that the wire cannot carry. */
-    void check(int length, long timeToLiveNs) {
-        Require.between("message length", length, packed() ? 0 : 1, maxMessageBytes);
+    /** Refuses a message that the wire or this end's own limit rules out. */
+    void check(int length, int ownMaxBytes, long timeToLiveNs) {
+        Require.between("message length", length, packed() ? 0 : 1, ownMaxBytes);
         if (style == Style.STREAM && timeToLiveNs != 0) {
             throw new IllegalArgumentException("the bytes of a stream cannot have a time to live");
         }

@@ -1,5 +1,7 @@
 package io.tickwire.internal.exchange;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tickwire.CloseReason;
 import io.tickwire.codec.session.PackedMessages;
 import io.tickwire.internal.memory.Block;
@@ -36,6 +38,9 @@ final class Inbox {
 
     // The poller's own.
     private final BlockQueue pending = new BlockQueue();
+    /** Apart, so that none waits behind messages that a rate limit holds back. */
+    private final BlockQueue receipts = new BlockQueue();
+
     private final TokenBucket allowance = new TokenBucket();
     private @Nullable BlockQueue[] deferred = new BlockQueue[0];
     private long pausedChannels;
@@ -80,6 +85,7 @@ final class Inbox {
     boolean hasEvents() {
         return !closeTold
                 && (!pending.isEmpty()
+                        || !receipts.isEmpty()
                         || posted.get() != null
                         || (writableChannels | postedWritable.get() | postedResumes.get()) != 0
                         || opened != openTold
@@ -96,7 +102,8 @@ final class Inbox {
             delivery.writable(handle, Long.numberOfTrailingZeros(writableChannels));
             count++;
         }
-        count += deliverBlocks(delivery, limit - count, ending == null);
+        count += deliverReceipts(delivery, limit - count);
+        count += deliverMessages(delivery, limit - count, ending == null);
         if (ending != null && !closeTold && count < limit && pending.isEmpty()) {
             closeTold = true;
             beforeClose.run();
@@ -131,25 +138,36 @@ final class Inbox {
             oldest = block;
             block = older;
         }
-        pending.addChain(oldest);
+        while (oldest != null) {
+            Block newer = oldest.next;
+            (oldest.receipt == null ? pending : receipts).add(oldest);
+            oldest = newer;
+        }
     }
 
-    private int deliverBlocks(Delivery delivery, int limit, boolean mayDefer) {
+    private int deliverReceipts(Delivery delivery, int limit) {
+        int count = 0;
+        for (Block block = receipts.first(); block != null && count < limit; block = receipts.first()) {
+            delivery.receipt(handle, block.channel, block.tag(block.readPosition++), requireNonNull(block.receipt));
+            count++;
+            if (block.readPosition == block.tagCount) {
+                receipts.remove().release();
+            }
+        }
+        return count;
+    }
+
+    /** Once the connection has ended nothing is held back, or its close event and its memory could wait for hours. */
+    private int deliverMessages(Delivery delivery, int limit, boolean live) {
         int count = 0;
         for (Block block = pending.first(); block != null && count < limit; block = pending.first()) {
-            if (block.receipt != null) {
-                delivery.receipt(handle, block.channel, block.tag(block.readPosition++), block.receipt);
-                count++;
-                if (block.readPosition == block.tagCount) {
-                    pending.remove().release();
-                }
-            } else if ((pausedChannels >>> block.channel & 1) != 0) {
+            if ((pausedChannels >>> block.channel & 1) != 0) {
                 deferred(block.channel).add(pending.remove());
-            } else if (messagesPerSecond > 0 && !takeAllowance(delivery.nowNs())) {
+            } else if (live && messagesPerSecond > 0 && !takeAllowance(delivery.nowNs())) {
                 break;
             } else {
                 count++;
-                if (delivery.message(handle, block) || !mayDefer) {
+                if (delivery.message(handle, block, live)) {
                     skipMessage(block, delivery.length());
                 } else {
                     pausedChannels |= 1L << block.channel;

@@ -25,6 +25,9 @@ public final class Mailbox implements SystemMailbox {
     private final Delivery delivery;
     private final Runnable wakePoller;
 
+    /** Whether calls get the event that is left over when a limit is halved. */
+    private int oddEvent;
+
     Mailbox(EngineClock clock, Runnable wakePoller, Consumer<Throwable> onCallbackError) {
         this.delivery = new Delivery(clock, onCallbackError);
         this.wakePoller = wakePoller;
@@ -58,7 +61,8 @@ public final class Mailbox implements SystemMailbox {
     @Override
     public int poll(Handler handler, int limit) {
         delivery.begin(handler);
-        int count = pollCalls(limit / 2); // Half at most, so that a rush of joins leaves room for players.
+        oddEvent ^= 1;
+        int count = pollCalls(limit / 2 + (limit & oddEvent)); // Half, so that a rush of joins leaves room for players.
         count += pollInboxes(limit - count);
         count += pollCalls(limit - count);
         delivery.end();
@@ -99,11 +103,6 @@ public final class Mailbox implements SystemMailbox {
 
     @Override
     public boolean hasEvents() {
-        return hasNews() || !line.isEmpty();
-    }
-
-    /** Tells whether something was posted since the last poll. Any thread may call. */
-    public boolean hasNews() {
-        return !arrivals.isEmpty() || !calls.isEmpty();
+        return !arrivals.isEmpty() || !calls.isEmpty() || !line.isEmpty();
     }
 }

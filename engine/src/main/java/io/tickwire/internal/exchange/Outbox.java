@@ -33,6 +33,8 @@ public final class Outbox {
     /** In place of a length: the tag field holds the id of a chain's first block. */
     private static final int CHAIN = -1;
 
+    private static final int PATIENT_READS = 256;
+
     /** Takes the messages, on the agent. */
     public interface Reader {
         /** Returns false to leave the message in the ring, for lack of memory. */
@@ -51,6 +53,7 @@ public final class Outbox {
     private @Nullable Reader reader;
     private long readableIndex;
     private boolean starved;
+    private int fruitlessReads;
 
     Outbox(int capacityBytes, boolean manualFlush, AgentDoor door) {
         this.manualFlush = manualFlush;
@@ -115,9 +118,9 @@ public final class Outbox {
         return readablePosition() > ring.consumerPosition();
     }
 
-    /** Tells whether the last {@link #read} stopped for lack of memory. */
-    public boolean isStarved() {
-        return starved;
+    /** Tells whether reading is held up for more than a moment: by a lack of memory, or by a claim left open. */
+    public boolean isHeldUp() {
+        return starved || fruitlessReads >= PATIENT_READS;
     }
 
     /** Passes on all that is flushed, and returns the number of messages. */
@@ -135,6 +138,7 @@ public final class Outbox {
             }
             position = ring.consumerPosition();
         }
+        fruitlessReads = count == 0 && position < limit ? Math.min(fruitlessReads + 1, PATIENT_READS) : 0;
         return count;
     }
 

@@ -43,8 +43,12 @@ public final class QueueClaim implements Claim {
     @Override
     public void commit(int length, long tag) {
         Outbox held = held();
-        Require.between("length", length, 0, view.capacity());
-        letGo(view.capacity() - length);
+        int claimed = view.capacity();
+        if (length < 0 || length > claimed) {
+            abort();
+            Require.between("length", length, 0, claimed);
+        }
+        letGo(claimed - length);
         held.commit(index, length, tag);
     }
 
@@ -53,6 +57,13 @@ public final class QueueClaim implements Claim {
         Outbox held = held();
         letGo(view.capacity() + ChannelGate.MESSAGE_OVERHEAD_BYTES);
         held.abort(index);
+    }
+
+    @Override
+    public void close() {
+        if (outbox != null) {
+            abort();
+        }
     }
 
     private Outbox held() {

@@ -24,10 +24,13 @@ public interface Host extends AutoCloseable {
     /** Opens the endpoint's network. Called once. */
     Network openNetwork(Settings settings, Counters counters);
 
-    /** Runs slow work, such as key agreement and name look-ups, off the agent, one task at a time. */
+    /** Runs slow work, such as key agreement, off the agent, one task at a time. */
     Executor background();
 
-    /** Resolves a host name. Blocks, so it belongs in {@link #background()}. */
+    /** Runs name look-ups, which may hang, and so must not hold up the {@link #background()}. */
+    Executor lookUps();
+
+    /** Resolves a host name. Blocks, so it belongs in {@link #lookUps()}. */
     InetAddress resolve(String hostName) throws UnknownHostException;
 
     /** Runs a duty on a thread of its own, or as a step of the simulator, until the runner is closed. */
@@ -36,7 +39,7 @@ public interface Host extends AutoCloseable {
     /** Tells whether a caller may sleep while waiting for a duty; in the simulator nothing would happen meanwhile. */
     boolean canBlock();
 
-    /** Stops the background thread. */
+    /** Stops the background threads. */
     @Override
     void close();
 

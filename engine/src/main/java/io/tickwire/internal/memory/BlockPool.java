@@ -17,10 +17,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BlockPool {
     private static final int SLAB_BLOCKS = 64;
+    private static final int RESERVE_DIVISOR = 16;
     private static final int NONE = -1;
     private static final long ID_MASK = 0xFFFF_FFFFL;
 
+    /** The account that last sent from the reserve. */
+    volatile @Nullable MemoryAccount borrower;
+
     private final int blockBytes;
+    private final int messageBlocks;
     private final int reserveBlocks;
     private final AtomicReferenceArray<Block[]> slabs;
     private final AtomicInteger slabCount = new AtomicInteger();
@@ -35,12 +40,17 @@ public final class BlockPool {
         this(minBlockBytes, limitBytes, 0);
     }
 
-    /** Makes a pool with a reserve, which is in nobody's share. */
-    public BlockPool(int minBlockBytes, long limitBytes, int reserveBlocks) {
-        this.reserveBlocks = reserveBlocks;
+    /** Makes a pool whose reserve is in nobody's share: a part of the whole, and two messages of this many blocks. */
+    public BlockPool(int minBlockBytes, long limitBytes, int messageBlocks) {
+        this.messageBlocks = messageBlocks;
         blockBytes = BitUtil.align(minBlockBytes, BitUtil.CACHE_LINE_LENGTH);
         slabLimit = (int) Math.max(1, limitBytes / blockBytes / SLAB_BLOCKS);
         slabs = new AtomicReferenceArray<>(slabLimit);
+        reserveBlocks = messageBlocks == 0 ? 0 : slabLimit * SLAB_BLOCKS / RESERVE_DIVISOR + 2 * messageBlocks;
+    }
+
+    int messageBlocks() {
+        return messageBlocks;
     }
 
     public int freeBlocks() {

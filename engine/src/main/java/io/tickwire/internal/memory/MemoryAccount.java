@@ -5,32 +5,55 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The share of the pool for one direction of one connection: it may hold as many blocks as are still spare. So n greedy
- * peers tend to 1/(n+1) of them each. Peers that never give any back can use them all up, so a reserve is kept for
- * those that hold only a few. Any thread may call.
+ * peers tend to 1/(n+1) of them each. Peers that never give any back can use them all up, so the pool has a reserve:
+ * for those that hold only a few, for one message to be finished, and for one to be sent. Any thread may call.
  */
 public final class MemoryAccount {
     private static final int FEW_BLOCKS = 8;
 
     private final BlockPool pool;
+    private final int floorBlocks;
     private final AtomicInteger held = new AtomicInteger();
 
     public MemoryAccount(BlockPool pool) {
-        this.pool = pool;
+        this(pool, 0);
     }
 
-    /** Returns a further share of the same pool. */
-    public MemoryAccount another() {
-        return new MemoryAccount(pool);
+    private MemoryAccount(BlockPool pool, int floorBlocks) {
+        this.pool = pool;
+        this.floorBlocks = floorBlocks;
+    }
+
+    /**
+     * Returns a share for what arrives. It is apart, or two ends full of sends would wait for each other. It leaves
+     * room to send one message, since a handler may need to answer before it lets go of anything.
+     */
+    public MemoryAccount forReceiving() {
+        return new MemoryAccount(pool, pool.messageBlocks());
+    }
+
+    public boolean holdsFew() {
+        return held.get() <= FEW_BLOCKS;
     }
 
     public boolean hasRoomFor(int blocks) {
         int wanted = held.get() + blocks;
-        return wanted <= (wanted <= FEW_BLOCKS ? pool.freeBlocks() : pool.spareBlocks());
+        return wanted <= (wanted <= FEW_BLOCKS ? pool.freeBlocks() - floorBlocks : pool.spareBlocks());
     }
 
     /** Bulk data gets half the share, so that it never takes the room of the same connection's game messages. */
     public boolean hasRoomToSend(int blocks, boolean bulk) {
-        return hasRoomFor(bulk ? blocks + held.get() : blocks);
+        return hasRoomFor(bulk ? blocks + held.get() : blocks) || (held.get() == 0 && takeTurnAtReserve(blocks));
+    }
+
+    /** One at a time, so that peers who take nothing cannot use up the reserve. A race costs one message more. */
+    private boolean takeTurnAtReserve(int blocks) {
+        MemoryAccount borrower = pool.borrower;
+        if (blocks > pool.freeBlocks() || (borrower != null && !borrower.holdsFew())) {
+            return false;
+        }
+        pool.borrower = this;
+        return true;
     }
 
     /** Tells whether there is room for a block that frees others, and so may go to twice the share. */
@@ -40,7 +63,7 @@ public final class MemoryAccount {
 
     /** Tells whether the pool has more than this many free. */
     public boolean leavesFree(int blocks) {
-        return pool.freeBlocks() > blocks;
+        return pool.freeBlocks() - floorBlocks > blocks;
     }
 
     /** Takes a block whatever the share, or returns null if the pool is empty. */

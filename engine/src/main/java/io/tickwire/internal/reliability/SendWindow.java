@@ -49,9 +49,14 @@ public final class SendWindow {
         return (int) (next - first());
     }
 
-    /** Returns since when the first block has been the same one. */
+    /** Returns since when the first block has been the same one, with no reason given. */
     public long progressNs() {
         return progressNs;
+    }
+
+    /** Notes that the peer has said why the window does not move. */
+    public void excuseDelay(long nowNs) {
+        progressNs = nowNs;
     }
 
     public void add(Block block, long nowNs) {

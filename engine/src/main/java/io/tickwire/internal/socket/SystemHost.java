@@ -24,8 +24,9 @@ public final class SystemHost implements Host {
 
     private final RandomGenerator random = new SecureRandom();
     private final ExecutorService background = lazyThread("tickwire-background");
+    private final ExecutorService lookUps = lazyThread("tickwire-look-up");
 
-    // The log has its own thread, so that a slow appender and a slow name look-up cannot hold each other up.
+    // The log has its own thread, so that a slow appender holds nothing else up.
     private final ExecutorService logWriter = lazyThread("tickwire-log");
     private final Log log = new ThrottledLog(System.getLogger("io.tickwire"), logWriter, System::nanoTime);
 
@@ -76,6 +77,11 @@ public final class SystemHost implements Host {
     }
 
     @Override
+    public Executor lookUps() {
+        return lookUps;
+    }
+
+    @Override
     public InetAddress resolve(String hostName) throws UnknownHostException {
         try {
             return InetAddress.getByName(hostName);
@@ -100,6 +106,7 @@ public final class SystemHost implements Host {
     @Override
     public void close() {
         background.shutdown();
+        lookUps.shutdown();
         logWriter.shutdown();
     }
 }

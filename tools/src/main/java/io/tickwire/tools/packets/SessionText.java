@@ -32,11 +32,12 @@ final class SessionText {
     /** Returns the header's line, and then those of the frames. */
     List<String> describe(DirectBuffer in, boolean whole) {
         String header = format(
-                "session id=%08x counter=%d%s%s",
+                "session id=%08x counter=%d%s%s%s",
                 SessionHeader.connectionId(in),
                 counter(in),
                 flag(SessionHeader.has(in, SessionHeader.ACK_NOW), "ack-now"),
-                flag(SessionHeader.has(in, SessionHeader.PAIR_SECOND), "pair-second"));
+                flag(SessionHeader.has(in, SessionHeader.PAIR_SECOND), "pair-second"),
+                flag(SessionHeader.has(in, SessionHeader.NO_ROOM), "no-room"));
         if (!whole) {
             return List.of(header);
         }
