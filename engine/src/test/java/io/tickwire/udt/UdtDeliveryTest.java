@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tickwire.Channel;
 import io.tickwire.Limits;
 import io.tickwire.SendResult;
+import io.tickwire.codec.udt.UdtAck;
 import io.tickwire.codec.udt.UdtDrop;
 import io.tickwire.codec.udt.UdtHeader;
 import io.tickwire.internal.connection.SessionContext;
@@ -17,7 +18,9 @@ import io.tickwire.transfer.Transfers;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -163,6 +166,23 @@ class UdtDeliveryTest {
         pair.server.polling = true;
         pair.sim.runUntil(() -> pair.server.messages.size() == 300, ofSeconds(10));
         pair.server.assertReceivedPatterned(300);
+    }
+
+    /** libudt acknowledges each sequence once, so it neither repeats that it is full nor says when it has room. */
+    @Test
+    void shouldOutwaitAPausedReaderThatSaysOnlyOnceThatItIsFull() {
+        SimPair pair = new SimPair(builder -> builder.set(Udt.FLOW_WINDOW_PACKETS, 64), builder -> builder);
+        pair.connect(Udt.Mode.MESSAGE);
+        Set<Long> acknowledged = new HashSet<>();
+        pair.serverHost.uplink().dropIf(d -> is(d, UdtHeader.ACK) && !acknowledged.add(UdtAck.sequence(d.buffer(), 0)));
+        pair.serverHost.every(ofSeconds(1), () -> pair.server.sendPatterned(1));
+        pair.server.polling = false;
+        pair.client.sendPatterned(100);
+        pair.sim.runFor(ofSeconds(60));
+        assertThat(pair.client.closes).isEmpty();
+        pair.server.polling = true;
+        pair.sim.runUntil(() -> pair.server.messages.size() == 100, ofSeconds(10));
+        pair.server.assertReceivedPatterned(100);
     }
 
     @Test

@@ -214,7 +214,8 @@ final class UdtSender {
 
     /** Returns since when the peer has had room for data and acknowledged none, or {@link Time#NEVER}. */
     long waitingSinceNs() {
-        return window.size() == 0 ? Time.NEVER : Math.max(window.progressNs(), Math.max(noRoomNs, reopenedNs));
+        // libudt says only once that it is full, however long its reader pauses.
+        return window.size() == 0 || noRoomNs != 0 ? Time.NEVER : Math.max(window.progressNs(), reopenedNs);
     }
 
     /** Only progress puts the timer off. Were any packet to, a peer that keeps talking could stall us for good. */
