@@ -62,6 +62,11 @@ final class ConnectionLink implements Link {
     }
 
     @Override
+    public boolean isUnused() {
+        return !used;
+    }
+
+    @Override
     public boolean closedUnused() {
         if (used || connection.isOpen()) {
             return false;

@@ -75,11 +75,18 @@ final class Hub<P> {
             if (peer.isIdle()) {
                 peer.listed = false;
                 busy.remove(i);
+                if (!peer.heard && peer.link.isUnused()) {
+                    peers.remove(peer.key, peer);
+                }
             }
         }
         work += takeTurns();
         context.disk.flush();
         return work;
+    }
+
+    int peerCount() {
+        return peers.size();
     }
 
     void disconnect(P key, AbortReason reason) {

@@ -30,6 +30,11 @@ interface Link {
         return true;
     }
 
+    /** Tells whether the link has carried no packet, so that nobody would report its end. */
+    default boolean isUnused() {
+        return false;
+    }
+
     /** Tells whether the link closed before it carried a packet, in which case nobody reports its end. */
     default boolean closedUnused() {
         return false;

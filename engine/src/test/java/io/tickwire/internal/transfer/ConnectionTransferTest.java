@@ -216,6 +216,17 @@ class ConnectionTransferTest {
     }
 
     @Test
+    void shouldForgetAConnectionWhoseOnlyTransferSentNothing() {
+        Connection connection = join();
+        download(connection, 100).abort("");
+        finish(sent);
+        connection.close("");
+        sim.runFor(ofSeconds(5));
+        assertThat(server.counters().get("transfer_segments_sent")).isZero();
+        assertThat(((EndpointTransfers) Transfers.of(server)).hub().peerCount()).isZero();
+    }
+
+    @Test
     void shouldCompleteAtTheSenderWhenTheReceiverLeavesAsSoonAsItHasThePayload() {
         Transfers.of(client)
                 .receive(
