@@ -149,7 +149,8 @@ final class SegmentSender {
     }
 
     private int next() {
-        if (outlet.flightBytes >= credit.bytes) {
+        // One segment may go whatever the other transfers have in flight, or only a timeout would fetch its credit.
+        if ((flightBytes == 0 ? 0 : outlet.flightBytes) >= credit.bytes) {
             return Flight.NONE;
         }
         if (flight.nextLost() != Flight.NONE) {

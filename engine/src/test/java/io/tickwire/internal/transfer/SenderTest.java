@@ -92,6 +92,14 @@ class SenderTest {
     }
 
     @Test
+    void shouldStartAtOnceBesideATransferThatHasFilledTheFirstCredit() {
+        sender.carrier.send(out, TYPE + 1, Outcome.payload(2 * Credit.INITIAL_BYTES), new Outcome());
+        assertThat(after(5)).hasSizeLessThan(Credit.INITIAL_BYTES / Script.SEGMENT_BYTES + 1);
+        sender.carrier.send(out, TYPE + 2, Outcome.payload(450), new Outcome());
+        assertThat(after(5)).containsExactly("segment 0");
+    }
+
+    @Test
     void shouldCompleteOnlyOnTheFullAcknowledgementAndAskUntilItComes() {
         acknowledge(0, 1, 2, 3, 4, 5, 900);
         assertThat(after(101)).containsExactly("segment 4");
