@@ -34,13 +34,13 @@ abstract class Front<P> implements Transfers<P> {
     public final Transfer send(P peer, int type, SharedFile payload, TransferListener listener) {
         Require.between("type", type, 0, MAX_TYPE);
         Handle handle = new Handle(hub().context, payload.size()).listen(listener);
-        return start(peer, handle, outlet -> new OutgoingPayload(outlet, type, sourceOf(payload), handle));
+        return start(peer, handle, outlet -> new OutgoingPayload(outlet, type, sourceOf(payload, false), handle));
     }
 
     @Override
     public final Transfer sendFile(P peer, SharedFile file, TransferListener listener) {
         Handle handle = new Handle(hub().context, file.size()).listen(listener);
-        return start(peer, handle, outlet -> new OutgoingFile(outlet, file, sourceOf(file), handle));
+        return start(peer, handle, outlet -> new OutgoingFile(outlet, file, sourceOf(file, true), handle));
     }
 
     @Override
@@ -59,8 +59,8 @@ abstract class Front<P> implements Transfers<P> {
         return new Receivers.Entry<>(maxBytes, requireNonNull(receiver, "receiver"));
     }
 
-    private Source sourceOf(SharedFile file) {
-        return hub().context.disk.source(file);
+    private Source sourceOf(SharedFile file, boolean hashed) {
+        return hub().context.disk.source(file, hashed);
     }
 
     private Transfer start(P peer, Handle handle, Function<Outlet, Outgoing> maker) {

@@ -16,6 +16,7 @@ import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -202,6 +203,40 @@ class FileTest {
         Files.setLastModifiedTime(file.path(), file.lastModified());
         assertAborted(file, Cause.CORRUPT);
         assertThat(store).isEmptyDirectory();
+    }
+
+    @Test
+    void shouldAbortAPayloadWhoseFileChangesOnTheWay() throws IOException {
+        SharedFile file = file(3_000_000);
+        received = new Outcome();
+        sent = new Outcome();
+        receiver.carrier.receive(0, 3_000_000, offer -> offer.accept(ByteBuffer.allocate(3_000_000), received));
+        Transfer transfer = sender.carrier.send(out, 0, file, sent);
+        wire.runUntil(() -> transfer.transferredBytes() > 0);
+        Files.setLastModifiedTime(Files.write(file.path(), new byte[3_000_000]), FileTime.fromMillis(0));
+        wire.finish(sent, received);
+        sent.assertAborted(Cause.SOURCE_CHANGED);
+        received.assertAborted(Cause.SOURCE_CHANGED);
+    }
+
+    @Test
+    void shouldEndAndKeepThePartialFileWhenTheExecutorStopsBeforeTheCarrier() throws IOException {
+        boolean[] stopped = {false};
+        Wire.Node closing = wire.node(b -> b.fileExecutor(task -> {
+            if (stopped[0]) {
+                throw new RejectedExecutionException();
+            }
+            task.run();
+        }));
+        closing.carrier.receiveFiles(1L << 60, offer -> offer.saveIn(store, received));
+        SharedFile file = file(2_000_000);
+        received = new Outcome();
+        Transfer transfer = sender.carrier.sendFile(sender.connect(closing), file, new Outcome());
+        wire.runUntil(() -> transfer.transferredBytes() > 0);
+        stopped[0] = true;
+        closing.carrier.close();
+        received.assertAborted(Cause.DISCONNECTED);
+        assertThat(stored(file).skippedBytes()).isPositive();
     }
 
     @Test

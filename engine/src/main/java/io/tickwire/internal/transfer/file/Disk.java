@@ -13,6 +13,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -53,8 +54,9 @@ public final class Disk {
                 0, 1, 1, SECONDS, new LinkedBlockingQueue<>(), task -> new Thread(task, "tickwire-disk"));
     }
 
-    public Source source(SharedFile file) {
-        return new FileSource(this, file);
+    /** {@code hashed} says whether the receiver checks a hash, which would show a change of the file on the way. */
+    public Source source(SharedFile file, boolean hashed) {
+        return new FileSource(this, file, hashed);
     }
 
     public Sink sink(Download download) {
@@ -88,7 +90,11 @@ public final class Disk {
 
     private void start() {
         if (!running.get() && running.compareAndSet(false, true)) {
-            executor.execute(drain);
+            try {
+                executor.execute(drain);
+            } catch (RejectedExecutionException e) {
+                drain(); // The application stopped its executor first, and files must still be closed.
+            }
         }
     }
 

@@ -10,13 +10,15 @@ import org.jspecify.annotations.Nullable;
 final class FileSource implements Source {
     private final Disk disk;
     private final SharedFile file;
+    private final boolean hashed;
     private @Nullable OpenFile open;
     private volatile boolean checked;
     private long aheadPage = -1;
 
-    FileSource(Disk disk, SharedFile file) {
+    FileSource(Disk disk, SharedFile file, boolean hashed) {
         this.disk = disk;
         this.file = file;
+        this.hashed = hashed;
     }
 
     @Override
@@ -65,6 +67,7 @@ final class FileSource implements Source {
         disk.pages.readerCount++;
         open = source;
         disk.submit(() -> {
+            source.checksEachRead |= !hashed;
             source.check();
             checked = true;
         });

@@ -21,6 +21,9 @@ final class OpenFile {
 
     volatile @Nullable AbortReason failure;
 
+    /** Set for readers whose receiver has no hash. Only disk tasks use it. */
+    boolean checksEachRead;
+
     private @Nullable FileChannel channel;
 
     OpenFile(SharedFile file) {
@@ -47,6 +50,9 @@ final class OpenFile {
             FileHash.readFully(channel, buffer, position);
         } catch (IOException | RuntimeException e) {
             fail(e);
+        }
+        if (checksEachRead) {
+            check();
         }
         return failure == null;
     }
