@@ -44,7 +44,7 @@ public final class UnconnectedEcho implements ServeFeature {
             }
             Throwable failure = joined.handle((unused, error) -> error).join();
             if (failure != null) {
-                throw Failure.of("cannot join " + group.getHostAddress() + ": " + failure.getMessage());
+                throw Failure.of("--group: " + failure.getMessage());
             }
         }
         return next;
