@@ -1,6 +1,7 @@
 package io.tickwire;
 
 import io.tickwire.internal.support.Define;
+import java.time.Duration;
 
 /** Settings for the sockets. */
 public final class Sockets {
@@ -23,6 +24,17 @@ public final class Sockets {
 
     /** The send buffer asked of the operating system. */
     public static final Setting<Integer> SEND_BUFFER_BYTES = Define.range("sendBufferBytes", 1 << 20, 1 << 12, 1 << 30);
+
+    /**
+     * How long the agent sleeps at a time under heavy traffic, instead of waking for each datagram, or zero for never.
+     * It saves much CPU and adds up to this much delay each way. The default is 150 µs on Linux, and zero elsewhere,
+     * where a short sleep may take milliseconds.
+     */
+    public static final Setting<Duration> NAP = Define.range(
+            "nap",
+            Duration.ofNanos(System.getProperty("os.name").equals("Linux") ? 150_000 : 0),
+            Duration.ZERO,
+            Duration.ofMillis(1));
 
     /** The first byte of this server's connection ids, for a load balancer that routes by it. */
     public static final Setting<Integer> SHARD = Define.range("shard", 0, 0, 255);

@@ -12,15 +12,22 @@ import io.tickwire.internal.handshake.Agreement;
 import io.tickwire.internal.handshake.Dialer;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Route;
+import io.tickwire.internal.host.Socket;
 import io.tickwire.internal.service.ServiceContext;
+import io.tickwire.internal.support.Time;
 import org.jspecify.annotations.Nullable;
 
 /** Dials on the native wire. */
 final class NativeDialing extends Dialing implements Dialer.Outcome {
+    /** A server that is silent for this long may be answering from another of its addresses. */
+    private static final long FIRST_REPLY_NS = 300 * Time.MILLISECOND_NS;
+
     private final Ticket ticket;
     private final byte[] joinPayload;
     private final EarlyDatagrams early = new EarlyDatagrams();
     private int id;
+    private long untieNs;
+    private @Nullable Socket socket;
     private @Nullable Dialer dialer;
     private @Nullable Session session;
 
@@ -34,17 +41,24 @@ final class NativeDialing extends Dialing implements Dialer.Outcome {
     @Override
     protected void beginHandshake(Route route, int id, long nowNs) {
         this.id = id;
+        socket = route.socket();
+        socket.dedicateTo(handle.remoteAddress());
+        untieNs = nowNs + FIRST_REPLY_NS;
         dialer = new Dialer(endpoint, handle.protocol(), ticket, joinPayload, id, route, this, nowNs);
     }
 
     @Override
     protected long continueHandshake(long nowNs) {
+        if (nowNs >= untieNs) {
+            requireNonNull(socket).untie();
+        }
         return requireNonNull(dialer).doWork(nowNs);
     }
 
     @Override
     protected boolean onDatagram(Datagram datagram, long nowNs) {
         if (!SessionHeader.matches(datagram.buffer)) {
+            untieNs = Time.NEVER;
             requireNonNull(dialer).onDatagram(datagram, nowNs);
         } else if (SessionHeader.connectionId(datagram.buffer) != id) {
             return false;

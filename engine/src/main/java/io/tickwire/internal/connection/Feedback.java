@@ -86,6 +86,11 @@ final class Feedback {
         return lastTurnedAway >= bitsetFloor - AckFrame.WORD_BITS;
     }
 
+    /** Nothing will come by to carry a keep-alive's ACK, and a timer for it would cost a second wake-up. */
+    void onPing() {
+        schedule.hurry();
+    }
+
     void onReport(int ackNumber, long arrivalNs) {
         ack2Number = ackNumber;
         ack2ArrivalNs = arrivalNs;
@@ -179,7 +184,7 @@ final class Feedback {
     private int writeReport(MutableDirectBuffer buffer, int offset, long nowNs) {
         reportedNs = nowNs;
         reportedPairs = arrivals.pairCount();
-        long number = history.add(window.cumulative(), nowNs);
+        long number = history.add(nowNs);
         return ReportFrame.write(
                 buffer, offset, number, arrivals.arrivalBytesPerSecond(), arrivals.capacityBytesPerSecond());
     }

@@ -36,7 +36,10 @@ final class FrameReader {
                 case Frames.BLOCK -> onData(session.incoming.onBlock(datagram, offset, nowNs));
                 case Frames.UNRELIABLE -> onData(session.incoming.onUnreliable(datagram, offset, counter));
                 case Frames.DROP -> onData(session.incoming.onDrop(buffer, offset, nowNs));
-                case Frames.PING -> eliciting = true;
+                case Frames.PING -> {
+                    eliciting = true;
+                    session.feedback.onPing();
+                }
                 case Frames.CLOSE -> closeOffset = offset;
                 default -> {
                     if (!readControl(type, datagram, offset, nowNs)) {

@@ -24,6 +24,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 /** A connection on the native wire. It opens datagrams, keeps the timers, and leaves the rest to its mechanisms. */
 public final class NativeSession extends Session {
     private static final int REPLAY_WINDOW_BITS = 8192;
+    private static final int PROBES_BEFORE_UNTYING = 3;
     private static final long PROBE_RECHECK_NS = 4 * Time.MILLISECOND_NS;
     private static final long UPKEEP_PERIOD_NS = 500 * Time.MILLISECOND_NS;
 
@@ -236,7 +237,11 @@ public final class NativeSession extends Session {
     private void probeTail() {
         context.counters.tailProbes.incrementAndGet();
         Block oldest = sendWindow.unacknowledged(sendWindow.first());
-        boolean withData = recovery.onProbe() % 2 == 1;
+        int probes = recovery.onProbe();
+        if (probes == PROBES_BEFORE_UNTYING) {
+            route.socket().untie();
+        }
+        boolean withData = probes % 2 == 1;
         if (oldest != null && withData) {
             sendWindow.requestResend(oldest);
         }

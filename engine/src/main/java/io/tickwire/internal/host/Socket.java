@@ -16,8 +16,14 @@ public interface Socket extends AutoCloseable {
      */
     boolean send(Route route, UnsafeBuffer buffer, int offset, int length);
 
-    /** Promises that this socket will talk only to one peer and from its present address, which may speed it up. */
+    /**
+     * May tie this socket to one peer and to its present local address, which speeds it up. Datagrams that wait may be
+     * dropped. An error unties it.
+     */
     default void dedicateTo(InetSocketAddress peer) {}
+
+    /** Undoes {@link #dedicateTo}, because the peer is silent and either address may have changed. */
+    default void untie() {}
 
     /** Allows sends to broadcast addresses. */
     void enableBroadcast() throws IOException;

@@ -8,13 +8,12 @@ public final class AckHistory {
     public static final long UNKNOWN = -1;
 
     private final LongRing sentNs;
-    private final LongRing sequences;
+
     private final int capacity;
-    private long confirmedSequence = Long.MIN_VALUE;
 
     public AckHistory(long firstNumber, int capacity) {
         this.sentNs = new LongRing(firstNumber);
-        this.sequences = new LongRing(firstNumber);
+
         this.capacity = capacity;
     }
 
@@ -22,13 +21,13 @@ public final class AckHistory {
         return sentNs.end();
     }
 
-    /** Records an ACK of everything below {@code sequence}, and returns its number. */
-    public long add(long sequence, long nowNs) {
+    /** Records an ACK, and returns its number. */
+    public long add(long nowNs) {
         if (sentNs.size() == capacity) {
-            forgetThrough(sentNs.first());
+            sentNs.removeFirst();
         }
         sentNs.add(nowNs);
-        sequences.add(sequence);
+
         return nextNumber() - 1;
     }
 
@@ -38,18 +37,7 @@ public final class AckHistory {
             return UNKNOWN;
         }
         long ackSentNs = sentNs.get(number);
-        confirmedSequence = sequences.get(number);
-        forgetThrough(number);
-        return ackSentNs;
-    }
-
-    /** Returns the cumulative point that the peer is known to have heard. */
-    public long confirmedSequence() {
-        return confirmedSequence;
-    }
-
-    private void forgetThrough(long number) {
         sentNs.removeBelow(number + 1);
-        sequences.removeBelow(number + 1);
+        return ackSentNs;
     }
 }

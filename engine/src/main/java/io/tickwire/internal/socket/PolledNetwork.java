@@ -43,6 +43,8 @@ abstract class PolledNetwork<S extends Source> implements Network {
     private final List<S> sources = new ArrayList<>();
     private final ArrayDeque<S> ready = new ArrayDeque<>();
     private final AtomicReference<State> state = new AtomicReference<>(State.AWAKE);
+    private final Naps naps = new Naps();
+    private final long napNs;
     private volatile @Nullable Thread sleeper;
 
     /** Turns until the poller is asked again, so that a flooded socket cannot hide the others. */
@@ -55,6 +57,7 @@ abstract class PolledNetwork<S extends Source> implements Network {
         this.settings = settings;
         this.log = log;
         trouble = new SocketTrouble(counters, log);
+        napNs = settings.nanos(Sockets.NAP);
     }
 
     /** Adds a socket to the poller. */
@@ -72,9 +75,12 @@ abstract class PolledNetwork<S extends Source> implements Network {
     @Override
     public final int receive(int budget) {
         S lone = loneSource();
-        if (lone != null) {
-            return lone.read(budget);
-        }
+        int count = lone == null ? readMany(budget) : lone.read(budget);
+        naps.onReceived(count);
+        return count;
+    }
+
+    private int readMany(int budget) {
         // A count below the budget tells the caller that nothing waits, so it may not rest on an old poll.
         int count = turnsLeft == 0 ? 0 : readReady(budget);
         if (count < budget && !sources.isEmpty()) {
@@ -103,6 +109,16 @@ abstract class PolledNetwork<S extends Source> implements Network {
     @Override
     public final void await(long timeoutNs) {
         flush();
+        if (napNs > 0 && timeoutNs > 0 && naps.shouldNap(System.nanoTime())) {
+            LockSupport.parkNanos(
+                    Math.min(timeoutNs, napNs)); // A send does not end it either, and joins the next batch.
+        } else {
+            sleep(timeoutNs);
+        }
+        state.getAndSet(State.AWAKE); // Reads the waker's write, so the caller sees the work that came with it.
+    }
+
+    private void sleep(long timeoutNs) {
         boolean failing = failuresInARow >= FAILURES_BEFORE_BACKOFF; // A broken socket may stay readable for ever.
         boolean park = failing || timeoutNs < shortestPollNs();
         sleeper = Thread.currentThread();
@@ -114,7 +130,6 @@ abstract class PolledNetwork<S extends Source> implements Network {
                 tryPoll(timeoutNs);
             }
         }
-        state.getAndSet(State.AWAKE); // Reads the waker's write, so the caller sees the work that came with it.
     }
 
     @Override

@@ -99,6 +99,7 @@ final class PortableSocket implements Socket {
         } catch (IOException | IllegalArgumentException e) { // The latter: an IPv6 peer of an IPv4 socket.
             if (!isNewsOfClosedPort(e)) {
                 network.trouble.sendFailed(e);
+                untie();
             }
         }
         return false;
@@ -118,8 +119,19 @@ final class PortableSocket implements Socket {
     public void dedicateTo(InetSocketAddress peer) {
         try {
             main.channel.connect(peer);
+        } catch (IOException | IllegalArgumentException e) {
+            // It stays a little slower, and if the peer cannot be reached, the first send reports that.
+        }
+    }
+
+    @Override
+    public void untie() {
+        try {
+            if (main.open && main.channel.isConnected()) {
+                main.channel.disconnect();
+            }
         } catch (IOException e) {
-            network.log.warn("cannot connect a socket to " + peer + ", so it stays a little slower", e);
+            network.log.warn("cannot untie a socket from its addresses, so it cannot follow a change of network", e);
         }
     }
 
@@ -203,6 +215,7 @@ final class PortableSocket implements Socket {
             } catch (IOException e) {
                 if (!isNewsOfClosedPort(e)) {
                     network.readFailed(e);
+                    untie();
                 }
                 sender = null;
             }

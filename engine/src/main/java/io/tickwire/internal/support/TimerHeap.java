@@ -1,8 +1,8 @@
 package io.tickwire.internal.support;
 
-import java.util.ArrayList;
+import java.util.Arrays;
 
-/** Timers by due time, in a binary heap that each knows its place in. Unlike a timer wheel, it knows the next one. */
+/** Timers by due time, in a heap that each knows its place in. Unlike a timer wheel, it knows the next one. */
 public final class TimerHeap<T extends TimerHeap.Timer> {
     /** Something with one due time, in at most one heap. */
     public abstract static class Timer {
@@ -14,15 +14,25 @@ public final class TimerHeap<T extends TimerHeap.Timer> {
         }
     }
 
-    private final ArrayList<Timer> heap = new ArrayList<>();
+    /** A node's children share a cache line, and few levels mean few timers moved. */
+    private static final int ARITY = 8;
+
+    private static final Timer VACANT = new Timer() {};
+
+    private Timer[] timers = new Timer[16];
+
+    /** A copy of each due time, so that comparing touches no timer: with many connections each is a cache miss. */
+    private long[] dueTimesNs = new long[16];
+
+    private int size;
 
     public long nextDueNs() {
-        return heap.isEmpty() ? Time.NEVER : heap.get(0).dueNs;
+        return size == 0 ? Time.NEVER : dueTimesNs[0];
     }
 
     @SuppressWarnings("unchecked") // Only set() adds to the heap.
     public T removeFirst() {
-        T first = (T) heap.get(0);
+        T first = (T) timers[0];
         set(first, Time.NEVER);
         return first;
     }
@@ -33,41 +43,54 @@ public final class TimerHeap<T extends TimerHeap.Timer> {
         int index = timer.heapIndex;
         timer.dueNs = dueNs;
         if (dueNs < Time.NEVER) {
-            if (index < 0) {
-                index = heap.size();
-                heap.add(timer);
-            }
-            sift(timer, index);
+            sift(timer, dueNs, index < 0 ? addSlot() : index);
         } else if (index >= 0) {
             timer.heapIndex = -1;
-            Timer last = heap.remove(heap.size() - 1);
-            if (last != timer) {
-                sift(last, index);
+            size--;
+            if (index != size) {
+                sift(timers[size], dueTimesNs[size], index);
             }
+            timers[size] = VACANT;
         }
     }
 
-    private void sift(Timer timer, int start) {
+    private int addSlot() {
+        if (size == timers.length) {
+            timers = Arrays.copyOf(timers, 2 * size);
+            dueTimesNs = Arrays.copyOf(dueTimesNs, 2 * size);
+        }
+        return size++;
+    }
+
+    private void sift(Timer timer, long dueNs, int start) {
         int index = start;
-        while (index > 0 && heap.get((index - 1) / 2).dueNs > timer.dueNs) {
-            place(heap.get((index - 1) / 2), index);
-            index = (index - 1) / 2;
+        while (index > 0 && dueTimesNs[(index - 1) / ARITY] > dueNs) {
+            index = moveInto(index, (index - 1) / ARITY);
         }
-        for (int child = 2 * index + 1; child < heap.size(); child = 2 * index + 1) {
-            if (child + 1 < heap.size() && heap.get(child + 1).dueNs < heap.get(child).dueNs) {
-                child++;
-            }
-            if (heap.get(child).dueNs >= timer.dueNs) {
-                break;
-            }
-            place(heap.get(child), index);
-            index = child;
+        for (int child = soonestChild(index); child < size && dueTimesNs[child] < dueNs; child = soonestChild(index)) {
+            index = moveInto(index, child);
         }
-        place(timer, index);
+        place(timer, dueNs, index);
     }
 
-    private void place(Timer timer, int index) {
-        heap.set(index, timer);
+    private int soonestChild(int index) {
+        int first = ARITY * index + 1;
+        int soonest = first;
+        for (int child = first + 1; child < Math.min(first + ARITY, size); child++) {
+            soonest = dueTimesNs[child] < dueTimesNs[soonest] ? child : soonest;
+        }
+        return soonest;
+    }
+
+    /** Fills a hole, and returns the one that this leaves. */
+    private int moveInto(int hole, int from) {
+        place(timers[from], dueTimesNs[from], hole);
+        return from;
+    }
+
+    private void place(Timer timer, long dueNs, int index) {
+        timers[index] = timer;
+        dueTimesNs[index] = dueNs;
         timer.heapIndex = index;
     }
 }

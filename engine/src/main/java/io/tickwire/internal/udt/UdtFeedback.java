@@ -116,7 +116,7 @@ final class UdtFeedback {
         UdtAck.writeShort(
                 buffer,
                 terms.peerId(),
-                history.add(ackedSequence, nowNs),
+                history.add(nowNs),
                 ackedSequence,
                 micros(link.rtt().smoothedNs()),
                 micros(link.rtt().deviationNs()),

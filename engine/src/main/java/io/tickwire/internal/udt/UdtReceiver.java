@@ -40,7 +40,7 @@ final class UdtReceiver {
     UdtReceiver(UdtLink link) {
         long first = link.terms().firstSequence();
         counters = link.context().counters;
-        account = link.handle().account();
+        account = link.handle().account().forReceiving();
         inboxes = link.handle().inboxes();
         stream = link.terms().mode() == Udt.Mode.STREAM;
         windowPackets = link.context().settings.get(Udt.FLOW_WINDOW_PACKETS);

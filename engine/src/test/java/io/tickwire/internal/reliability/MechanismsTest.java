@@ -3,17 +3,40 @@ package io.tickwire.internal.reliability;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tickwire.internal.support.Time;
+import io.tickwire.internal.support.TimerHeap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 
 class MechanismsTest {
+    @Test
+    void timersComeOutInOrderHoweverTheyWereMoved() {
+        SplittableRandom random = new SplittableRandom(1);
+        TimerHeap<TimerHeap.Timer> heap = new TimerHeap<>();
+        List<TimerHeap.Timer> timers = Stream.<TimerHeap.Timer>generate(() -> new TimerHeap.Timer() {})
+                .limit(300)
+                .toList();
+        for (int step = 0; step < 20_000; step++) {
+            heap.set(
+                    timers.get(random.nextInt(timers.size())),
+                    random.nextInt(8) == 0 ? Time.NEVER : random.nextInt(1000));
+            long soonestNs =
+                    timers.stream().mapToLong(TimerHeap.Timer::dueNs).min().orElseThrow();
+            assertThat(heap.nextDueNs()).isEqualTo(soonestNs);
+            if (step % 3 == 0 && soonestNs != Time.NEVER) {
+                assertThat(heap.removeFirst().dueNs()).isEqualTo(Time.NEVER);
+            }
+        }
+    }
+
     private static final long MS = Time.MILLISECOND_NS;
     private static final long NOW = Time.START_NS;
 
@@ -108,11 +131,11 @@ class MechanismsTest {
     @Test
     void anAck2IsMatchedOnceAndRetiresOlderAcks() {
         AckHistory history = new AckHistory(1, 3);
-        LongStream.range(0, 4).forEach(i -> history.add(100 + i, NOW + i));
+        LongStream.range(0, 4).forEach(i -> history.add(NOW + i));
 
         assertThat(history.onAck2(1)).as("pushed out").isEqualTo(AckHistory.UNKNOWN);
         assertThat(history.onAck2(3)).isEqualTo(NOW + 2);
-        assertThat(history.confirmedSequence()).isEqualTo(102);
+
         assertThat(LongStream.of(2, 3, 5).map(history::onAck2)).containsOnly(AckHistory.UNKNOWN);
     }
 

@@ -27,6 +27,8 @@ import java.nio.channels.DatagramChannel;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Endpoints on real sockets that misbehave. */
 class SocketFaultsTest {
@@ -94,6 +96,30 @@ class SocketFaultsTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void shouldUntieAClientWhoseLocalAddressStopsWorking(boolean withAnError) {
+        try (Match match = new Match(onCaller(Path.PORTABLE), withFaults(), 1)) {
+            match.play(5);
+            calls.tiedSendsThrow = withAnError;
+            calls.tiedSendsVanish = true;
+            match.play(5);
+
+            match.atServer.assertUnharmed();
+            assertThat(match.atServer.opened).hasSize(1);
+        }
+    }
+
+    @Test
+    void shouldUntieAClientThatHearsNoReply() {
+        calls.tiedSendsVanish = true;
+        try (Match match = new Match(onCaller(Path.PORTABLE), withFaults(), 1)) {
+            match.play(1);
+
+            assertThat(calls.vanished).isPositive();
+        }
+    }
+
     @OnEachPath
     void shouldSayThatAPortIsInUse(Path path) {
         try (Endpoint first = onCaller(path).plaintext().listen(Echoes.LOOPBACK)) {
@@ -123,7 +149,10 @@ class SocketFaultsTest {
         volatile int failEveryNthReceive;
         boolean sendsThrow;
         boolean sendsReturnZero;
+        boolean tiedSendsThrow;
+        boolean tiedSendsVanish;
         long receives;
+        long vanished;
 
         @Override
         public SocketAddress receive(DatagramChannel channel, ByteBuffer into) throws IOException {
@@ -136,8 +165,12 @@ class SocketFaultsTest {
 
         @Override
         public int send(DatagramChannel channel, ByteBuffer from, SocketAddress to) throws IOException {
-            if (sendsThrow) {
+            if (sendsThrow || (tiedSendsThrow && channel.isConnected())) {
                 throw new SocketException("Network is unreachable");
+            }
+            if (tiedSendsVanish && channel.isConnected()) {
+                vanished++;
+                return from.remaining();
             }
             return sendsReturnZero ? 0 : channel.send(from, to);
         }

@@ -13,10 +13,11 @@ public record Jvm(Path home, List<String> flags, String classPath) {
     private static final List<String> COMMON_FLAGS = List.of(
             "-XX:+IgnoreUnrecognizedVMOptions",
             "-XX:+UseSerialGC",
-            "-Xms128m",
-            "-Xmn64m",
+            "-Xms384m",
+            "-Xmn256m",
             "-Xmx1g",
             "-XX:+AlwaysPreTouch",
+            "-XX:+UseTransparentHugePages",
             "-XX:-UsePerfData",
             "--enable-native-access=ALL-UNNAMED",
             "-Dsun.misc.unsafe.memory.access=allow");

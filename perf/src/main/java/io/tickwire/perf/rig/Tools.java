@@ -20,7 +20,7 @@ import org.agrona.IoUtil;
 /** Runs the {@code tickwire} command as its users do, each command in a JVM of its own. */
 final class Tools implements AutoCloseable {
     private static final int MIB = 1 << 20;
-    private static final long MAX_LOAD_WARMUP_MS = 15_000;
+    private static final long MAX_LOAD_WARMUP_MS = 25_000;
 
     /** The file grows with the trial's duration. */
     private static final int FILE_MIB_PER_SECOND = 512;

@@ -1,6 +1,7 @@
 package io.tickwire.perf.rig;
 
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.io.IOException;
@@ -18,14 +19,22 @@ final class Warmup {
     private static final int CALM_CHECKS = 2;
     private static final double CALM_SHARE_OF_A_CORE = 0.06;
 
+    /**
+     * With many connections, timers first fire seconds apart, and each new branch has its whole loop compiled again.
+     */
+    private static final Duration LEAST_FOR_A_CROWD = ofSeconds(18);
+
+    private static final int CROWD = 1000;
+
     private Warmup() {}
 
     static void run(Trial trial, RemoteServer server, Clients.Turn turn) throws IOException {
         Usage start = Usage.sample(0, 0);
         Usage client = start;
         Usage served = server.usage();
+        long leastNs = trial.workload().setup().connections() < CROWD ? 0 : LEAST_FOR_A_CROWD.toNanos();
         for (int calm = 0;
-                calm < CALM_CHECKS
+                (calm < CALM_CHECKS || client.since(start).timeNs() < leastNs)
                         && client.since(start).timeNs() < trial.warmup().toNanos(); ) {
             for (int i = 0; i < SLICES_PER_CHECK; i++) {
                 turn.dropBacklog();
