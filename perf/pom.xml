@@ -112,7 +112,6 @@
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.11.0</version>
         <configuration>
           <silent>true</silent>
         </configuration>

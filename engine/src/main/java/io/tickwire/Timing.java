@@ -18,7 +18,7 @@ public final class Timing {
     public static final Setting<Duration> IDLE_TIMEOUT = Define.range("idleTimeout", ofSeconds(10), MIN, MAX);
 
     /** How long a connection may be quiet before the peer is pinged. It must be below the idle timeout. */
-    public static final Setting<Duration> KEEP_ALIVE = Define.range("keepAlive", ofMillis(1500), MIN, MAX);
+    public static final Setting<Duration> KEEP_ALIVE = Define.range("keepAlive", ofMillis(1800), MIN, MAX);
 
     /** How long {@link Connection#close} waits for queued messages to be acknowledged. */
     public static final Setting<Duration> CLOSE_TIMEOUT =

@@ -1,6 +1,5 @@
 package io.tickwire.tools.endurance;
 
-import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tickwire.Channel;
@@ -13,11 +12,9 @@ import io.tickwire.Message;
 import io.tickwire.Protocol;
 import io.tickwire.SendResult;
 import io.tickwire.Ticket;
-import io.tickwire.Timing;
 import io.tickwire.transfer.AbortReason;
 import io.tickwire.transfer.Transfer;
 import io.tickwire.transfer.TransferListener;
-import io.tickwire.transfer.TransferSettings;
 import io.tickwire.transfer.Transfers;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -26,7 +23,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
-import java.util.stream.Stream;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
@@ -72,19 +68,8 @@ final class Match implements AutoCloseable {
         });
     }
 
-    /** The property raises the timeouts, for a run that is to be suspended now and then. */
     private static Endpoint.Builder builder() {
-        Endpoint.Builder builder = Endpoint.builder(PROTOCOL).manualFlush();
-        Long seconds = Long.getLong("tickwire.timeoutSeconds");
-        if (seconds != null) {
-            Stream.of(
-                            Timing.CONNECT_TIMEOUT,
-                            Timing.IDLE_TIMEOUT,
-                            Timing.CLOSE_TIMEOUT,
-                            TransferSettings.GIVE_UP_TIMEOUT)
-                    .forEach(timeout -> builder.set(timeout, ofSeconds(seconds)));
-        }
-        return builder;
+        return Endpoint.builder(PROTOCOL).manualFlush();
     }
 
     static InetSocketAddress loopback(int port) {

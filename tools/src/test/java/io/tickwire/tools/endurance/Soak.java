@@ -85,7 +85,7 @@ public final class Soak {
                 match.leave(random);
             }
             match.tick(turn, STRIDE);
-            long elapsedMillis = turn * TURN_MILLIS; // Time spent suspended does not count.
+            long elapsedMillis = turn * TURN_MILLIS;
             if (elapsedMillis >= (samples.size() + 1) * seconds * 1000 / SAMPLES) {
                 samples.add(report(match, elapsedMillis / 1000));
             }
