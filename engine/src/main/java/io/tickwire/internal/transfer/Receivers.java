@@ -15,4 +15,10 @@ final class Receivers<P> {
             new AtomicReferenceArray<>(MultipartFlyweight.APPLICATION_TYPES);
 
     volatile @Nullable Entry<FileOffer<P>> files;
+
+    boolean has(int type) {
+        return type < payloads.length()
+                ? payloads.get(type) != null
+                : type == MultipartFlyweight.FILE_TYPE && files != null;
+    }
 }

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The transfers from one peer: sorts each packet into new, current or ended. */
 final class Receiving<P> {
+    /** Once a peer has this many histories, a type without a receiver is answered and not remembered. */
+    private static final int FREE_HISTORIES = 4;
+
     private final Context context;
     private final Link link;
     private final P peer;
@@ -145,6 +148,7 @@ final class Receiving<P> {
     }
 
     private void begin(Incoming transfer, Question<P> question, Runnable receiver) {
+        histories.put(transfer.history.type, transfer.history); // Its receiver may be newer than the history.
         transfer.history.current = transfer;
         transfer.history.offering = true;
         running.removeIf(other -> other.handle.isDone());
@@ -156,7 +160,9 @@ final class Receiving<P> {
         TypeHistory history = histories.get(type);
         if (history == null) {
             history = new TypeHistory(context, link, type);
-            histories.put(type, history);
+            if (histories.size() < FREE_HISTORIES || receivers.has(type)) {
+                histories.put(type, history);
+            }
         }
         return history;
     }

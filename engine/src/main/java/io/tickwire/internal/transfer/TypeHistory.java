@@ -57,8 +57,10 @@ final class TypeHistory {
         if (endings.size() == MAX_ENDINGS) {
             endings.remove();
         }
-        endings.add(new Ending(id, reason));
-        tell(id, reason, reason != null && reason.byPeer());
+        // The sender knows its own text, and keeping it would let a peer fill the heap.
+        AbortReason kept = reason != null && reason.byPeer() ? new AbortReason(reason.cause(), "", true) : reason;
+        endings.add(new Ending(id, kept));
+        tell(id, kept, kept != null && kept.byPeer());
     }
 
     /** Answers a packet of a transfer that has ended. A burst of late segments gets one answer. */

@@ -1,6 +1,7 @@
 package io.tickwire.internal.transfer;
 
 import static io.tickwire.internal.transfer.Script.segment;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -170,6 +171,26 @@ class ReceiverTest {
         assertThat(answerTo(packets)).isEmpty();
         assertThat(receiver.count("transfer_packets_malformed")).isEqualTo(packets.length);
         assertThat(transfer.transferredBytes()).isEqualTo(100);
+    }
+
+    @Test
+    void shouldNotKeepTheTextOfTheSendersAbort() {
+        answerTo(Script.abort(TYPE, 1, 0, Cause.CANCELLED));
+        in.deliver(segment(TYPE, 1, 0, SIZE));
+        wire.run(7);
+        assertThat(new String(in.back.sent.get(0), US_ASCII)).doesNotContain("why");
+    }
+
+    @Test
+    void shouldRememberOnlyAFewTypesThatHaveNoReceiver() {
+        for (int type = 100; type < 200; type++) {
+            assertThat(answerTo(Script.abort(type, 1, 0, Cause.CANCELLED))).containsExactly("confirm abort");
+        }
+        answerTo(Script.abort(TYPE, 1, 0, Cause.CANCELLED));
+
+        assertThat(answerTo(segment(100, 1, 0, SIZE))).containsExactly("abort CANCELLED");
+        assertThat(answerTo(segment(199, 1, 0, SIZE))).containsExactly("abort UNSUPPORTED");
+        assertThat(answerTo(segment(TYPE, 1, 0, SIZE))).containsExactly("abort CANCELLED");
     }
 
     private List<String> answerTo(byte[]... packets) {
