@@ -52,6 +52,7 @@ final class UdtJoins {
     private final SessionTable table;
     private final SessionContext context;
     private final Quotas quotas;
+    private final UdtReserve reserve;
     private final List<Udt.Mode> modes;
     private final int maxConnections;
     private final long decisionTimeoutNs;
@@ -65,6 +66,7 @@ final class UdtJoins {
         this.modes = modes;
         context = table.context();
         quotas = Quotas.of(endpoint);
+        reserve = UdtReserve.of(endpoint);
         maxConnections = context.settings.get(Limits.MAX_CONNECTIONS);
         decisionTimeoutNs = context.settings.nanos(Timing.CONNECT_TIMEOUT);
         accepted = endpoint.counters().named("joins_accepted");
@@ -131,7 +133,8 @@ final class UdtJoins {
             join.packet.request = UdtHandshake.REFUSED;
             join.share.leaveSeat();
         };
-        table.add(terms.localId(), new UdtSession(context, handle, terms, true, endpoint.nowNs()), onEnded, () -> {});
+        UdtSession session = new UdtSession(context, handle, terms, reserve, true, endpoint.nowNs());
+        table.add(terms.localId(), session, onEnded, () -> {});
     }
 
     private void refuse(Join join) {

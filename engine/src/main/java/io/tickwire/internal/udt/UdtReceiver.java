@@ -5,12 +5,14 @@ import io.tickwire.codec.session.DataFrame;
 import io.tickwire.codec.udt.UdtDrop;
 import io.tickwire.codec.udt.UdtHeader;
 import io.tickwire.internal.channel.Reassembly;
+import io.tickwire.internal.connection.SessionContext;
 import io.tickwire.internal.connection.SessionCounters;
 import io.tickwire.internal.exchange.Inboxes;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.memory.MemoryAccount;
 import io.tickwire.internal.reliability.ReceiveWindow;
+import io.tickwire.internal.support.Time;
 import io.tickwire.udt.Udt;
 import org.agrona.DirectBuffer;
 
@@ -21,15 +23,19 @@ final class UdtReceiver {
 
     static final int UNORDERED = 1;
 
+    private static final int WHOLE = UdtHeader.FIRST | UdtHeader.LAST;
+
     final ReceiveWindow window;
 
     private final SessionCounters counters;
     private final MemoryAccount account;
+    private final UdtReserve reserve;
     private final Inboxes inboxes;
     private final Reassembly reassembly;
     private final boolean stream;
     private final int windowPackets;
     private final int maxMessageBytes;
+    private final int messageBlocks;
     private long postedPackets;
 
     /** The flow window's edge, which never moves back. */
@@ -37,7 +43,14 @@ final class UdtReceiver {
 
     private boolean overrun;
 
-    UdtReceiver(UdtLink link) {
+    /** The shortest packet so far that did not end its message. Senders fill those, so a count of them gives a size. */
+    private int shortestPartBytes = Integer.MAX_VALUE;
+
+    private long stuckSequence;
+    private long stuckSinceNs = Time.NEVER;
+
+    UdtReceiver(UdtLink link, UdtReserve reserve) {
+        this.reserve = reserve;
         long first = link.terms().firstSequence();
         counters = link.context().counters;
         account = link.handle().account().forReceiving();
@@ -45,6 +58,7 @@ final class UdtReceiver {
         stream = link.terms().mode() == Udt.Mode.STREAM;
         windowPackets = link.context().settings.get(Udt.FLOW_WINDOW_PACKETS);
         maxMessageBytes = link.context().settings.get(Limits.MAX_MESSAGE_BYTES);
+        messageBlocks = SessionContext.messageBlocks(link.context().settings);
         window = new ReceiveWindow(first, windowPackets, link.rtt());
         reassembly = new Reassembly(first, this::post, counters.droppedFragments);
         limit = first + windowPackets;
@@ -56,9 +70,12 @@ final class UdtReceiver {
 
     /** Returns the lowest sequence that there is no room for. */
     long limit() {
-        long readPackets = inboxes.readBlocks(ORDERED) + (stream ? 0 : inboxes.readBlocks(UNORDERED));
-        limit = Math.max(limit, reassembly.first() - (postedPackets - readPackets) + windowPackets);
+        limit = Math.max(limit, reassembly.first() - unreadPackets() + windowPackets);
         return limit;
+    }
+
+    private long unreadPackets() {
+        return postedPackets - inboxes.readBlocks(ORDERED) - (stream ? 0 : inboxes.readBlocks(UNORDERED));
     }
 
     void onData(Datagram datagram, long sequence, long nowNs) {
@@ -70,13 +87,12 @@ final class UdtReceiver {
             counters.droppedBeyondWindow.incrementAndGet();
             return;
         }
-        boolean unblocks = sequence == window.cumulative() && sequence < window.next();
-        Block block = (unblocks ? account.hasRoomToUnblock() : account.hasRoomFor(1)) ? account.take() : null;
+        int flags = stream ? WHOLE | UdtHeader.IN_ORDER : UdtHeader.flags(datagram.buffer);
+        Block block = hasRoomFor(sequence, (flags & WHOLE) == WHOLE) ? account.take() : null;
         if (block == null) {
             counters.droppedNoMemory.incrementAndGet();
             return;
         }
-        int flags = stream ? UdtHeader.FIRST | UdtHeader.LAST | UdtHeader.IN_ORDER : UdtHeader.flags(datagram.buffer);
         boolean ordered = (flags & UdtHeader.IN_ORDER) != 0;
         block.channel = ordered ? ORDERED : UNORDERED;
         block.flags = ((flags & UdtHeader.FIRST) == 0 ? 0 : DataFrame.FIRST)
@@ -86,8 +102,38 @@ final class UdtReceiver {
         block.length = datagram.length() - UdtHeader.BYTES;
         block.bytes.putBytes(0, datagram.buffer, UdtHeader.BYTES, block.length);
         window.onArrival(sequence, false, nowNs);
+        if (!block.isLast()) {
+            shortestPartBytes = Math.min(shortestPartBytes, block.length);
+        }
         reassembly.add(block, ordered);
-        overrun |= reassembly.cursor() - reassembly.first() >= windowPackets;
+        long parts = reassembly.cursor() - reassembly.first();
+        overrun |= parts >= windowPackets || parts * shortestPartBytes > maxMessageBytes;
+    }
+
+    private boolean hasRoomFor(long sequence, boolean whole) {
+        int packetsBefore = (int) (sequence - window.cumulative());
+        boolean unblocks = packetsBefore == 0 && sequence < window.next();
+        boolean inShare = unblocks ? account.hasRoomToUnblock() : account.hasRoomFor(1);
+        if (inShare && (whole || account.leavesFree(messageBlocks))) {
+            return true;
+        }
+        return account.leavesFree(packetsBefore) && unreadPackets() == 0 && reserve.take(this, sequence);
+    }
+
+    /** Tells whether a packet has been neither passed on nor given up. */
+    boolean stillHolds(long sequence) {
+        return sequence >= reassembly.first() && !reassembly.isEmpty();
+    }
+
+    /** Returns for how long the checks so far have found the same packet missing. A slow reader excuses the peer. */
+    long checkStuckNs(long nowNs) {
+        if (reassembly.isEmpty() || unreadPackets() > 0) {
+            stuckSinceNs = Time.NEVER;
+        } else if (stuckSinceNs == Time.NEVER || reassembly.cursor() != stuckSequence) {
+            stuckSequence = reassembly.cursor();
+            stuckSinceNs = nowNs;
+        }
+        return Math.max(0, nowNs - stuckSinceNs);
     }
 
     /**

@@ -38,7 +38,13 @@ final class UdtSession extends Session {
     /** Whether the peer is known to be connected. Any packet ahead of our acceptance would wedge a libudt client. */
     private boolean maySend;
 
-    UdtSession(SessionContext context, ConnectionHandle handle, UdtTerms terms, boolean server, long nowNs) {
+    UdtSession(
+            SessionContext context,
+            ConnectionHandle handle,
+            UdtTerms terms,
+            UdtReserve reserve,
+            boolean server,
+            long nowNs) {
         super(
                 context,
                 handle,
@@ -52,7 +58,7 @@ final class UdtSession extends Session {
                 ? new UdtControl(terms.mssBytes(), terms.peerWindowPackets(), rtt, context.random)
                 : new LowDelayControl(terms.mssBytes(), rtt.smoothedNs(), nowNs);
         UdtLink link = new UdtLink(context, handle, terms, rtt, congestion, this::sendPacket);
-        receiver = new UdtReceiver(link);
+        receiver = new UdtReceiver(link, reserve);
         feedback = new UdtFeedback(link, receiver);
         sender = new UdtSender(link, sendWindow, outgoing, receipts, nowNs);
         keepAliveNs = Math.max(MIN_KEEP_ALIVE_NS, context.keepAliveNs);
@@ -157,6 +163,8 @@ final class UdtSession extends Session {
             end(closing.cause(), closing.text(), nowNs);
         } else if (heardNs - sender.waitingSinceNs() >= STALL_IDLE_TIMEOUTS * context.idleTimeoutNs) {
             end(CloseReason.Cause.STALLED, "the peer does not acknowledge data", nowNs);
+        } else if (receiver.checkStuckNs(nowNs) >= STALL_IDLE_TIMEOUTS * context.idleTimeoutNs) {
+            end(CloseReason.Cause.STALLED, "the peer does not finish a message", nowNs);
         }
         return sent;
     }
