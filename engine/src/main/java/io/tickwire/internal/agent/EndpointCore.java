@@ -11,6 +11,7 @@ import io.tickwire.internal.exchange.ChannelTable;
 import io.tickwire.internal.exchange.ConnectionHandle;
 import io.tickwire.internal.exchange.Exchange;
 import io.tickwire.internal.exchange.Outbox;
+import io.tickwire.internal.handshake.Dialer;
 import io.tickwire.internal.handshake.Listener;
 import io.tickwire.internal.host.Host;
 import io.tickwire.internal.host.Network;
@@ -100,6 +101,7 @@ public final class EndpointCore implements ServiceContext {
         agent = new AgentCycle(network, table, plan.threading() == Threading.SPINNING_THREAD, this::onInternalError);
         poller = new Poller(exchange, doorbell, agent, host, plan.threading() == Threading.CALLER);
         runner = poller::closeAgent;
+        Dialer.prepare(this);
     }
 
     private void listen(EndpointBuilder.Plan plan, InetSocketAddress address) throws IOException {

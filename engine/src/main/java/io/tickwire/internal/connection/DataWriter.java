@@ -38,7 +38,7 @@ final class DataWriter {
     /** Returns the block to send next, or null. One that has been sent before is a resend. */
     @Nullable
     Block next(boolean bulkAllowed, long nowNs) {
-        Block fresh = session.outgoing.peek(nowNs, bulkAllowed, window.size() < peerWindowBlocks);
+        Block fresh = session.outgoing.peek(nowNs, bulkAllowed, window.hasRoom(peerWindowBlocks));
         Block urgentResend = window.peekResend(false);
         if (urgentResend != null) {
             return urgentResend;

@@ -11,7 +11,7 @@ import io.tickwire.internal.exchange.ChannelGate;
 import io.tickwire.internal.exchange.Framing;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.memory.Block;
-import io.tickwire.internal.memory.MemoryAccount;
+import io.tickwire.internal.memory.ReceiveShare;
 import io.tickwire.internal.reliability.ReceiveWindow;
 import io.tickwire.internal.service.SystemChannels;
 import io.tickwire.internal.support.Time;
@@ -20,7 +20,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
-import org.jspecify.annotations.Nullable;
 
 /** The native receiver's data path: checks each data frame against the windows, and hands it to its channel. */
 final class Incoming {
@@ -31,9 +30,9 @@ final class Incoming {
 
     private final Session session;
     private final SessionCounters counters;
-    private final MemoryAccount account;
+    private final ReceiveShare share;
     private final Framing framing;
-    private final int messageBlocks;
+
     private final ReceiveChannel[] channels;
 
     /** Bits for the channels whose credit is to be sent, and for those that have ever sent any. */
@@ -44,9 +43,9 @@ final class Incoming {
     Incoming(Session session, Framing framing, int windowBlocks, long firstSequence) {
         this.session = session;
         this.counters = session.context.counters;
-        this.account = session.handle.account().forReceiving();
+        this.share = new ReceiveShare(session.handle.account(), this::stillHolds);
         this.framing = framing;
-        messageBlocks = framing.blocksFor(framing.maxMessageBytes());
+
         window = new ReceiveWindow(firstSequence, windowBlocks, session.rtt);
         channels = new ReceiveChannel[session.handle.channels().size()];
         Arrays.setAll(
@@ -78,37 +77,16 @@ final class Incoming {
         if (window.isBeyondWindow(sequence) || !channel.hasCreditFor(channelSequence)) {
             return refuse(counters.droppedBeyondWindow);
         }
-        Block block = copy(datagram, offset, hasRoomFor(sequence, isWhole(buffer, offset), channel));
+        Block block = share.takeForReliable(sequence, window.cumulative(), isWhole(buffer, offset), channel.isReadUp());
         if (block == null) {
             excuseSlowReader();
             return refuse(counters.droppedNoMemory);
         }
+        copy(datagram, offset, block);
         block.channelSequence = channelSequence;
         window.onArrival(sequence, (DataFrame.flags(buffer, offset) & DataFrame.COPY) == 0, nowNs);
         channel.addReliable(block);
         renewCredit(index);
-        return true;
-    }
-
-    private boolean hasRoomFor(long sequence, boolean whole, ReceiveChannel channel) {
-        int blocksBefore = (int) (sequence - window.cumulative());
-        boolean inShare = blocksBefore == 0 ? account.hasRoomToUnblock() : account.hasRoomFor(1);
-        if (inShare && (whole || account.leavesFree(messageBlocks))) {
-            return true;
-        }
-        return account.leavesFree(blocksBefore) && channel.isReadUp() && takeTurnAtReserve();
-    }
-
-    /**
-     * Unfinished messages could fill the pool and wait for each other for good. So one connection at a time may finish
-     * its own from the reserve.
-     */
-    private boolean takeTurnAtReserve() {
-        Incoming holder = session.context.reserveHolder;
-        if (holder != null && holder != this && holder.hasUnfinishedMessage()) {
-            return false;
-        }
-        session.context.reserveHolder = this;
         return true;
     }
 
@@ -124,6 +102,10 @@ final class Incoming {
         for (int i = 0; behind && i < channels.length; i++) {
             channels[i].restartStuckClock();
         }
+    }
+
+    private boolean stillHolds(long sequence) {
+        return !session.isEnded() && (window.cumulative() <= sequence || hasUnfinishedMessage());
     }
 
     private boolean hasUnfinishedMessage() {
@@ -156,10 +138,11 @@ final class Incoming {
         if (!channel.hasRoom()) {
             return refuse(counters.droppedBeyondWindow);
         }
-        Block block = copy(datagram, offset, account.hasRoomFor(1));
+        Block block = share.takeForUnreliable();
         if (block == null) {
             return refuse(counters.droppedNoMemory);
         }
+        copy(datagram, offset, block);
         block.counter = counter;
         block.channelSequence = fragment;
         return channel.addUnreliable(block);
@@ -207,20 +190,16 @@ final class Incoming {
                         && PackedMessages.areWellFormed(buffer, start, start + length, framing.maxMessageBytes()));
     }
 
-    private @Nullable Block copy(Datagram datagram, int offset, boolean hasRoom) {
-        Block block = hasRoom ? account.take() : null;
-        if (block != null) {
-            UnsafeBuffer buffer = datagram.buffer;
-            block.channel = DataFrame.channel(buffer, offset);
-            block.flags = DataFrame.flags(buffer, offset) & (DataFrame.WHOLE | DataFrame.PACKED);
-            block.length = DataFrame.payloadBytes(buffer, offset);
-            block.bornNs = datagram.arrivalNs;
-            block.bytes.putBytes(0, buffer, DataFrame.payloadOffset(buffer, offset), block.length);
-            if (!session.handle.inboxes().isServed(block.channel) && block.length > 1) {
-                answerUnserved(block.bornNs);
-            }
+    private void copy(Datagram datagram, int offset, Block block) {
+        UnsafeBuffer buffer = datagram.buffer;
+        block.channel = DataFrame.channel(buffer, offset);
+        block.flags = DataFrame.flags(buffer, offset) & (DataFrame.WHOLE | DataFrame.PACKED);
+        block.length = DataFrame.payloadBytes(buffer, offset);
+        block.bornNs = datagram.arrivalNs;
+        block.bytes.putBytes(0, buffer, DataFrame.payloadOffset(buffer, offset), block.length);
+        if (!session.handle.inboxes().isServed(block.channel) && block.length > 1) {
+            answerUnserved(block.bornNs);
         }
-        return block;
     }
 
     /** An empty control message tells the peer that nobody here takes transfers. It is never answered itself. */

@@ -200,8 +200,8 @@ final class Recovery {
 
     private void countLoss(long counter, long nowNs) {
         if (counter <= turnedAwayUpTo) {
-            if (sent.blocksStart(counter) < sent.blocksEnd(counter)) { // Or resends would go on at the full pace.
-                session.congestion.onLost(sent.bytes(counter), sent.sentNs(counter), nowNs);
+            if (sent.blocksStart(counter) < sent.blocksEnd(counter)) {
+                window.onTurnedAway();
             }
             return;
         }

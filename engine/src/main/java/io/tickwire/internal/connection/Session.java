@@ -105,8 +105,11 @@ public abstract class Session extends Task implements Intake {
     /** Queues a message from the outbox. Returns false if the pool is empty. */
     public final boolean onMessage(
             int channel, Object source, int offset, int length, long tag, long deadlineNs, long nowNs) {
-        context.scheduler.runSoon(this);
-        return outgoing.add(channel, source, offset, length, tag, deadlineNs, nowNs);
+        boolean taken = outgoing.add(channel, source, offset, length, tag, deadlineNs, nowNs);
+        if (taken) {
+            context.scheduler.runSoon(this);
+        }
+        return taken;
     }
 
     @Override

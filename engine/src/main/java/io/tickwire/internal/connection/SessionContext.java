@@ -15,7 +15,6 @@ import java.util.random.RandomGenerator;
 import org.agrona.BitUtil;
 import org.agrona.BufferUtil;
 import org.agrona.concurrent.UnsafeBuffer;
-import org.jspecify.annotations.Nullable;
 
 /** What the sessions of one endpoint share. Only the agent uses it. */
 public final class SessionContext {
@@ -46,10 +45,6 @@ public final class SessionContext {
 
     /** When the agent began to read the sockets in this cycle. */
     public long receiveStartNs;
-
-    /** The connection that was last let into the pool's reserve. */
-    @Nullable
-    Incoming reserveHolder;
 
     public SessionContext(
             Settings settings,

@@ -84,6 +84,11 @@ public final class Dialer {
         greet(nowNs);
     }
 
+    /** Makes what all handshakes share, ahead of a dial that may begin while its endpoint closes. */
+    public static void prepare(ServiceContext context) {
+        Packets.of(context);
+    }
+
     /** Throws if the payload does not fit beside the ticket's token. Any thread may call. */
     public static void check(Ticket ticket, byte[] joinPayload) {
         int tokenBytes = ticket.signedToken().length;

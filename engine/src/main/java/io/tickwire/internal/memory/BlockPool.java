@@ -24,6 +24,10 @@ public final class BlockPool {
     /** The account that last sent from the reserve. */
     volatile @Nullable MemoryAccount borrower;
 
+    /** The share that last received into the reserve. It is the agent's. */
+    @Nullable
+    ReceiveShare finisher;
+
     private final int blockBytes;
     private final int messageBlocks;
     private final int reserveBlocks;

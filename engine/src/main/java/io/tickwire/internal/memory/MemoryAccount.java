@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class MemoryAccount {
     private static final int FEW_BLOCKS = 8;
 
-    private final BlockPool pool;
+    final BlockPool pool;
     private final int floorBlocks;
     private final AtomicInteger held = new AtomicInteger();
 
@@ -19,17 +19,9 @@ public final class MemoryAccount {
         this(pool, 0);
     }
 
-    private MemoryAccount(BlockPool pool, int floorBlocks) {
+    MemoryAccount(BlockPool pool, int floorBlocks) {
         this.pool = pool;
         this.floorBlocks = floorBlocks;
-    }
-
-    /**
-     * Returns a share for what arrives. It is apart, or two ends full of sends would wait for each other. It leaves
-     * room to send one message, since a handler may need to answer before it lets go of anything.
-     */
-    public MemoryAccount forReceiving() {
-        return new MemoryAccount(pool, pool.messageBlocks());
     }
 
     public boolean holdsFew() {
@@ -43,7 +35,7 @@ public final class MemoryAccount {
 
     /** Bulk data gets half the share, so that it never takes the room of the same connection's game messages. */
     public boolean hasRoomToSend(int blocks, boolean bulk) {
-        return hasRoomFor(bulk ? blocks + held.get() : blocks) || (held.get() == 0 && takeTurnAtReserve(blocks));
+        return hasRoomFor(bulk ? blocks + held.get() : blocks) || (isEmpty() && takeTurnAtReserve(blocks));
     }
 
     /** One at a time, so that peers who take nothing cannot use up the reserve. A race costs one message more. */
@@ -56,14 +48,12 @@ public final class MemoryAccount {
         return true;
     }
 
-    /** Tells whether there is room for a block that frees others, and so may go to twice the share. */
-    public boolean hasRoomToUnblock() {
-        return held.get() / 2 < pool.spareBlocks() || hasRoomFor(1);
+    boolean isBelowTwiceItsShare() {
+        return held.get() / 2 < pool.spareBlocks();
     }
 
-    /** Tells whether the pool has more than this many free. */
-    public boolean leavesFree(int blocks) {
-        return pool.freeBlocks() - floorBlocks > blocks;
+    boolean isEmpty() {
+        return held.get() == 0;
     }
 
     /** Takes a block whatever the share, or returns null if the pool is empty. */

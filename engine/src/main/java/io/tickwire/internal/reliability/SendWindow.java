@@ -26,6 +26,12 @@ public final class SendWindow {
     private long next;
     private long progressNs;
 
+    /**
+     * How many blocks from the first may be sent. It is small only after the peer ran out of room, then doubles each
+     * round trip.
+     */
+    private int span = Integer.MAX_VALUE;
+
     /** Makes a window; {@code bulkChannels} has a bit for each channel of priority 0. */
     public SendWindow(long firstSequence, RttEstimator rtt, long bulkChannels, Listener listener) {
         this.ring = new BlockRing(firstSequence);
@@ -59,6 +65,16 @@ public final class SendWindow {
         progressNs = nowNs;
     }
 
+    /** Holds back all but the first block, until the peer takes that. */
+    public void onTurnedAway() {
+        span = 1;
+    }
+
+    /** Tells whether a new block may be added, within the peer's window. */
+    public boolean hasRoom(int windowBlocks) {
+        return size() < Math.min(windowBlocks, span);
+    }
+
     public void add(Block block, long nowNs) {
         if (size() == 0) {
             progressNs = nowNs;
@@ -84,6 +100,7 @@ public final class SendWindow {
             Block block = requireNonNull(ring.removeFirst());
             listener.settle(block, block.dropped ? Receipt.EXPIRED : Receipt.DELIVERED);
             progressNs = nowNs;
+            span += span < Integer.MAX_VALUE ? 1 : 0;
         }
     }
 
@@ -117,7 +134,7 @@ public final class SendWindow {
         while (!resends.isEmpty()) {
             Block block = unacknowledged(resends.first(0));
             if (block != null) {
-                return block;
+                return block.sequence - first() < span ? block : null;
             }
             resends.remove(resends.first(0));
         }

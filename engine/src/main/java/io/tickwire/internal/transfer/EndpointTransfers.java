@@ -103,6 +103,7 @@ public final class EndpointTransfers extends Front<Connection> implements AutoCl
 
         @Override
         public void onClose() {
+            mailbox.poll(this, Integer.MAX_VALUE); // The agent has stopped, and what it left still holds blocks.
             hub.close();
         }
 

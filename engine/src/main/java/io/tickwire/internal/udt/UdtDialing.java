@@ -32,7 +32,6 @@ public final class UdtDialing extends Dialing {
     private static final int REQUESTS_PER_COOKIE = 4;
 
     private final Udt.Mode mode;
-    private final UdtReserve reserve;
     private final UdtHandshake own = new UdtHandshake();
     private final UdtHandshake peer = new UdtHandshake();
     private @Nullable Route route;
@@ -46,7 +45,6 @@ public final class UdtDialing extends Dialing {
     private UdtDialing(EndpointCore endpoint, ConnectionHandle handle, Udt.Mode mode) {
         super(endpoint, endpoint.sessions(), handle);
         this.mode = mode;
-        reserve = UdtReserve.of(endpoint);
     }
 
     public static Connection connect(Endpoint face, InetSocketAddress address, Udt.Mode mode) {
@@ -138,7 +136,7 @@ public final class UdtDialing extends Dialing {
                     "the server's UDT version, socket type, MSS or flow window is unusable");
         } else {
             UdtTerms terms = UdtTerms.of(requireNonNull(route), mode, own.socketId, peer, endpoint.settings(), rttNs);
-            session = new UdtSession(table.context(), handle, terms, reserve, false, nowNs);
+            session = new UdtSession(table.context(), handle, terms, false, nowNs);
             terms.route().socket().dedicateTo(handle.remoteAddress()); // UDT cannot follow a change of address.
             open(session);
         }

@@ -52,7 +52,6 @@ final class UdtJoins {
     private final SessionTable table;
     private final SessionContext context;
     private final Quotas quotas;
-    private final UdtReserve reserve;
     private final List<Udt.Mode> modes;
     private final int maxConnections;
     private final long decisionTimeoutNs;
@@ -66,7 +65,6 @@ final class UdtJoins {
         this.modes = modes;
         context = table.context();
         quotas = Quotas.of(endpoint);
-        reserve = UdtReserve.of(endpoint);
         maxConnections = context.settings.get(Limits.MAX_CONNECTIONS);
         decisionTimeoutNs = context.settings.nanos(Timing.CONNECT_TIMEOUT);
         accepted = endpoint.counters().named("joins_accepted");
@@ -133,7 +131,7 @@ final class UdtJoins {
             join.packet.request = UdtHandshake.REFUSED;
             join.share.leaveSeat();
         };
-        UdtSession session = new UdtSession(context, handle, terms, reserve, true, endpoint.nowNs());
+        UdtSession session = new UdtSession(context, handle, terms, true, endpoint.nowNs());
         table.add(terms.localId(), session, onEnded, () -> {});
     }
 

@@ -5,12 +5,11 @@ import io.tickwire.codec.session.DataFrame;
 import io.tickwire.codec.udt.UdtDrop;
 import io.tickwire.codec.udt.UdtHeader;
 import io.tickwire.internal.channel.Reassembly;
-import io.tickwire.internal.connection.SessionContext;
 import io.tickwire.internal.connection.SessionCounters;
 import io.tickwire.internal.exchange.Inboxes;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.memory.Block;
-import io.tickwire.internal.memory.MemoryAccount;
+import io.tickwire.internal.memory.ReceiveShare;
 import io.tickwire.internal.reliability.ReceiveWindow;
 import io.tickwire.internal.support.Time;
 import io.tickwire.udt.Udt;
@@ -28,14 +27,13 @@ final class UdtReceiver {
     final ReceiveWindow window;
 
     private final SessionCounters counters;
-    private final MemoryAccount account;
-    private final UdtReserve reserve;
+    private final ReceiveShare share;
     private final Inboxes inboxes;
     private final Reassembly reassembly;
     private final boolean stream;
     private final int windowPackets;
     private final int maxMessageBytes;
-    private final int messageBlocks;
+
     private long postedPackets;
 
     /** The flow window's edge, which never moves back. */
@@ -49,16 +47,15 @@ final class UdtReceiver {
     private long stuckSequence;
     private long stuckSinceNs = Time.NEVER;
 
-    UdtReceiver(UdtLink link, UdtReserve reserve) {
-        this.reserve = reserve;
+    UdtReceiver(UdtLink link) {
         long first = link.terms().firstSequence();
         counters = link.context().counters;
-        account = link.handle().account().forReceiving();
+        share = new ReceiveShare(link.handle().account(), this::stillHolds);
         inboxes = link.handle().inboxes();
         stream = link.terms().mode() == Udt.Mode.STREAM;
         windowPackets = link.context().settings.get(Udt.FLOW_WINDOW_PACKETS);
         maxMessageBytes = link.context().settings.get(Limits.MAX_MESSAGE_BYTES);
-        messageBlocks = SessionContext.messageBlocks(link.context().settings);
+
         window = new ReceiveWindow(first, windowPackets, link.rtt());
         reassembly = new Reassembly(first, this::post, counters.droppedFragments);
         limit = first + windowPackets;
@@ -88,7 +85,8 @@ final class UdtReceiver {
             return;
         }
         int flags = stream ? WHOLE | UdtHeader.IN_ORDER : UdtHeader.flags(datagram.buffer);
-        Block block = hasRoomFor(sequence, (flags & WHOLE) == WHOLE) ? account.take() : null;
+        Block block =
+                share.takeForReliable(sequence, window.cumulative(), (flags & WHOLE) == WHOLE, unreadPackets() == 0);
         if (block == null) {
             counters.droppedNoMemory.incrementAndGet();
             return;
@@ -110,18 +108,8 @@ final class UdtReceiver {
         overrun |= parts >= windowPackets || parts * shortestPartBytes > maxMessageBytes;
     }
 
-    private boolean hasRoomFor(long sequence, boolean whole) {
-        int packetsBefore = (int) (sequence - window.cumulative());
-        boolean unblocks = packetsBefore == 0 && sequence < window.next();
-        boolean inShare = unblocks ? account.hasRoomToUnblock() : account.hasRoomFor(1);
-        if (inShare && (whole || account.leavesFree(messageBlocks))) {
-            return true;
-        }
-        return account.leavesFree(packetsBefore) && unreadPackets() == 0 && reserve.take(this, sequence);
-    }
-
     /** Tells whether a packet has been neither passed on nor given up. */
-    boolean stillHolds(long sequence) {
+    private boolean stillHolds(long sequence) {
         return sequence >= reassembly.first() && !reassembly.isEmpty();
     }
 

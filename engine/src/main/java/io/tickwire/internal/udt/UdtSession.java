@@ -38,13 +38,8 @@ final class UdtSession extends Session {
     /** Whether the peer is known to be connected. Any packet ahead of our acceptance would wedge a libudt client. */
     private boolean maySend;
 
-    UdtSession(
-            SessionContext context,
-            ConnectionHandle handle,
-            UdtTerms terms,
-            UdtReserve reserve,
-            boolean server,
-            long nowNs) {
+    UdtSession(SessionContext context, ConnectionHandle handle, UdtTerms terms, boolean server, long nowNs) {
+
         super(
                 context,
                 handle,
@@ -58,7 +53,7 @@ final class UdtSession extends Session {
                 ? new UdtControl(terms.mssBytes(), terms.peerWindowPackets(), rtt, context.random)
                 : new LowDelayControl(terms.mssBytes(), rtt.smoothedNs(), nowNs);
         UdtLink link = new UdtLink(context, handle, terms, rtt, congestion, this::sendPacket);
-        receiver = new UdtReceiver(link, reserve);
+        receiver = new UdtReceiver(link);
         feedback = new UdtFeedback(link, receiver);
         sender = new UdtSender(link, sendWindow, outgoing, receipts, nowNs);
         keepAliveNs = Math.max(MIN_KEEP_ALIVE_NS, context.keepAliveNs);

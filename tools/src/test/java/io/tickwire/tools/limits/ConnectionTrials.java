@@ -104,7 +104,7 @@ final class ConnectionTrials {
         rig.checkServes();
     }
 
-    /** Lowered, since the clients' pool must hold all ten times at once. Peers that wait too long stall. */
+    /** Lowered, since the clients' pool must hold all ten times at once. */
     public static void memoryBytes(Rig rig) {
         Party server = rig.server(
                 builder -> builder.set(Limits.MEMORY_BYTES, 1_000_000L).set(Limits.MAX_MESSAGE_BYTES, 100_000));
@@ -115,8 +115,7 @@ final class ConnectionTrials {
         rig.sim.runUntil(() -> server.counter("dropped_no_memory") > 0, ofSeconds(1));
         rig.checkServes();
         rig.sim.runUntil(() -> server.messages == 101 || !server.closes.isEmpty(), ofSeconds(60));
-
-        assertThat(server.causes()).isSubsetOf(Cause.STALLED);
+        assertThat(server.causes()).isEmpty();
         assertThat(server.peakMemoryBytes).isBetween(500_000L, 1_000_000L);
         rig.checkServes();
     }
