@@ -7,8 +7,6 @@ import io.tickwire.internal.security.X25519;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A server's private key. Clients pin its {@link #publicKey()}. Immutable; any thread may use it.
@@ -70,38 +68,15 @@ public final class Key {
         return "Key[" + publicKey + "]";
     }
 
-    /** A server's public key, which is no secret. Immutable. */
-    public static final class Public {
-        private final byte[] bytes;
-
+    /** A server's public X25519 key, which is no secret. Immutable. */
+    public static final class Public extends PublicHalf {
         Public(byte[] bytes) {
-            this.bytes = bytes;
+            super(TextForm.SERVER_PUBLIC, bytes);
         }
 
         /** Reads the text that {@link #toString()} gives. */
         public static Public parse(String text) {
             return new Public(TextForm.SERVER_PUBLIC.decodeKey(text));
-        }
-
-        /** Returns a copy of the 32 bytes of the X25519 key. */
-        public byte[] bytes() {
-            return bytes.clone();
-        }
-
-        @Override
-        public boolean equals(@Nullable Object other) {
-            return other instanceof Public key && Arrays.equals(bytes, key.bytes);
-        }
-
-        @Override
-        public int hashCode() {
-            return Arrays.hashCode(bytes);
-        }
-
-        /** Returns the key as one line of text. */
-        @Override
-        public String toString() {
-            return TextForm.SERVER_PUBLIC.encode(bytes);
         }
     }
 }

@@ -9,11 +9,9 @@ import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.security.SecureRandom;
-import java.util.Arrays;
 import java.util.Random;
 import java.util.UUID;
 import java.util.random.RandomGenerator;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A matchmaker's signing key, which mints tickets. Servers list its {@link #publicKey()} in
@@ -79,7 +77,7 @@ public final class TokenIssuer {
      */
     public Ticket issue(InetSocketAddress address, Key.Public serverKey, Token token) {
         UUID id = new UUID(tokenIds.nextLong(), tokenIds.nextLong());
-        return Ticket.pinned(address, serverKey).withToken(new SignedToken(id, token).sign(secret, publicKey.bytes));
+        return Ticket.pinned(address, serverKey).withToken(new SignedToken(id, token).sign(secret, publicKey.bytes()));
     }
 
     /** Shows only the public half. */
@@ -88,38 +86,15 @@ public final class TokenIssuer {
         return "TokenIssuer[" + publicKey + "]";
     }
 
-    /** An issuer's public key, which checks tokens and cannot sign them. Immutable. */
-    public static final class Public {
-        private final byte[] bytes;
-
+    /** An issuer's public Ed25519 key, which checks tokens and cannot sign them. Immutable. */
+    public static final class Public extends PublicHalf {
         private Public(byte[] bytes) {
-            this.bytes = bytes;
+            super(TextForm.ISSUER_PUBLIC, bytes);
         }
 
         /** Reads the text that {@link #toString()} gives. */
         public static Public parse(String text) {
             return new Public(TextForm.ISSUER_PUBLIC.decodeKey(text));
-        }
-
-        /** Returns a copy of the 32 bytes of the Ed25519 key. */
-        public byte[] bytes() {
-            return bytes.clone();
-        }
-
-        @Override
-        public boolean equals(@Nullable Object other) {
-            return other instanceof Public key && Arrays.equals(bytes, key.bytes);
-        }
-
-        @Override
-        public int hashCode() {
-            return Arrays.hashCode(bytes);
-        }
-
-        /** Returns the key as one line of text. */
-        @Override
-        public String toString() {
-            return TextForm.ISSUER_PUBLIC.encode(bytes);
         }
     }
 }

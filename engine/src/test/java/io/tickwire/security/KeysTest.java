@@ -48,6 +48,16 @@ class KeysTest {
     }
 
     @Test
+    void publicKeysOfTwoKindsDifferThoughTheirBytesMatch() {
+        byte[] bytes = KEY.publicKey().bytes();
+        Object issuer = TokenIssuer.Public.parse(TextForm.ISSUER_PUBLIC.encode(bytes));
+
+        assertThat(Key.Public.parse(TextForm.SERVER_PUBLIC.encode(bytes)))
+                .isEqualTo(KEY.publicKey())
+                .isNotEqualTo(issuer);
+    }
+
+    @Test
     void aKeyFileIsMadeOnceAndOnlyItsOwnerCanReadIt() throws IOException {
         Path file = directory.resolve("new/server.key");
         Key key = Key.loadOrCreate(file);
