@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import io.tickwire.Capture;
 import io.tickwire.Connection;
 import io.tickwire.Endpoint;
+import io.tickwire.internal.host.FileTrouble;
 import io.tickwire.internal.security.KeyFile;
 import io.tickwire.internal.service.ServiceContext;
 import io.tickwire.internal.support.Require;
@@ -56,7 +57,7 @@ public final class CaptureFile implements Capture {
             return new CaptureFile(file, channel, view, maxFileBytes);
         } catch (IOException e) {
             CloseHelper.quietClose(channel);
-            throw KeyFile.failure("cannot create capture file", file, e);
+            throw FileTrouble.failure("cannot create capture file", file, e);
         }
     }
 
@@ -119,7 +120,7 @@ public final class CaptureFile implements Capture {
         try {
             writer.finish();
         } catch (IOException e) {
-            throw KeyFile.failure("cannot write capture file", file, e);
+            throw FileTrouble.failure("cannot write capture file", file, e);
         }
     }
 }

@@ -5,14 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.tickwire.internal.host.FileTrouble;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.AclEntry;
 import java.nio.file.attribute.AclEntryPermission;
@@ -32,7 +30,7 @@ public final class KeyFile {
         try (InputStream in = Files.newInputStream(file)) {
             bytes = in.readNBytes(MAX_BYTES);
         } catch (IOException e) {
-            throw failure("cannot read key file", file, e);
+            throw FileTrouble.failure("cannot read key file", file, e);
         }
         // Windows PowerShell writes UTF-16 with a byte-order mark, whose bytes UTF-8 never uses.
         boolean wide = bytes.length > 0 && (bytes[0] & 0xFE) == 0xFE;
@@ -75,7 +73,7 @@ public final class KeyFile {
                 Files.deleteIfExists(draft);
             }
         } catch (IOException e) {
-            throw failure("cannot write key file", file, e);
+            throw FileTrouble.failure("cannot write key file", file, e);
         }
     }
 
@@ -98,18 +96,5 @@ public final class KeyFile {
         } catch (UnsupportedOperationException | FileSystemException noLink) {
             Files.move(draft, file);
         }
-    }
-
-    /** Returns an exception whose message gives the cause in words, since NIO's often give only the path. */
-    public static UncheckedIOException failure(String action, Path file, IOException e) {
-        String cause = e.getMessage();
-        if (e instanceof NoSuchFileException) {
-            cause = "no such file or directory";
-        } else if (e instanceof AccessDeniedException) {
-            cause = "permission denied";
-        } else if (e instanceof FileAlreadyExistsException exists) {
-            cause = exists.getFile() + " already exists";
-        }
-        return new UncheckedIOException(action + " " + file + ": " + cause, e);
     }
 }

@@ -7,6 +7,7 @@ import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.tickwire.internal.host.FileTrouble;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -47,7 +48,7 @@ final class TokenJournal {
             rewrite(spent);
             return spent;
         } catch (IOException e) {
-            throw KeyFile.failure("cannot use spentTokensFile", file, e);
+            throw FileTrouble.failure("cannot use spentTokensFile", file, e);
         }
     }
 

@@ -116,7 +116,7 @@ class DecodeCommandTest {
         Path existing = Files.writeString(directory.resolve("old.pcap"), "old");
         Shell serve = Shell.run("serve --plaintext --bind 127.0.0.1:0 --capture", existing);
         assertThat(serve.status()).isEqualTo(1);
-        assertThat(serve.err()).contains("old.pcap already exists");
+        assertThat(serve.err()).contains("old.pcap: a file of that name already exists");
         assertThat(Shell.run("serve --plaintext --bind 127.0.0.1:0 --capture-decrypted")
                         .status())
                 .isEqualTo(2);

@@ -2,6 +2,7 @@ package io.tickwire.internal.transfer.file;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tickwire.internal.host.FileTrouble;
 import io.tickwire.transfer.AbortReason.Cause;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -35,7 +36,7 @@ final class Placement {
 
     static Exception explain(Exception error, Path file) {
         boolean full = !(error instanceof Trouble) && freeBytes(file) < FULL_BYTES;
-        return full ? new Trouble(Cause.DISK_FULL, Trouble.textOf(error)) : error;
+        return full ? new Trouble(Cause.DISK_FULL, FileTrouble.causeOf(error)) : error;
     }
 
     static void move(Path temporary, Download download) throws IOException {
