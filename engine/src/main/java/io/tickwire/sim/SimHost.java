@@ -121,11 +121,6 @@ public final class SimHost {
         return pause(Duration.ZERO);
     }
 
-    /** Tells whether the host is frozen. */
-    public boolean isPaused() {
-        return cpu.isPaused();
-    }
-
     /** Lets agents run only once a period, as with a coarse timer. Zero, the default, wakes them at once. */
     public SimHost cyclePeriod(Duration period) {
         return cyclePeriod(period, period);

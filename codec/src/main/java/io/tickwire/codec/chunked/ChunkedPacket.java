@@ -14,7 +14,7 @@ import org.agrona.MutableDirectBuffer;
  * </pre>
  */
 public final class ChunkedPacket {
-    public static final int MAGIC = 0x80081E51;
+    static final int MAGIC = 0x80081E51;
     public static final int HEADER_BYTES = 10;
     public static final int ID_COUNT = 1 << 15;
     public static final int MAX_CHUNKS = 255;

@@ -14,9 +14,9 @@ import org.agrona.MutableDirectBuffer;
  * </pre>
  */
 public final class Cookie {
-    public static final int OFFSET = HandshakeHeader.BYTES;
+    private static final int OFFSET = HandshakeHeader.BYTES;
     public static final int TAG_OFFSET = 20;
-    public static final int END = 36;
+    static final int END = 36;
 
     private static final int ISSUED_OFFSET = 12;
 

@@ -14,7 +14,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 public final class AbortFlyweight extends MultipartFlyweight {
     public static final int FROM_RECEIVER = 1;
     public static final int CONFIRMATION = 2;
-    public static final int MAX_TEXT_BYTES = 255;
+    private static final int MAX_TEXT_BYTES = 255;
 
     private static final int FLAGS_OFFSET = 6;
     private static final int CAUSE_OFFSET = 7;

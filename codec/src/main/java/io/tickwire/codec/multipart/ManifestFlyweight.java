@@ -14,10 +14,10 @@ import java.util.HexFormat;
  */
 public final class ManifestFlyweight extends MultipartFlyweight {
     public static final int MAX_NAME_BYTES = 255;
-    public static final int HASH_BYTES = 32;
+    private static final int HASH_BYTES = 32;
 
     /** Each part takes a transfer id, and ids compare only within half their range. */
-    public static final int MAX_PARTS = 1 << 30;
+    private static final int MAX_PARTS = 1 << 30;
 
     private static final int SIZE_OFFSET = 6;
     private static final int PART_BYTES_OFFSET = 14;

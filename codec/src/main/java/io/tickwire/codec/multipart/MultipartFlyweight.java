@@ -15,7 +15,7 @@ import org.agrona.concurrent.UnsafeBuffer;
  * </pre>
  */
 public class MultipartFlyweight {
-    public static final int VERSION = 1;
+    private static final int VERSION = 1;
     public static final int HEADER_LENGTH = 6;
 
     public static final int SEGMENT = 0;

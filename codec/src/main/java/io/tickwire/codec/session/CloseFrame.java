@@ -15,7 +15,7 @@ import org.agrona.MutableDirectBuffer;
  * </pre>
  */
 public final class CloseFrame {
-    public static final int MAX_REASON_BYTES = 255;
+    private static final int MAX_REASON_BYTES = 255;
     static final int HEADER_BYTES = 3;
 
     private CloseFrame() {}

@@ -12,8 +12,8 @@ import org.agrona.MutableDirectBuffer;
  * </pre>
  */
 public final class NakFrame {
-    public static final int HEADER_BYTES = 2;
-    public static final int RANGE_BYTES = 5;
+    static final int HEADER_BYTES = 2;
+    private static final int RANGE_BYTES = 5;
 
     private NakFrame() {}
 

@@ -30,7 +30,7 @@ public final class UdtHeader {
     public static final int ACK2 = 6;
     public static final int DROP = 7;
     public static final int PEER_ERROR = 8;
-    public static final int USER_DEFINED = 0x7FFF;
+    private static final int USER_DEFINED = 0x7FFF;
 
     public static final int FIRST = 1 << 31;
     public static final int LAST = 1 << 30;

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** A mixin that describes the faults of one direction of a link. */
-public final class LinkOptions {
+final class LinkOptions {
     private static final Duration DEFAULT_QUEUE_TIME = ofMillis(100);
     private static final long MIN_DEFAULT_QUEUE_BYTES = 16_384;
 

@@ -81,7 +81,7 @@ public final class Proxy implements AutoCloseable {
     }
 
     /** Returns how often a socket refused a datagram, as when nothing listens at the server's address. */
-    public synchronized long socketErrors() {
+    synchronized long socketErrors() {
         return socketErrors;
     }
 

@@ -75,7 +75,7 @@ public final class Series {
     }
 
     /** Returns a percentile in milliseconds. */
-    public static double millisAt(Histogram histogram, double percentile) {
+    static double millisAt(Histogram histogram, double percentile) {
         return histogram.getValueAtPercentile(percentile) / NANOS_PER_MILLI;
     }
 
