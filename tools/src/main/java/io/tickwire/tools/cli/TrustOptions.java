@@ -32,6 +32,10 @@ public final class TrustOptions {
         return serverKey != null || tickets != null;
     }
 
+    public boolean isPlaintext() {
+        return plaintext;
+    }
+
     /** Returns the ticket that the options describe. A ticket option makes the address optional. */
     public Ticket ticket(@Nullable InetSocketAddress address, Terminal terminal) {
         return tickets(1, address, terminal).get(0);

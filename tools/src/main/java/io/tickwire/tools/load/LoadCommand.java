@@ -137,9 +137,14 @@ public final class LoadCommand implements Job {
         }
     }
 
+    private String protection() {
+        return trust.isPlaintext() ? "plaintext" : aesGcm ? "encrypted, asking for AES-GCM" : "encrypted";
+    }
+
     private Report report(Plan plan, Outcome outcome) {
         Report report = new Report("tickwire load")
                 .setting("server", server == null ? "from the ticket" : Addresses.format(server))
+                .setting("wire", udt ? "UDT 4" : "native, " + protection())
                 .setting("clients", clients)
                 .setting("ramp-up", Units.show(rampUp))
                 .setting("warm-up", Units.show(warmUp))

@@ -21,6 +21,8 @@ import java.util.Map;
  * series, and {@code run.json}, from which the run can be read back to overlay it on another.
  */
 public final class Report {
+    static final String PAGE = "index.html";
+
     private static final int FORMAT = 1;
     private static final String MANIFEST = "run.json";
     private static final Gson JSON = new GsonBuilder().setPrettyPrinting().create();
@@ -74,7 +76,7 @@ public final class Report {
         }
         Files.writeString(
                 directory.resolve(MANIFEST), JSON.toJson(new Manifest(FORMAT, title, settings, tables, names)) + "\n");
-        return Files.writeString(directory.resolve("index.html"), Page.render(title, Map.of("", this)));
+        return Files.writeString(directory.resolve(PAGE), Page.render(title, Map.of("", this)));
     }
 
     static Report read(Path directory) throws IOException {

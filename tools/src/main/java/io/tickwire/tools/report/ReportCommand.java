@@ -16,7 +16,7 @@ import picocli.CommandLine.Parameters;
 /** Overlays reports. */
 @Command(name = "report", description = "Overlay the reports of two or more runs on one page.")
 public final class ReportCommand implements Job {
-    @Parameters(arity = "1..*", paramLabel = "DIR", description = "A directory that --report wrote.")
+    @Parameters(arity = "1..*", paramLabel = "DIR", description = "A directory that --report wrote, or its page.")
     private List<Path> directories = new ArrayList<>();
 
     @Option(names = "--out", paramLabel = "FILE", description = "The page to write. Default: ${DEFAULT-VALUE}.")
@@ -24,13 +24,19 @@ public final class ReportCommand implements Job {
 
     @Override
     public void run(Terminal terminal) throws IOException {
+        // The page is what the other commands print, so it stands for its directory.
+        directories.replaceAll(path -> path.endsWith(Report.PAGE) ? path.resolveSibling(".") : path);
         Map<String, Report> runs = new LinkedHashMap<>();
         boolean namesDiffer =
-                directories.stream().map(Path::getFileName).distinct().count() == directories.size();
+                directories.stream().map(ReportCommand::nameOf).distinct().count() == directories.size();
         for (Path directory : directories) {
-            runs.put(String.valueOf(namesDiffer ? directory.getFileName() : directory), Report.read(directory));
+            runs.put(namesDiffer ? nameOf(directory) : directory.normalize().toString(), Report.read(directory));
         }
         Files.writeString(out, Page.render(String.join(" and ", runs.keySet()), runs));
         terminal.println("report: " + out);
+    }
+
+    private static String nameOf(Path directory) {
+        return String.valueOf(directory.toAbsolutePath().normalize().getFileName());
     }
 }

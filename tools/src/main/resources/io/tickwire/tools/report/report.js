@@ -36,6 +36,7 @@ function chart(title, note, x, unit, lines) {
   const plot = new uPlot({
     ...size(),
     padding: [12, 32, 0, 0],
+    legend: { markers: { dash: (self, index) => (self.series[index].dash ? "dashed" : "solid") } },
     scales: {
       x: { time: false },
       y: logarithmic ? { distr: 3 } : { range: (_, min, max) => [0, max * 1.08 || 1] },

@@ -61,7 +61,7 @@ class ReportTest {
         new Report("b").setting("clients", 9).series(series("echo", 7)).write(directory.resolve("after"));
         Path page = directory.resolve("both.html");
 
-        assertThat(Shell.run("report --out", page, directory.resolve("before"), directory.resolve("after"))
+        assertThat(Shell.run("report --out", page, directory.resolve("before"), directory.resolve("after/index.html"))
                         .status())
                 .isZero();
 
