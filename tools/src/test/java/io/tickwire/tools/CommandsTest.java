@@ -45,7 +45,7 @@ class CommandsTest {
                     .containsExactly(8, 0, 800, 800, 0, 0, 0);
             assertThat(json.getAsJsonObject("traffic").get("datagramsLost").getAsInt())
                     .isPositive();
-            assertThat(directory.resolve("index.html")).content().contains("passed");
+            assertThat(directory.resolve("index.html")).content().contains("passed", "native, encrypted");
         }
     }
 
@@ -113,6 +113,8 @@ class CommandsTest {
                 directory.resolve("issuer.pub"),
                 Shell.run("keygen --issuer", issuerKey).out());
         assertThat(Shell.run("keygen", serverKey).err()).contains("exists");
+        assertThat(issuer).hasContent(Shell.run("keygen --show", issuerKey).out());
+        assertThat(Shell.run("keygen --show", serverKey).out()).isEqualToIgnoringNewLines(server);
         if (directory.getFileSystem().supportedFileAttributeViews().contains("posix")) {
             assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(issuerKey)))
                     .isEqualTo("rw-------");
@@ -140,6 +142,15 @@ class CommandsTest {
 
         assertThat(demo.status()).as("%s", demo).isZero();
         assertThat(demo.out()).containsPattern("in order +480 +480").containsPattern("repeated ahead of one +0 +[1-9]");
+    }
+
+    @Test
+    void shouldDrawNoConclusionFromADemoThatNeverConnected() {
+        Shell demo = Shell.start("demo --loss 100%");
+        demo.close();
+
+        assertThat(demo.status()).isEqualTo(Cli.FAILED);
+        assertThat(demo.out()).doesNotContain("round trip");
     }
 
     private JsonObject load(String options, Object... more) throws IOException {

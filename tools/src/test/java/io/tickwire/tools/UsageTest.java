@@ -32,6 +32,18 @@ class UsageTest {
             proxy 127.0.0.1:9 --bind 127.0.0.1:9            | itself
             proxy 127.0.0.1:9 --bind 127.0.0.1:0 --burst 3  | --burst needs --loss
             report no-such-directory                        | run.json
+            serve 7777                                      | unexpected argument '7777'
+            load 7777                                       | tickwire: '7777' is not HOST:PORT
+            load 127.0.0.1:9 --clients many                 | --clients: 'many' is not a whole number
+            load 127.0.0.1:9 --set idleTimeout              | tickwire: --set (NAME=VALUE)
+            serve --bind 127.0.0.1:0 --name lobby           | --name needs --unconnected
+            serve --bind 127.0.0.1:0 --capture-decrypted    | needs --capture
+            message 127.0.0.1:9 hi --timeout 30s            | --timeout 30s
+            message 127.0.0.1:9 --file .                    | . is a directory
+            decode nope.pcap                                | nope.pcap: no such file
+            keygen --show nope.key                          | nope.key: no such file
+            simulate --count 0                              | above 0
+            token :9 --issuer-key x --server-key x --server-name x --player x | address that players reach
             """)
     void shouldNameTheMistakeInOneLine(String line, String cause) {
         Shell shell = Shell.run(line);

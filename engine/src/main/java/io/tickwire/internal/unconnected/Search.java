@@ -131,7 +131,8 @@ final class Search {
     Runnable end() {
         route.socket().close();
         if (!anySent) {
-            IOException failure = new IOException("could not send to " + route.remote);
+            IOException failure = new IOException(
+                    "could not send to " + route.remote.toString().replaceFirst("^/", ""));
             return () -> result.completeExceptionally(failure);
         }
         List<DiscoveredServer> nearestFirst = servers.values().stream()

@@ -112,7 +112,14 @@ public final class Cli {
         if (error instanceof UnmatchedArgumentException e && !e.getSuggestions().isEmpty()) {
             hint = "did you mean " + e.getSuggestions().get(0) + "?";
         }
-        return String.valueOf(error.getMessage()).replaceFirst("^Error: ", "") + " (" + hint + ")";
+        String cause = String.valueOf(error.getMessage())
+                .replaceFirst("^Error: ", "")
+                .replaceFirst("^Invalid value for positional parameter .*?\\): ", "")
+                .replaceFirst("^Invalid value for option '(.*?)'.*?: ", "$1: ")
+                .replaceFirst("^Unmatched (arguments?) (at|from) index \\d+: ", "unexpected $1 ")
+                .replaceFirst("^Value for option option '(.*?)'", "$1")
+                .replaceFirst("is not an? (int|long)$", "is not a whole number in range");
+        return cause + " (" + hint + ")";
     }
 
     private static String fileProblem(FileSystemException error) {

@@ -1,5 +1,8 @@
 package io.tickwire.tools.cli;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
+
 /** Ends a command with one line that names the cause. */
 public final class Failure extends RuntimeException {
     private static final long serialVersionUID = 1;
@@ -26,6 +29,14 @@ public final class Failure extends RuntimeException {
         if (value < min || value > max) {
             throw usage(name + " " + value + " must be from " + min + " to " + max);
         }
+    }
+
+    /** Refuses an input file that is missing or is a directory. A pipe will do. */
+    public static Path requireFile(Path file) {
+        if (Files.notExists(file) || Files.isDirectory(file)) {
+            throw usage(file + (Files.isDirectory(file) ? " is a directory" : ": no such file"));
+        }
+        return file;
     }
 
     int status() {

@@ -23,10 +23,7 @@ public final class TextFiles {
 
     /** Returns the lines, without a byte-order mark. */
     public static List<String> lines(Path file) throws IOException {
-        if (Files.isDirectory(file)) {
-            throw Failure.usage(file + " is a directory");
-        }
-        try (InputStream in = Files.newInputStream(file)) {
+        try (InputStream in = Files.newInputStream(Failure.requireFile(file))) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             if (bytes.length > MAX_BYTES) {
                 throw Failure.usage(file + " is larger than " + Units.showBytes(MAX_BYTES));

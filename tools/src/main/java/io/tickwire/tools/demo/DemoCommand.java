@@ -92,16 +92,9 @@ public final class DemoCommand implements Job {
                 .toList();
 
         Table table = compare(results);
-        terminal.println("");
-        table.print(terminal);
-        terminal.println("");
-        terminal.println(
-                "Without repeats a loss costs a round trip, and holds up the messages behind it. With them, the");
-        terminal.println(
-                "default, a message rides again in the next datagrams, so a loss costs a tick and some bytes.");
-        terminal.println(
-                "The garbage is the JVM and the pools warming up and, on portable sockets (before JDK 22, or off");
-        terminal.println("Linux), the address object that the JDK makes each time a server hears a different player.");
+        if (results.stream().anyMatch(result -> result.outcome().sent() > 0)) {
+            explain(table, terminal);
+        }
         if (reportDirectory != null) {
             Report report = new Report("tickwire demo")
                     .setting("traffic", traffic)
@@ -113,6 +106,19 @@ public final class DemoCommand implements Job {
         if (!problems.isEmpty()) {
             throw Failure.of(String.join("; ", problems));
         }
+    }
+
+    private static void explain(Table table, Terminal terminal) {
+        terminal.println("");
+        table.print(terminal);
+        terminal.println("");
+        terminal.println(
+                "Without repeats a loss costs a round trip, and holds up the messages behind it. With them, the");
+        terminal.println(
+                "default, a message rides again in the next datagrams, so a loss costs a tick and some bytes.");
+        terminal.println(
+                "The garbage is the JVM and the pools warming up and, on portable sockets (before JDK 22, or off");
+        terminal.println("Linux), the address object that the JDK makes each time a server hears a different player.");
     }
 
     private Plan plan(String name, Channel channel) {

@@ -28,10 +28,10 @@ import picocli.CommandLine.Option;
 /** Plays the matchmaker, and runs the server and its bots on loopback from one game loop. */
 @Command(name = "example", description = "Run the example game with bots, and show what the first one sees.")
 public final class ExampleCommand implements Job {
-    @Option(names = "--bots", paramLabel = "N", description = "Default: ${DEFAULT-VALUE}.")
+    @Option(names = "--bots", paramLabel = "N", description = "How many play. Default: ${DEFAULT-VALUE}.")
     private int botCount = 4;
 
-    @Option(names = "--duration", paramLabel = "TIME", description = "Default: 5s.")
+    @Option(names = "--duration", paramLabel = "TIME", description = "How long they play. Default: 5s.")
     private Duration duration = ofSeconds(5);
 
     @Override

@@ -4,6 +4,8 @@ import io.tickwire.Key;
 import io.tickwire.TokenIssuer;
 import io.tickwire.tools.cli.Job;
 import io.tickwire.tools.cli.Terminal;
+import io.tickwire.tools.cli.TextFiles;
+import java.io.IOException;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -12,6 +14,8 @@ import picocli.CommandLine.Parameters;
 /** Makes a key. Standard output gets the public key alone, so that it can be piped to a file. */
 @Command(name = "keygen", description = "Make a private key file and print its public key.")
 public final class KeygenCommand implements Job {
+    private static final String ISSUER_MARK = "tw1-issuer-";
+
     @Parameters(paramLabel = "FILE", description = "The file to create, readable by its owner only.")
     private Path file = Path.of("");
 
@@ -22,10 +26,12 @@ public final class KeygenCommand implements Job {
     private boolean show;
 
     @Override
-    public void run(Terminal terminal) {
-        if (!show && issuer) {
+    public void run(Terminal terminal) throws IOException {
+        if (show) {
+            issuer = TextFiles.lines(file).stream().anyMatch(line -> line.contains(ISSUER_MARK));
+        } else if (issuer) {
             TokenIssuer.generate().save(file);
-        } else if (!show) {
+        } else {
             Key.generate().save(file);
         }
         terminal.println(

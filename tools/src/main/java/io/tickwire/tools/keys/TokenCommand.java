@@ -6,6 +6,7 @@ import static java.time.Duration.ofMinutes;
 import io.tickwire.Key;
 import io.tickwire.Token;
 import io.tickwire.TokenIssuer;
+import io.tickwire.tools.cli.Addresses;
 import io.tickwire.tools.cli.Failure;
 import io.tickwire.tools.cli.Job;
 import io.tickwire.tools.cli.Terminal;
@@ -61,9 +62,12 @@ public final class TokenCommand implements Job {
     @Override
     public void run(Terminal terminal) {
         Failure.requireBetween("--count", count, 1, MAX_COUNT);
+        if (server.getHostString().matches("[0.:]+")) {
+            throw Failure.usage("a ticket needs the address that players reach, not " + Addresses.format(server));
+        }
         Key.Public pinned =
                 TextFiles.valuesOf("--server-key", serverKey, Key.Public::parse).get(0);
-        TokenIssuer issuer = TokenIssuer.load(issuerKey);
+        TokenIssuer issuer = TokenIssuer.load(Failure.requireFile(issuerKey));
         for (int number = 1; number <= count; number++) {
             Token token = Token.of(count == 1 ? player : player + "-" + number, serverName, Instant.now(), lifetime);
             terminal.println(issuer.issue(server, pinned, token.withData(data.getBytes(UTF_8)))

@@ -99,6 +99,9 @@ final class Profiles {
         } catch (IOException | UncheckedIOException e) {
             throw Failure.usage(source + ": " + Cli.describe(e));
         }
+        if (flows.isEmpty()) {
+            throw Failure.usage(source + " has no flow below its header");
+        }
         Failure.requireBetween(source + ": the number of flows", flows.size(), 1, Payload.MAX_FLOWS);
         return flows;
     }

@@ -31,12 +31,16 @@ public final class CaptureOptions implements ServeFeature {
     private Runnable finish = () -> {};
 
     @Override
+    public void configure(Endpoint.Builder builder, Terminal terminal) {
+        if (file == null && (decrypted || maxFileBytes != null)) {
+            throw Failure.usage((decrypted ? "--capture-decrypted" : "--capture-limit") + " needs --capture FILE");
+        }
+    }
+
+    @Override
     public Handler start(Endpoint endpoint, Handler next, Terminal terminal) {
         Path path = file;
         if (path == null) {
-            if (decrypted || maxFileBytes != null) {
-                throw Failure.usage((decrypted ? "--capture-decrypted" : "--capture-limit") + " needs --capture FILE");
-            }
             return next;
         }
         Capture.View view = decrypted ? Capture.View.DECRYPTED : Capture.View.WIRE;

@@ -9,6 +9,7 @@ import java.io.BufferedInputStream;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -49,7 +50,9 @@ public final class DecodeCommand implements Job {
         known.ifPresent(count -> Failure.requireBetween("--channels", count, 0, Protocol.MAX_CHANNELS));
         Decoder decoder = new Decoder(known, shownBytes, terminal::println);
         // Not Files.newInputStream, which seeks, and so cannot read a named pipe.
-        InputStream source = file.equals("-") ? System.in : new FileInputStream(file);
+        InputStream source = file.equals("-")
+                ? System.in
+                : new FileInputStream(Failure.requireFile(Path.of(file)).toFile());
         try (InputStream in = new BufferedInputStream(source)) {
             decoder.decode(in, port -> ports.isEmpty() || ports.contains(port));
         } catch (IOException e) {

@@ -43,7 +43,10 @@ public final class ServeCommand implements Job {
             description = "Where to listen. :PORT is every address, and port 0 a free one. Default: 127.0.0.1:7777.")
     private InetSocketAddress bind = Addresses.parse("127.0.0.1:7777");
 
-    @Option(names = "--max-connections", paramLabel = "N", description = "Default: ${DEFAULT-VALUE}.")
+    @Option(
+            names = "--max-connections",
+            paramLabel = "N",
+            description = "Refuse clients beyond this many. Default: ${DEFAULT-VALUE}.")
     private int maxConnections = Limits.MAX_CONNECTIONS.defaultValue();
 
     @Mixin

@@ -17,15 +17,16 @@ import picocli.CommandLine.Option;
 /** Runs one world for each of a series of seeds. */
 @Command(
         name = "simulate",
+        sortOptions = false,
         description = "Check the engine in random worlds of faults; a failure replays from its seed.")
 public final class SimulateCommand implements Job {
     private static final int DEFAULT_COUNT = 100;
     private static final long PROGRESS_PERIOD_NS = SECONDS.toNanos(10);
 
-    @Option(names = "--seed", paramLabel = "N", description = "The first seed (default: random).")
+    @Option(names = "--seed", paramLabel = "N", description = "The first seed. Default: random.")
     private @Nullable Long seed;
 
-    @Option(names = "--count", paramLabel = "N", description = "The number of worlds (default: 100, or 1 with --seed).")
+    @Option(names = "--count", paramLabel = "N", description = "The number of worlds. Default: 100, or 1 with --seed.")
     private @Nullable Long count;
 
     @Option(names = "--duration", paramLabel = "TIME", description = "Start no world after this much real time.")
@@ -41,7 +42,9 @@ public final class SimulateCommand implements Job {
     public void run(Terminal terminal) {
         long first = seed == null ? new SecureRandom().nextLong(1L << 48) : seed;
         long limit = count != null ? count : duration != null ? Long.MAX_VALUE : seed == null ? DEFAULT_COUNT : 1;
-        Failure.requireBetween("--count", limit, 1, Long.MAX_VALUE);
+        if (limit < 1) {
+            throw Failure.usage("--count must be above 0");
+        }
         long startNs = System.nanoTime();
         long shownNs = startNs;
         long worlds = 0;

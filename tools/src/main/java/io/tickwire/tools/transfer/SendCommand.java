@@ -78,9 +78,9 @@ public final class SendCommand implements Job {
 
     @Override
     public void run(Terminal terminal) throws IOException {
-        Path source = requireNonNull(path);
+        Path source = Failure.requireFile(requireNonNull(path));
         if (!Files.isRegularFile(source)) {
-            throw Failure.usage(source + (Files.exists(source) ? " is not a regular file" : ": no such file"));
+            throw Failure.usage(source + " is not a regular file");
         }
         Ticket ticket = trust.ticket(address, terminal).withAesGcm();
         Endpoint.Builder builder = Endpoint.builder(Echo.PROTOCOL)

@@ -8,6 +8,7 @@ import static java.util.Objects.requireNonNull;
 import io.tickwire.Endpoint;
 import io.tickwire.Threading;
 import io.tickwire.tools.cli.Addresses;
+import io.tickwire.tools.cli.Cli;
 import io.tickwire.tools.cli.Failure;
 import io.tickwire.tools.cli.Job;
 import io.tickwire.tools.cli.Terminal;
@@ -32,7 +33,7 @@ public final class DiscoverCommand implements Job {
     @Parameters(
             arity = "0..1",
             paramLabel = "HOST:PORT",
-            description = "A broadcast, multicast or single address to ask. Default: 255.255.255.255:7777.")
+            description = "A broadcast, multicast or single address to ask.%nDefault: 255.255.255.255:7777.")
     private InetSocketAddress target = Addresses.parse("255.255.255.255:7777");
 
     @Option(names = "--duration", paramLabel = "TIME", description = "How long to listen. Default: 1s.")
@@ -66,7 +67,8 @@ public final class DiscoverCommand implements Job {
         try {
             return search.getNow(List.of());
         } catch (CompletionException failure) {
-            throw Failure.of(String.valueOf(requireNonNull(failure.getCause()).getMessage()));
+            throw Failure.of(
+                    Cli.describe(requireNonNull(failure.getCause())) + "; is there a network with a route to it?");
         }
     }
 }

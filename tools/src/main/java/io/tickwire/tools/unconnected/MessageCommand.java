@@ -9,6 +9,7 @@ import io.tickwire.Endpoint;
 import io.tickwire.Receipt;
 import io.tickwire.Threading;
 import io.tickwire.tools.cli.Addresses;
+import io.tickwire.tools.cli.Cli;
 import io.tickwire.tools.cli.Failure;
 import io.tickwire.tools.cli.Job;
 import io.tickwire.tools.cli.Terminal;
@@ -56,7 +57,10 @@ public final class MessageCommand implements Job {
             description = "Pad the message to allow a reply this long. Default: 1200, or the message's size if more.")
     private long replyBytes = 1200;
 
-    @Option(names = "--timeout", paramLabel = "TIME", description = "How long to wait for the reply. Default: 5s.")
+    @Option(
+            names = "--timeout",
+            paramLabel = "TIME",
+            description = "How long to wait for the reply, up to 20s. Default: 5s.")
     private Duration timeout = ofSeconds(5);
 
     private byte @Nullable [] reply;
@@ -66,6 +70,11 @@ public final class MessageCommand implements Job {
     public void run(Terminal terminal) throws IOException {
         if (output != null && Files.exists(output)) {
             throw Failure.of(output + " exists already");
+        }
+        try {
+            Unconnected.TIMEOUT.check(timeout);
+        } catch (IllegalArgumentException e) {
+            throw Failure.usage(Cli.describe(e).replace(Unconnected.TIMEOUT.name() + "=", "--timeout "));
         }
         InetSocketAddress to = Addresses.destination(requireNonNull(server));
         try (Endpoint endpoint = Endpoint.builder(Echo.PROTOCOL)
@@ -104,7 +113,7 @@ public final class MessageCommand implements Job {
         if (file == null) {
             bytes = requireNonNull(text).getBytes(UTF_8);
         } else {
-            try (InputStream in = Files.newInputStream(file)) {
+            try (InputStream in = Files.newInputStream(Failure.requireFile(file))) {
                 bytes = in.readNBytes(limitBytes + 1);
             }
         }

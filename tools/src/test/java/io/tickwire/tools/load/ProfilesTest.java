@@ -53,7 +53,7 @@ class ProfilesTest {
             a;latest;60;8;8//b;latest;60;8;8  | line 4: only one flow may be
             a;bulk;60;8;8/a;latest;60;8;8     | line 3: a second flow is named a
             a;bulk;60;4;8                     | line 2: up 4 must be from 8
-            ;;;;                              | the number of flows 0
+            ;;;;                              | has no flow
             """)
     void shouldNameTheLineAndTheCause(String rows, String cause) {
         assertThatThrownBy(() -> load("name;mode;rate;up;down\n" + rows.replace('/', '\n'), UTF_8))
