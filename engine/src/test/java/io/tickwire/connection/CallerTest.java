@@ -9,13 +9,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tickwire.Claim;
+import io.tickwire.CloseReason;
 import io.tickwire.Connection;
 import io.tickwire.Endpoint;
+import io.tickwire.Handler;
+import io.tickwire.JoinRequest;
 import io.tickwire.Limits;
+import io.tickwire.Message;
+import io.tickwire.Security;
 import io.tickwire.SendResult;
 import io.tickwire.Threading;
+import io.tickwire.Ticket;
+import io.tickwire.Timing;
 import io.tickwire.unconnected.Unconnected;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -120,6 +128,35 @@ class CallerTest {
         pair.sim.runFor(ofMillis(200));
 
         assertThat(queries[0]).isOne();
+    }
+
+    @Test
+    void joinsThatNobodyPollsAreBoundedAndNotAskedOnceRefused() {
+        Pair pair = Pair.withSeed(1)
+                .server(builder -> builder.set(Security.MAX_HANDSHAKES, 1).set(Timing.CONNECT_TIMEOUT, ofSeconds(1)))
+                .connect();
+        pair.server.polling = false;
+        for (int i = 0; i < 2; i++) {
+            pair.client.endpoint.connect(Ticket.plaintext(pair.server.endpoint.localAddress()));
+            pair.sim.runFor(ofSeconds(2));
+        }
+        List<JoinRequest> asked = new ArrayList<>();
+        pair.server.endpoint.poll(
+                new Handler() {
+                    @Override
+                    public void onJoin(JoinRequest request) {
+                        asked.add(request);
+                    }
+
+                    @Override
+                    public void onMessage(Connection from, Message message) {}
+                },
+                10);
+
+        assertThat(pair.client.closes)
+                .extracting(CloseReason::text)
+                .containsExactly("the server did not decide in time", "the server is not answering joins");
+        assertThat(asked).isEmpty();
     }
 
     @ParameterizedTest

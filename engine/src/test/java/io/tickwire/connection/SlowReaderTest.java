@@ -92,6 +92,19 @@ class SlowReaderTest {
     }
 
     @Test
+    void staleSnapshotsAreNoLackOfRoomAndHideNoLoss() {
+        Pair pair = Pair.connect();
+        pair.up.loss(0.1).reorder(0.05, ofMillis(30));
+        for (int tick = 0; tick < 3000; tick++) {
+            pair.client.sendTagged(Pair.LATEST, tick, 100, null);
+            pair.sim.runFor(Pair.TICK);
+        }
+
+        assertThat(pair.server.counter("dropped_messages")).isPositive();
+        assertThat(pair.client.stats().lossRate()).isBetween(0.07, 0.2);
+    }
+
+    @Test
     void fragmentsAreReadAgainAfterTheirSequenceHasWrappedUnread() {
         Pair pair = Pair.withSeed(1).both(SlowReaderTest::smallWindows).connect();
         pair.server.polling = false;

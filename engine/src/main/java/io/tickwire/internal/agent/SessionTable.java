@@ -3,7 +3,9 @@ package io.tickwire.internal.agent;
 import io.tickwire.CloseReason;
 import io.tickwire.JoinRequest;
 import io.tickwire.Limits;
+import io.tickwire.Security;
 import io.tickwire.Sockets;
+import io.tickwire.Timing;
 import io.tickwire.internal.connection.NativeSession;
 import io.tickwire.internal.connection.Session;
 import io.tickwire.internal.connection.SessionContext;
@@ -12,6 +14,7 @@ import io.tickwire.internal.exchange.ChannelTable;
 import io.tickwire.internal.exchange.ConnectionHandle;
 import io.tickwire.internal.exchange.Exchange;
 import io.tickwire.internal.exchange.Framing;
+import io.tickwire.internal.exchange.Mailbox;
 import io.tickwire.internal.exchange.Outbox;
 import io.tickwire.internal.handshake.Agreement;
 import io.tickwire.internal.handshake.Sessions;
@@ -125,7 +128,12 @@ public final class SessionTable implements Sessions, Outbox.Reader {
 
     @Override
     public void ask(JoinRequest request) {
-        context.exchange.application().mailbox().post(request);
+        Mailbox mailbox = context.exchange.application().mailbox();
+        if (mailbox.waitingJoins() >= context.settings.get(Security.MAX_HANDSHAKES)) {
+            request.refuse("the server is not answering joins");
+        } else {
+            mailbox.post(request, context.clock.nowNs() + context.settings.nanos(Timing.CONNECT_TIMEOUT));
+        }
     }
 
     @Override

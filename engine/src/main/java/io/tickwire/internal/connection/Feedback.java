@@ -59,9 +59,7 @@ final class Feedback {
     /** Takes a datagram whose frames have been read; a refused one is left out of the bitset. */
     void onDatagram(Datagram datagram, long counter, boolean eliciting, boolean refused, long nowNs) {
         boolean inOrder = counter == accepted.largest() + 1;
-        if (refused) {
-            lastTurnedAway = Math.max(lastTurnedAway, counter);
-        } else {
+        if (!refused) {
             largestArrivalNs = counter > accepted.largest() ? datagram.arrivalNs : largestArrivalNs;
             accepted.add(counter);
             anyAccepted = true;
@@ -79,6 +77,11 @@ final class Feedback {
         if (!inOrder || SessionHeader.has(datagram.buffer, SessionHeader.ACK_NOW)) {
             schedule.hurry();
         }
+    }
+
+    /** Notes that a datagram is left out of the bitset for want of room. */
+    void onTurnedAway(long counter) {
+        lastTurnedAway = Math.max(lastTurnedAway, counter);
     }
 
     /** Tells whether an ACK's bitset may still reach back to a datagram that was turned away. */

@@ -48,6 +48,9 @@ final class FrameReader {
                 }
             }
         }
+        if (session.incoming.takeLackOfRoom() && refused) {
+            session.feedback.onTurnedAway(counter);
+        }
         session.feedback.onDatagram(datagram, counter, eliciting, refused, nowNs);
         if (closeOffset > 0) { // Last, so that the data and the ACK beside it still count.
             session.onPeerClose(CloseFrame.reason(buffer, closeOffset), CloseFrame.isGone(buffer, closeOffset), nowNs);

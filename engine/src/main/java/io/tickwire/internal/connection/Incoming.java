@@ -39,6 +39,7 @@ final class Incoming {
     private long creditToSend;
 
     private long creditEverSent;
+    private boolean lackedRoom;
 
     Incoming(Session session, Framing framing, int windowBlocks, long firstSequence) {
         this.session = session;
@@ -75,12 +76,12 @@ final class Incoming {
         ReceiveChannel channel = channels[index];
         long channelSequence = DataFrame.channelSequence(buffer, offset, channel.expectedSequence());
         if (window.isBeyondWindow(sequence) || !channel.hasCreditFor(channelSequence)) {
-            return refuse(counters.droppedBeyondWindow);
+            return turnAway(counters.droppedBeyondWindow);
         }
         Block block = share.takeForReliable(sequence, window.cumulative(), isWhole(buffer, offset), channel.isReadUp());
         if (block == null) {
             excuseSlowReader();
-            return refuse(counters.droppedNoMemory);
+            return turnAway(counters.droppedNoMemory);
         }
         copy(datagram, offset, block);
         block.channelSequence = channelSequence;
@@ -110,7 +111,7 @@ final class Incoming {
 
     private boolean hasUnfinishedMessage() {
         for (ReceiveChannel channel : channels) {
-            if (channel.isReliable() && channel.isMidMessage()) {
+            if (channel.isReliable() && channel.isMidMessage() && channel.isReadUp()) {
                 return true;
             }
         }
@@ -136,11 +137,11 @@ final class Incoming {
             channel.keepUpWith(fragment);
         }
         if (!channel.hasRoom()) {
-            return refuse(counters.droppedBeyondWindow);
+            return turnAway(counters.droppedBeyondWindow);
         }
         Block block = share.takeForUnreliable();
         if (block == null) {
-            return refuse(counters.droppedNoMemory);
+            return turnAway(counters.droppedNoMemory);
         }
         copy(datagram, offset, block);
         block.counter = counter;
@@ -166,7 +167,7 @@ final class Incoming {
         }
         long channelSequence = DropFrame.channelSequence(buffer, offset, channel.expectedSequence());
         if (window.isBeyondWindow(first + count - 1) || !channel.hasCreditFor(channelSequence + count - 1)) {
-            return refuse(counters.droppedBeyondWindow);
+            return turnAway(counters.droppedBeyondWindow);
         }
         for (int i = 0; i < count; i++) {
             if (!window.isDuplicate(first + i)) {
@@ -212,6 +213,18 @@ final class Incoming {
                         control, session.context.sendBuffer, 0, 0, Connection.NO_RECEIPT, Time.NEVER, nowNs)) {
             gate.leave(ChannelGate.MESSAGE_OVERHEAD_BYTES);
         }
+    }
+
+    private boolean turnAway(AtomicLong counter) {
+        lackedRoom = true;
+        return refuse(counter);
+    }
+
+    /** Tells whether data was refused for want of room since the last call. */
+    boolean takeLackOfRoom() {
+        boolean lacked = lackedRoom;
+        lackedRoom = false;
+        return lacked;
     }
 
     private static boolean refuse(AtomicLong counter) {

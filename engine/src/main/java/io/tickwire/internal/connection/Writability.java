@@ -42,7 +42,9 @@ final class Writability {
                 dueNs = Math.min(dueNs, nowNs + RECHECK_NS);
             }
             boolean ownFault = !halfEmpty || !handle.account().holdsFew();
-            if (ownFault && slowPeerTimeoutNs > 0 && channel.priority() > 0) {
+            if (!ownFault) {
+                refusedSinceNs[index] = nowNs;
+            } else if (slowPeerTimeoutNs > 0 && channel.priority() > 0) {
                 dueNs = Math.min(dueNs, refusedSinceNs[index] + slowPeerTimeoutNs);
                 if (dueNs <= nowNs) {
                     return channel;

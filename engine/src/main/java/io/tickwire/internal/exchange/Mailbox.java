@@ -7,6 +7,7 @@ import io.tickwire.JoinRequest;
 import io.tickwire.internal.service.SystemMailbox;
 import io.tickwire.internal.support.EngineClock;
 import java.util.ArrayDeque;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jctools.queues.MpscUnboundedArrayQueue;
 
@@ -22,6 +23,7 @@ public final class Mailbox implements SystemMailbox {
     private final MpscUnboundedArrayQueue<Consumer<Delivery>> calls = new MpscUnboundedArrayQueue<>(CHUNK_SIZE);
 
     private final ArrayDeque<Inbox> line = new ArrayDeque<>();
+    private final AtomicInteger waitingJoins = new AtomicInteger();
     private final Delivery delivery;
     private final Runnable wakePoller;
 
@@ -33,8 +35,20 @@ public final class Mailbox implements SystemMailbox {
         this.wakePoller = wakePoller;
     }
 
-    public void post(JoinRequest request) {
-        calls.add(target -> target.join(request));
+    /** Returns the number of join requests that have not been polled. */
+    public int waitingJoins() {
+        return waitingJoins.get();
+    }
+
+    /** Posts a request that is passed over after its deadline, when its client has been refused already. */
+    public void post(JoinRequest request, long deadlineNs) {
+        waitingJoins.incrementAndGet();
+        calls.add(target -> {
+            waitingJoins.decrementAndGet();
+            if (target.nowNs() < deadlineNs) {
+                target.join(request);
+            }
+        });
         wakePoller.run();
     }
 

@@ -2,6 +2,7 @@ package io.tickwire.internal.handshake;
 
 import io.tickwire.Key;
 import io.tickwire.Protocol;
+import io.tickwire.Ticket;
 import io.tickwire.codec.handshake.Cookie;
 import io.tickwire.codec.handshake.HandshakeHeader;
 import io.tickwire.codec.handshake.JoinBody;
@@ -117,6 +118,9 @@ public final class Listener implements Service {
                         publicKey,
                         Secrets.random(context.host().random()));
         JoinBody body = JoinBody.decode(exchange.read(message));
+        if (body.token().length + body.payload().length > Ticket.MAX_JOIN_BYTES) {
+            throw new GeneralSecurityException("the join is too long");
+        }
         return new Join.Opened(exchange, body, tokens.verify(body.token()));
     }
 

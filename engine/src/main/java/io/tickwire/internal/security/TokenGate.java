@@ -115,8 +115,9 @@ public final class TokenGate {
         if (file == null) {
             return null;
         }
+        file.add(entry);
         return () -> {
-            file.append(entry, nowMs - skewMs);
+            file.sync(nowMs - skewMs);
             return entry;
         };
     }

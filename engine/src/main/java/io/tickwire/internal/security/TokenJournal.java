@@ -13,7 +13,10 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Queue;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
  * Spent tokens on disk. It blocks, so it is opened by the thread that starts the server and written in the background.
@@ -31,6 +34,7 @@ final class TokenJournal {
 
     private final Path file;
     private final int capacity;
+    private final Queue<SpentTokens.Entry> unwritten = new ConcurrentLinkedQueue<>();
     private long createdMs;
     private int records;
     private int compactAtRecords;
@@ -57,20 +61,35 @@ final class TokenJournal {
         return createdMs;
     }
 
-    /** Returns once the token is on the disk. Writing by position overwrites what a failed append left. */
-    void append(SpentTokens.Entry entry, long cutoffMs) throws IOException {
+    /** Queues a token for the next {@link #sync}. Any thread may call. */
+    void add(SpentTokens.Entry entry) {
+        unwritten.add(entry);
+    }
+
+    /**
+     * Returns once all tokens added so far are on the disk, so that a crowd shares one wait for it. Writing by position
+     * overwrites what a failed attempt left.
+     */
+    void sync(long cutoffMs) throws IOException {
+        List<SpentTokens.Entry> batch = List.copyOf(unwritten);
+        if (batch.isEmpty()) {
+            return;
+        }
         if (records >= compactAtRecords) {
             rewrite(read(cutoffMs));
         }
-        ByteBuffer record = put(ByteBuffer.allocate(RECORD_BYTES), entry).flip();
+        ByteBuffer bytes = ByteBuffer.allocate(batch.size() * RECORD_BYTES);
+        batch.forEach(entry -> put(bytes, entry));
+        bytes.flip();
         try (FileChannel channel = FileChannel.open(file, WRITE)) {
             channel.position(HEADER_BYTES + (long) records * RECORD_BYTES);
-            while (record.hasRemaining()) {
-                channel.write(record);
+            while (bytes.hasRemaining()) {
+                channel.write(bytes);
             }
             channel.force(false);
         }
-        records++;
+        records += batch.size();
+        batch.forEach(entry -> unwritten.remove());
     }
 
     /** A torn last record is skipped: its client was never let in. */

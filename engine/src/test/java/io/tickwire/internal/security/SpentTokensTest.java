@@ -41,14 +41,16 @@ class SpentTokensTest {
         TokenJournal first = new TokenJournal(file, 100);
         first.open(7, 0);
         for (long expiry = 1; expiry <= 1100; expiry++) {
-            first.append(entry(expiry), expiry - 10);
+            first.add(entry(expiry));
+            first.sync(expiry - 10);
         }
         assertThat(Files.size(file)).isLessThan(100 * 24);
         Files.write(file, new byte[11], StandardOpenOption.APPEND);
 
         TokenJournal second = new TokenJournal(file, 100);
         second.open(2000, 0);
-        second.append(entry(5000), 0);
+        second.add(entry(5000));
+        second.sync(0);
         SpentTokens spent = new TokenJournal(file, 100).open(3000, 0);
 
         assertThat(second.createdMs()).isEqualTo(7);
