@@ -95,6 +95,7 @@ final class SimProcess extends Event implements Host, Executor, Log {
     public Runner start(Duty duty) {
         SimThread thread = new SimThread(this, duty);
         threads.add(thread);
+        duty.wakeBy(thread::wake);
         duty.onStart();
         thread.reschedule();
         return thread;

@@ -15,4 +15,7 @@ public interface Duty extends Agent {
 
     /** Ends an {@link #idle()} in progress, or else the next one. Any thread may call. */
     void wake();
+
+    /** Tells a duty that sleeps by itself, rather than on the network, how a simulated host is to be woken. */
+    default void wakeBy(Runnable alarm) {}
 }

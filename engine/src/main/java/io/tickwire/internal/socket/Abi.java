@@ -123,9 +123,6 @@ final class Abi {
     @C("sizeof(struct sockaddr_in6)")
     static final int SIN6_BYTES = 28;
 
-    @C("offsetof(struct sockaddr_in6, sin6_port)")
-    static final int SIN6_PORT = 2;
-
     @C("offsetof(struct sockaddr_in6, sin6_flowinfo)")
     static final int SIN6_FLOW = 4;
 
@@ -137,9 +134,6 @@ final class Abi {
 
     @C("sizeof(struct in_pktinfo)")
     static final int PKTINFO_BYTES = 12;
-
-    @C("offsetof(struct in_pktinfo, ipi_ifindex)")
-    static final int PKTINFO_INTERFACE = 0;
 
     @C("offsetof(struct in_pktinfo, ipi_spec_dst)")
     static final int PKTINFO_LOCAL = 4;

@@ -12,7 +12,6 @@ import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class SimulateTest {
@@ -21,16 +20,6 @@ class SimulateTest {
         Shell shell = Shell.run("simulate --seed 1 --count 200");
         assertThat(shell.out()).startsWith("200 worlds from seed 1: 0 failed");
         assertThat(shell.status()).isZero();
-    }
-
-    @ParameterizedTest(name = "{0}")
-    @CsvSource({
-        "an empty pool does not spin the agent, 260260785493491",
-        "a dial may begin while its endpoint closes, 260260785493768",
-        "a close frees the transfer packets that were not read, 260260785493682"
-    })
-    void shouldKeepTheRulesInWorldsThatOnceBrokeThem(String lesson, long seed) {
-        assertThat(sound(seed).run()).as(lesson).isEmpty();
     }
 
     @Test

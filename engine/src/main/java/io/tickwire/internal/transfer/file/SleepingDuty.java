@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class SleepingDuty implements Duty {
     private volatile boolean woken;
     private volatile @Nullable Thread sleeper;
+    private Runnable alarm = () -> LockSupport.unpark(sleeper);
 
     /** Does a bounded amount of work, and returns how much. */
     protected abstract int work();
@@ -37,7 +38,12 @@ public abstract class SleepingDuty implements Duty {
     public final void wake() {
         if (!woken) {
             woken = true;
-            LockSupport.unpark(sleeper);
+            alarm.run();
         }
+    }
+
+    @Override
+    public final void wakeBy(Runnable hostAlarm) {
+        alarm = hostAlarm;
     }
 }

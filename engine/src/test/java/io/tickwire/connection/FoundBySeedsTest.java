@@ -1,0 +1,84 @@
+package io.tickwire.connection;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tickwire.Connection;
+import io.tickwire.Limits;
+import io.tickwire.Threading;
+import io.tickwire.Ticket;
+import io.tickwire.sim.SimHost;
+import io.tickwire.transfer.Transfers;
+import io.tickwire.udt.Udt;
+import java.nio.ByteBuffer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Faults that random worlds brought out, each cut down to its cause. */
+class FoundBySeedsTest {
+    @Test
+    void aDialMayBeginWhileItsEndpointCloses() {
+        Pair pair = Pair.connect();
+        SimHost host = pair.sim.host("10.0.3.1");
+        Side hasty = new Side(pair.sim, host, host.builder(Pair.PROTOCOL).open());
+
+        hasty.endpoint.connect(Ticket.plaintext(pair.server.endpoint.localAddress()));
+        hasty.endpoint.close();
+        hasty.endpoint.poll(hasty, 10);
+
+        assertThat(hasty.closes).hasSize(1);
+        assertThat(hasty.counter("internal_errors")).isZero();
+    }
+
+    @Test
+    void anEmptyPoolDoesNotSpinTheAgent() {
+        Pair pair = Pair.withSeed(1)
+                .client(builder -> builder.set(Limits.MEMORY_BYTES, 1L << 18).set(Limits.MAX_MESSAGE_BYTES, 1000))
+                .connect();
+        Udt.listen(pair.server.endpoint);
+        Connection connection =
+                Udt.connect(pair.client.endpoint, pair.server.endpoint.localAddress(), Udt.Mode.MESSAGE);
+        pair.sim.runUntil(connection::isOpen, ofSeconds(1));
+        long[] steps = {0};
+        pair.client.host.afterEachStep(() -> steps[0]++);
+        pair.up.outage(ofMillis(200));
+
+        // On this wire each takes a block, but only once the agent has read it.
+        IntStream.range(0, 1000)
+                .forEach(i -> connection.send(connection.protocol().channels().get(0), new byte[] {1}));
+        pair.sim.runFor(ofMillis(200));
+
+        assertThat(steps[0]).isLessThan(2000);
+        pair.runUntilServerHas(1000, ofSeconds(30));
+    }
+
+    @Test
+    void aSimulatedWorkerWakesWithoutAStepOfTheAgent() {
+        Pair pair = Pair.withSeed(1)
+                .server(builder -> builder.threading(Threading.CALLER))
+                .hosts(host -> host.every(ofMillis(1), () -> {}))
+                .connect();
+        int[] offers = {0};
+        Transfers.of(pair.server.endpoint).receive(0, 100, offer -> offers[0]++);
+        Transfers<Connection> sender = Transfers.of(pair.client.endpoint);
+        pair.sim.runFor(ofMillis(10));
+
+        sender.send(pair.client.connection, 0, ByteBuffer.allocate(100), transfer -> {});
+        pair.sim.runFor(Pair.RTT);
+
+        assertThat(offers[0]).isOne();
+    }
+
+    @Test
+    void closingFreesTransferPacketsThatWereNotRead() {
+        Pair pair = Pair.connect();
+        Transfers.of(pair.server.endpoint);
+        Transfers.of(pair.client.endpoint).send(pair.client.connection, 0, ByteBuffer.allocate(100), transfer -> {});
+        pair.sim.runUntil(() -> pair.server.endpoint.memoryInUseBytes() > 0, ofSeconds(1));
+
+        pair.server.endpoint.close();
+
+        assertThat(pair.server.endpoint.memoryInUseBytes()).isZero();
+    }
+}
