@@ -41,8 +41,8 @@ final class SendChannel {
 
     SendChannel(ConnectionHandle handle, int index, Receipts receipts, Framing framing, long first, long creditLimit) {
         this.channel = handle.channels().get(index);
-        this.gate = handle.gate(index);
-        this.account = handle.account();
+        this.gate = handle.sends().gate(index);
+        this.account = handle.sends().account();
         this.index = index;
         this.receipts = receipts;
         this.framing = framing;

@@ -44,7 +44,7 @@ final class Incoming {
     Incoming(Session session, Framing framing, int windowBlocks, long firstSequence) {
         this.session = session;
         this.counters = session.context.counters;
-        this.share = new ReceiveShare(session.handle.account(), this::stillHolds);
+        this.share = new ReceiveShare(session.handle.sends().account(), this::stillHolds);
         this.framing = framing;
 
         window = new ReceiveWindow(firstSequence, windowBlocks, session.rtt);
@@ -206,7 +206,7 @@ final class Incoming {
     /** An empty control message tells the peer that nobody here takes transfers. It is never answered itself. */
     private void answerUnserved(long nowNs) {
         int control = session.handle.channels().indexOf(SystemChannels.CONTROL);
-        ChannelGate gate = session.handle.gate(control);
+        ChannelGate gate = session.handle.sends().gate(control);
         if (gate.queuedBytes() == 0
                 && gate.enter(ChannelGate.MESSAGE_OVERHEAD_BYTES) == SendResult.QUEUED
                 && !session.onMessage(

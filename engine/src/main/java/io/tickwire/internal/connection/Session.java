@@ -97,7 +97,7 @@ public abstract class Session extends Task implements Intake {
         context.counters.connectionsOpened.incrementAndGet();
         publishRtt();
         handle.onAttention(this::onAttention);
-        handle.setIntake(this);
+        handle.sends().setIntake(this);
         openHandle();
         context.scheduler.runSoon(this);
     }
@@ -129,7 +129,7 @@ public abstract class Session extends Task implements Intake {
         if (!isEnded()) {
             sent = transmit(nowNs, budget, bulkAllowed);
             if (isClosing()) {
-                handle.resumeRefusedChannels();
+                handle.sends().resumeRefusedChannels();
             }
             Channel stuck = isClosing() ? null : writability.check(nowNs);
             if (stuck != null) {
@@ -205,7 +205,7 @@ public abstract class Session extends Task implements Intake {
             return;
         }
         shutGates();
-        boolean unconfirmed = sendWindow.size() > 0 || handle.hasQueuedReliableData();
+        boolean unconfirmed = sendWindow.size() > 0 || handle.sends().hasQueuedReliableData();
         CloseReason reason = closingReason == null
                 ? new CloseReason(cause, text, unconfirmed)
                 : new CloseReason(closingReason.cause(), closingReason.text(), unconfirmed);

@@ -26,9 +26,9 @@ final class Writability {
     @Nullable
     Channel check(long nowNs) {
         dueNs = Time.NEVER;
-        for (long rest = handle.refusedChannels(); rest != 0; rest &= rest - 1) {
+        for (long rest = handle.sends().refusedChannels(); rest != 0; rest &= rest - 1) {
             int index = Long.numberOfTrailingZeros(rest);
-            if (handle.trySignalWritable(index)) {
+            if (handle.sends().trySignalWritable(index)) {
                 watchedChannels &= ~(1L << index);
                 continue;
             }
@@ -37,11 +37,11 @@ final class Writability {
                 refusedSinceNs[index] = nowNs;
             }
             Channel channel = handle.channels().get(index);
-            boolean halfEmpty = handle.gate(index).isHalfEmpty();
+            boolean halfEmpty = handle.sends().gate(index).isHalfEmpty();
             if (halfEmpty) {
                 dueNs = Math.min(dueNs, nowNs + RECHECK_NS);
             }
-            boolean ownFault = !halfEmpty || !handle.account().holdsFew();
+            boolean ownFault = !halfEmpty || !handle.sends().account().holdsFew();
             if (!ownFault) {
                 refusedSinceNs[index] = nowNs;
             } else if (slowPeerTimeoutNs > 0 && channel.priority() > 0) {

@@ -50,7 +50,7 @@ final class UdtReceiver {
     UdtReceiver(UdtLink link) {
         long first = link.terms().firstSequence();
         counters = link.context().counters;
-        share = new ReceiveShare(link.handle().account(), this::stillHolds);
+        share = new ReceiveShare(link.handle().sends().account(), this::stillHolds);
         inboxes = link.handle().inboxes();
         stream = link.terms().mode() == Udt.Mode.STREAM;
         windowPackets = link.context().settings.get(Udt.FLOW_WINDOW_PACKETS);
