@@ -73,7 +73,7 @@ class CountersTest {
     void fragmentsOfAnIncompleteMessageAreCounted() {
         pair.up.dropNext(1);
         pair.client.send(UNRELIABLE, 0, 3000);
-        pair.sim.runFor(ofSeconds(5));
+        pair.sim.runFor(ofSeconds(3));
         assertThat(pair.server.received).isEmpty();
         assertThat(pair.server.counter("dropped_fragments")).isEqualTo(2);
     }

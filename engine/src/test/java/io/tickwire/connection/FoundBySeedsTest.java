@@ -14,6 +14,8 @@ import io.tickwire.udt.Udt;
 import java.nio.ByteBuffer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Faults that random worlds brought out, each cut down to its cause. */
 class FoundBySeedsTest {
@@ -29,6 +31,22 @@ class FoundBySeedsTest {
 
         assertThat(hasty.closes).hasSize(1);
         assertThat(hasty.counter("internal_errors")).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"250000, 2", "500000, 6", "500000, 50", "1000000, 2", "2000000, 1"})
+    void aSlowLinkIsNotTakenForAQueue(int bitsPerSecond, int rttMs) {
+        Pair pair = Pair.withSeed(1).rtt(ofMillis(rttMs)).connect();
+        pair.up.rate(bitsPerSecond, 40_000).loss(0.15);
+        pair.client.flood(Pair.ORDERED, Integer.MAX_VALUE, 1100);
+        pair.sim.runFor(ofSeconds(4));
+        pair.up.loss(0);
+        pair.sim.runFor(ofSeconds(10));
+
+        double share = pair.goodputMbps(ofSeconds(10)) * 1e6 / bitsPerSecond;
+        Figures.print("%d bit/s at %d ms: %.2f of the link", bitsPerSecond, rttMs, share);
+        assertThat(share).isGreaterThan(0.7);
+        assertThat(pair.client.stats().rttNs()).as("with no long queue").isLessThan(200_000_000);
     }
 
     @Test

@@ -153,6 +153,10 @@ public final class ReceiveChannel {
         return nowNs - stuckSinceNs;
     }
 
+    public boolean isWaiting() {
+        return !reassembly.isEmpty();
+    }
+
     public void restartStuckClock() {
         stuckSinceNs = Time.NEVER;
     }

@@ -107,7 +107,15 @@ final class LossJudge {
         return 1 - cut;
     }
 
-    void restart(long nowNs) {
+    /**
+     * A cut for another reason spoils a trial. One that only began again each time would hold the window down for good.
+     */
+    void onOtherCut(long nowNs) {
+        trialCut = 0;
+        restart(nowNs);
+    }
+
+    private void restart(long nowNs) {
         datagrams = 0;
         losses = 0;
         sampleStartNs = nowNs;

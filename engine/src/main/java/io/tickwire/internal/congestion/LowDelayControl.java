@@ -23,6 +23,7 @@ public final class LowDelayControl implements CongestionControl {
 
     private static final long TARGET_QUEUE_NS = 7 * Time.MILLISECOND_NS;
     private static final long MAX_BLUR_NS = 30 * Time.MILLISECOND_NS;
+    private static final long MAX_PAIR_NS = 100 * Time.MILLISECOND_NS;
 
     /** Loss behind a queue this long is its overflow. */
     private static final long FULL_QUEUE_NS = 40 * Time.MILLISECOND_NS;
@@ -34,6 +35,8 @@ public final class LowDelayControl implements CongestionControl {
 
     /** A cut goes this far below the window that just fills the path. */
     private static final double DRAIN = 0.95;
+
+    private static final double DRAIN_PACE = 0.6;
 
     private static final double CREEP = 0.02;
     private static final double MAX_GROWTH = 0.25;
@@ -55,6 +58,7 @@ public final class LowDelayControl implements CongestionControl {
 
     private double windowBytes;
     private boolean starting = true;
+    private double deliveredBytesPerSecond;
     private long cutNs;
     private int futileCuts;
     private int calmRounds;
@@ -133,8 +137,14 @@ public final class LowDelayControl implements CongestionControl {
             contest.begin(bandwidth.capacityBytesPerSecond());
             return;
         }
-        cut(DRAIN * (baseNs() + blurNs()) / (baseNs() + queue.standingNs()), nowNs);
-        loss.restart(nowNs);
+        double factor = DRAIN * (baseNs() + blurNs()) / (baseNs() + queue.standingNs());
+        if (windowBytes < MIN_FLIGHT_DATAGRAMS * datagramBytes) {
+            // So small a window only sets the pace. The queue then takes several rounds to go, and cuts must not add
+            // up.
+            factor = Math.max(factor, Math.min(DRAIN, DRAIN_PACE * deliveredBytesPerSecond / rateBytesPerSecond()));
+        }
+        cut(factor, nowNs);
+        loss.onOtherCut(nowNs);
     }
 
     private void cut(double factor, long nowNs) {
@@ -150,6 +160,7 @@ public final class LowDelayControl implements CongestionControl {
         // A burst that only had to wait for the pacer does not show that the window is in use.
         double usedShare = roundBytes / bytesIn(roundNs, rateBytesPerSecond());
         limited = roundBlocked && usedShare > 0.25;
+        deliveredBytesPerSecond += (usedShare * rateBytesPerSecond() - deliveredBytesPerSecond) / 2;
         bandwidth.onRound(limited, nowNs);
         double lossFactor = loss.judge(limited, nowNs);
         if (contest.isOn()) {
@@ -210,10 +221,14 @@ public final class LowDelayControl implements CongestionControl {
 
     /**
      * Returns the delay that is not a queue, though it looks like one. When ACKs come in steps, because the link is
-     * slow or either end polls once a frame, a round trip can be one step longer with no queue at all.
+     * slow or either end polls once a frame, a round trip can be one step longer with no queue at all. And the base may
+     * be that of a small datagram, while a probe pair takes two full ones to cross a slow link.
      */
     private long blurNs() {
-        return Math.min(MAX_BLUR_NS, Math.max(0, queue.ackStepNs() - baseNs() / ACKS_PER_WINDOW));
+        long capacity = bandwidth.pairBytesPerSecond();
+        long pairNs = capacity > 0 ? Math.min(MAX_PAIR_NS, 2L * datagramBytes * Time.SECOND_NS / capacity) : 0;
+        long stepNs = Math.min(MAX_BLUR_NS, queue.ackStepNs() - baseNs() / ACKS_PER_WINDOW);
+        return Math.max(0, Math.max(stepNs, pairNs - TARGET_QUEUE_NS / 2));
     }
 
     private long baseNs() {

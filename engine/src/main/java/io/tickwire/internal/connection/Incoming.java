@@ -40,6 +40,7 @@ final class Incoming {
 
     private long creditEverSent;
     private boolean lackedRoom;
+    private boolean holdsFragments;
 
     Incoming(Session session, Framing framing, int windowBlocks, long firstSequence) {
         this.session = session;
@@ -135,6 +136,7 @@ final class Incoming {
         if (!isWhole(buffer, offset)) { // Also if it is refused, or its 16 bits would in time be widened wrongly.
             fragment = DataFrame.channelSequence(buffer, offset, channel.expectedSequence());
             channel.keepUpWith(fragment);
+            holdsFragments = true;
         }
         if (!channel.hasRoom()) {
             return turnAway(counters.droppedBeyondWindow);
@@ -265,15 +267,23 @@ final class Incoming {
     /** Gives up stale unreliable fragments, and returns for how long a reliable channel has been stuck. */
     long checkStuckNs(long nowNs) {
         long longestNs = 0;
+        holdsFragments = false;
         for (ReceiveChannel channel : channels) {
             long stuckNs = channel.checkStuckNs(nowNs);
             if (channel.isReliable()) {
                 longestNs = Math.max(longestNs, stuckNs);
             } else if (stuckNs >= FRAGMENT_LIFE_NS) {
                 channel.discardWaiting();
+            } else {
+                holdsFragments |= channel.isWaiting();
             }
         }
         return longestNs;
+    }
+
+    /** Tells whether unreliable fragments may be waiting, which only {@link #checkStuckNs} gives up. */
+    boolean holdsFragments() {
+        return holdsFragments;
     }
 
     void discardAll() {

@@ -269,6 +269,7 @@ public final class NativeSession extends Session {
                 probeDueNs > nowNs ? probeDueNs : nowNs + PROBE_RECHECK_NS);
         sendDueNs = Math.max(writer.hasControlToSend() ? nowNs : sendDueNs, writer.retryNs());
         long timerDueNs = Math.min(Math.min(keepAliveDueNs, recovery.lossDueNs()), outgoing.expiryNs(nowNs));
+        timerDueNs = Math.min(timerDueNs, incoming.holdsFragments() ? upkeepDueNs : Time.NEVER);
         return Math.min(Math.min(sendDueNs, timerDueNs), isDrained() ? closeDueNs : Time.NEVER);
     }
 
