@@ -98,6 +98,9 @@ class BackPressureTest {
         pair.server.host.afterEachStep(() -> pair.server.endpoint.poll(echo, 100));
         pair.client.flood(ORDERED, 1000, 300);
         pair.client.flood(UNORDERED, 100, 3000);
+        pair.client.polling = false;
+        pair.sim.runFor(ofSeconds(3));
+        pair.client.polling = true;
         pair.sim.runUntil(() -> pair.client.received.size() == 1100, ofSeconds(10));
 
         assertThat(deferrals[0]).as("the test reaches back-pressure").isPositive();
