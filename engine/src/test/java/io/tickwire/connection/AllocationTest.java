@@ -77,10 +77,14 @@ class AllocationTest {
         Duration span = ofSeconds(30);
         pair.sim.runFor(span);
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-        long messagesBefore = player.messages;
-        long bytesBefore = threads.getCurrentThreadAllocatedBytes();
-        pair.sim.runFor(span);
-        long allocated = threads.getCurrentThreadAllocatedBytes() - bytesBefore;
+        long messagesBefore = 0;
+        long allocated = Long.MAX_VALUE;
+        for (int round = 0; round < 5 && allocated > 0; round++) { // The compiler may allocate as it replaces code.
+            messagesBefore = player.messages;
+            long bytesBefore = threads.getCurrentThreadAllocatedBytes();
+            pair.sim.runFor(span);
+            allocated = threads.getCurrentThreadAllocatedBytes() - bytesBefore;
+        }
 
         assertThat(player.messages - messagesBefore).isGreaterThan(50_000);
         assertThat(allocated).isZero();

@@ -101,7 +101,7 @@ class AbuseTest {
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         Duration span = ofMillis(200);
         long least = Long.MAX_VALUE;
-        for (int round = 0; round < 5; round++) {
+        for (int round = 0; round < 5 || (least > 0 && round < 20); round++) {
             long before = threads.getCurrentThreadAllocatedBytes();
             sim.runFor(span);
             least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);

@@ -121,7 +121,7 @@ class SimulationTest {
         var span = ofSeconds(5);
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         long least = Long.MAX_VALUE;
-        for (int round = 0; round < 4; round++) {
+        for (int round = 0; round < 4 || (least > 0 && round < 20); round++) {
             long before = threads.getCurrentThreadAllocatedBytes();
             sim.runFor(span);
             least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);

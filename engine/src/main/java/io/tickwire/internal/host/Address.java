@@ -37,8 +37,9 @@ public final class Address {
     }
 
     public void set(Address other) {
+        InetSocketAddress known = other.cached == null && equals(other) ? cached : other.cached;
         set(other.high, other.low, other.port, other.scopeId);
-        cached = other.cached;
+        cached = known;
     }
 
     /** Takes a resolved address. IPv4 makes no garbage; a new IPv6 address costs the JDK's copy of its bytes. */
