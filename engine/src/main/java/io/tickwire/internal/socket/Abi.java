@@ -15,6 +15,7 @@ final class Abi {
     }
 
     // Sockets
+    static final int AF_UNSPEC = 0;
     static final int AF_INET = 2;
     static final int AF_INET6 = 10;
     static final int SOCK_DGRAM = 2;

@@ -24,6 +24,7 @@ class Libc {
     enum Function {
         SOCKET,
         BIND,
+        CONNECT,
         CLOSE,
         GETSOCKNAME,
         GETSOCKOPT,

@@ -47,6 +47,8 @@ final class LinuxSocket extends Source implements Socket {
     private final Libc libc;
     private final UnsafeBuffer scratch;
     private final InetSocketAddress localAddress;
+    private final Address tiedPeer = new Address();
+    private boolean tied;
 
     LinuxSocket(LinuxNetwork network, InetSocketAddress address, boolean server, Receiver receiver) throws IOException {
         this.network = network;
@@ -87,6 +89,33 @@ final class LinuxSocket extends Source implements Socket {
     @Override
     int read(int limit) {
         return network.incoming.read(this, limit);
+    }
+
+    @Override
+    public void dedicateTo(InetSocketAddress peer) {
+        tiedPeer.set(peer);
+        tied = open && connect(SocketAddresses.write(scratch, 0, tiedPeer, ipv6)) == 0;
+    }
+
+    /** Tells whether datagrams to this peer may leave without its address, and so without a look-up of the route. */
+    boolean isTiedTo(Address peer) {
+        return tied && tiedPeer.equals(peer);
+    }
+
+    @Override
+    public void untie() {
+        if (tied && open) {
+            tied = false;
+            scratch.putShort(Abi.SIN_FAMILY, (short) Abi.AF_UNSPEC);
+            connect(Abi.SIN_BYTES);
+            // The kernel takes back a port that it chose. If another socket has it by now, the next send gets a new
+            // one.
+            tryBind(localAddress);
+        }
+    }
+
+    private int connect(int nameBytes) {
+        return libc.call(Function.CONNECT, descriptor, scratch.addressOffset(), nameBytes);
     }
 
     @Override
@@ -161,6 +190,16 @@ final class LinuxSocket extends Source implements Socket {
     }
 
     private int bind(InetSocketAddress requested) throws IOException {
+        libc.check(tryBind(requested));
+        long name = scratch.addressOffset();
+        scratch.putInt(LENGTH_OFFSET, Abi.SIN6_BYTES);
+        libc.check(libc.call(Function.GETSOCKNAME, descriptor, name, name + LENGTH_OFFSET));
+        Address bound = new Address();
+        SocketAddresses.read(scratch, 0, bound);
+        return bound.port();
+    }
+
+    private int tryBind(InetSocketAddress requested) {
         Address address = Address.of(requested);
         if (requested.getAddress().isAnyLocalAddress()) {
             if (ipv6) {
@@ -169,12 +208,8 @@ final class LinuxSocket extends Source implements Socket {
                 address.setIpv4(0, address.port());
             }
         }
-        long name = scratch.addressOffset();
-        libc.check(libc.call(Function.BIND, descriptor, name, SocketAddresses.write(scratch, 0, address, ipv6)));
-        scratch.putInt(LENGTH_OFFSET, Abi.SIN6_BYTES);
-        libc.check(libc.call(Function.GETSOCKNAME, descriptor, name, name + LENGTH_OFFSET));
-        SocketAddresses.read(scratch, 0, address);
-        return address.port();
+        int nameBytes = SocketAddresses.write(scratch, 0, address, ipv6);
+        return libc.call(Function.BIND, descriptor, scratch.addressOffset(), nameBytes);
     }
 
     private int set(int level, int option, int value) {

@@ -26,6 +26,9 @@ abstract class PolledNetwork<S extends Source> implements Network {
     /** The datagrams that a socket may deliver before the next one's turn. */
     private static final int TURN = 32;
 
+    /** From this many ready sockets on, one more poll is cheaper than a read that finds each of them empty. */
+    private static final int CROWD = 4;
+
     private static final int FAILURES_BEFORE_BACKOFF = 3;
 
     private enum State {
@@ -49,6 +52,11 @@ abstract class PolledNetwork<S extends Source> implements Network {
 
     /** Turns until the poller is asked again, so that a flooded socket cannot hide the others. */
     private int turnsLeft;
+
+    private long pollCount;
+
+    /** Whether a socket may hold datagrams that only the next poll will show. */
+    private boolean skimmed;
 
     private int failuresInARow;
     private boolean warnedOfCap;
@@ -83,7 +91,7 @@ abstract class PolledNetwork<S extends Source> implements Network {
     private int readMany(int budget) {
         // A count below the budget tells the caller that nothing waits, so it may not rest on an old poll.
         int count = turnsLeft == 0 ? 0 : readReady(budget);
-        if (count < budget && !sources.isEmpty()) {
+        for (boolean stale = !sources.isEmpty(); stale && count < budget; stale = skimmed) {
             tryPoll(0);
             count += readReady(budget - count);
         }
@@ -95,13 +103,26 @@ abstract class PolledNetwork<S extends Source> implements Network {
         while (count < budget && !ready.isEmpty()) {
             S source = ready.remove();
             turnsLeft = Math.max(0, turnsLeft - 1);
+            source.queued = false;
             if (source.open) {
-                count += source.read(Math.min(TURN, budget - count));
+                count += source.empty && ready.size() >= CROWD ? skim(source) : takeTurn(source, budget - count);
             }
-            source.queued = source.open && !source.empty;
-            if (source.queued) {
-                ready.add(source);
-            }
+        }
+        return count;
+    }
+
+    /** Takes one datagram, which is usually all. If not, the next poll shows the socket, and it gets a whole turn. */
+    private int skim(S source) {
+        int count = source.read(1);
+        source.skimmedAtPoll = pollCount;
+        skimmed |= !source.empty;
+        return count;
+    }
+
+    private int takeTurn(S source, int budget) {
+        int count = source.read(Math.min(TURN, budget));
+        if (source.open && !source.empty) {
+            markReady(source);
         }
         return count;
     }
@@ -168,6 +189,8 @@ abstract class PolledNetwork<S extends Source> implements Network {
 
     final void markReady(S source) {
         if (!source.queued) {
+            source.empty |= pollCount - source.skimmedAtPoll > 1; // A poll in between found nothing.
+            source.skimmedAtPoll = Source.NOT_SKIMMED;
             source.queued = true;
             ready.add(source);
         }
@@ -196,6 +219,8 @@ abstract class PolledNetwork<S extends Source> implements Network {
     }
 
     private void tryPoll(long timeoutNs) {
+        pollCount++;
+        skimmed = false;
         try {
             poll(timeoutNs);
         } catch (IOException e) {

@@ -54,6 +54,7 @@ final class ReceiveBatch {
                 count += deliverAll(socket, filled);
             } else if (filled != -Abi.EAGAIN && filled != -Abi.EINTR) {
                 network.readFailed(libc.failure(filled));
+                socket.untie();
             }
             if (filled <= 0 || (filled < wanted && libc.batchCallsWork())) {
                 socket.empty = true;

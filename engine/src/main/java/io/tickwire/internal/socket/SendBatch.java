@@ -94,9 +94,7 @@ final class SendBatch {
         if (runCount == 0 || owner == null) {
             return;
         }
-        for (int i = firstUnsent; i < runCount; i++) {
-            describe(owner, i, runs[i].totalBytes);
-        }
+        describeUnsent(owner);
         blocked = false;
         while (firstUnsent < runCount && !blocked) {
             int result = libc.send(owner.descriptor, messages.address(firstUnsent), runCount - firstUnsent);
@@ -106,6 +104,7 @@ final class SendBatch {
                 blocked = true;
             } else if (result != -Abi.EINTR) {
                 recover(owner, result);
+                describeUnsent(owner); // The failure may have untied the socket.
             }
         }
         if (!blocked) {
@@ -152,7 +151,7 @@ final class SendBatch {
         int index = firstUnsent++;
         Run run = runs[index];
         if (run.segments == 1) {
-            fail(run, failure);
+            fail(socket, run, failure);
             return;
         }
         boolean anyFailed = false;
@@ -162,7 +161,7 @@ final class SendBatch {
             int result = libc.send(socket.descriptor, messages.address(index), 1);
             if (result < 0) {
                 anyFailed = true;
-                fail(run, result);
+                fail(socket, run, result);
             }
             run.offset += length;
             run.totalBytes -= length;
@@ -174,12 +173,19 @@ final class SendBatch {
         }
     }
 
-    private void fail(Run run, int result) {
+    private void fail(LinuxSocket socket, Run run, int result) {
         suspects[suspectSlot(run.remote)] = true;
         if (result == -Abi.EAGAIN || result == -Abi.ENOBUFS) {
             trouble.sendBufferFull();
         } else {
             trouble.sendFailed(libc.failure(result));
+            socket.untie();
+        }
+    }
+
+    private void describeUnsent(LinuxSocket socket) {
+        for (int i = firstUnsent; i < runCount; i++) {
+            describe(socket, i, runs[i].totalBytes);
         }
     }
 
@@ -188,7 +194,9 @@ final class SendBatch {
         Run run = runs[index];
         UnsafeBuffer memory = messages.memory;
         messages.payload(index, payloads.addressOffset() + run.offset, length);
-        messages.nameLength(index, SocketAddresses.write(memory, messages.name(index), run.remote, socket.ipv6));
+        boolean named = !socket.isTiedTo(run.remote);
+        messages.nameLength(
+                index, named ? SocketAddresses.write(memory, messages.name(index), run.remote, socket.ipv6) : 0);
         messages.controlLength(index, 0);
         if (length > run.segmentBytes) {
             int data = messages.addControl(index, Abi.SOL_UDP, Abi.UDP_SEGMENT, Short.BYTES);

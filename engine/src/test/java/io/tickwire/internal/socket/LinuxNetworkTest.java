@@ -118,6 +118,17 @@ class LinuxNetworkTest {
     }
 
     @Test
+    void shouldUntieASocketAfterAnErrorAndStillSendTheRestOfTheBatch() throws IOException {
+        route.socket().dedicateTo(route.remote.toSocketAddress());
+        send(route, new byte[1]);
+        send(route, new byte[2]);
+        libc.fail(Function.SENDMMSG, Abi.EINVAL, 1);
+        assertThat(rig.take(1).get(0).bytes()).hasSize(2);
+        send(route(rig.bind(), route.socket()), new byte[3]);
+        assertThat(rig.take(1).get(0).bytes()).hasSize(3);
+    }
+
+    @Test
     void shouldCountReceiveErrorsAndLoseNothing() {
         libc.fail(Function.RECVMMSG, Abi.ENOBUFS, 5);
         burst(3, 100);

@@ -126,6 +126,72 @@ class NetworkTest {
     }
 
     @OnEachPath
+    void shouldLeaveNothingUnreadInACrowdOfSockets(Path path) throws IOException {
+        SplittableRandom random = new SplittableRandom(1);
+        try (Rig rig = new Rig(path)) {
+            List<Socket> crowd = new ArrayList<>();
+            while (crowd.size() < 30) {
+                crowd.add(rig.bind());
+            }
+            for (int round = 0; round < 50; round++) {
+                int sent = random.nextInt(1, 100);
+                for (int i = 1; i <= sent; i++) {
+                    send(route(crowd.get(0), crowd.get(random.nextInt(crowd.size()))), new byte[i]);
+                }
+                rig.network.flush();
+                assertThat(rig.network.receive(128)).isEqualTo(sent);
+                List<Arrival> arrivals = rig.take(sent);
+                assertThat(arrivals.stream().filter(Arrival::afterEmptySocket))
+                        .as("each socket's first, and no other")
+                        .hasSameSizeAs(arrivals.stream()
+                                .map(arrival -> arrival.route().socket())
+                                .distinct()
+                                .toList());
+            }
+        }
+    }
+
+    @OnEachPath
+    void shouldHearOnlyItsPeerUntilUntiedAndThenKeepItsPort(Path path) throws IOException {
+        try (Rig rig = new Rig(path)) {
+            Socket client = rig.network.bind(new InetSocketAddress(0), false, rig::keep);
+            Socket peer = rig.bind();
+            Socket stranger = rig.bind();
+            client.dedicateTo(peer.localAddress());
+            send(route(client, peer), new byte[1]);
+            Route back = rig.take(1).get(0).route();
+            Route fromStranger = Route.to(back.remote.toSocketAddress(), stranger);
+            send(fromStranger, filled(1, 1));
+            send(back, filled(1, 2));
+            assertThat(rig.take(1).get(0).bytes()).isEqualTo(filled(1, 2));
+
+            client.untie();
+            send(fromStranger, filled(1, 3));
+            assertThat(rig.take(1).get(0).bytes()).isEqualTo(filled(1, 3));
+            send(route(client, peer), new byte[1]);
+            assertThat(rig.take(1).get(0).route().remote).isEqualTo(back.remote);
+        }
+    }
+
+    @OnEachPath
+    void shouldNotTakeAPeersClosedPortForAnError(Path path) throws IOException {
+        try (Rig rig = new Rig(path)) {
+            Socket peer = rig.bind();
+            Route route = route(rig.bind(), peer);
+            route.socket().dedicateTo(peer.localAddress());
+            peer.close();
+            for (int burst = 1; burst < 5; burst++) {
+                for (int i = 1; i <= burst; i++) {
+                    send(route, new byte[i]);
+                }
+                rig.take(0);
+            }
+            assertThat(rig.counter("socket_send_errors") + rig.counter("socket_receive_errors"))
+                    .isZero();
+        }
+    }
+
+    @OnEachPath
     void shouldReadWhatArrivedSinceItWoke(Path path) throws IOException {
         try (Rig rig = new Rig(path)) {
             Socket first = rig.bind();
