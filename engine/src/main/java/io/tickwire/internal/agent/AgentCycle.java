@@ -39,9 +39,11 @@ final class AgentCycle implements Duty {
     private final boolean spinning;
     private final Consumer<RuntimeException> onError;
     private final CycleWatch watch = new CycleWatch();
+    private final Overload overload = new Overload();
     private long emptyAtNs;
     private long behindSinceNs = Time.NEVER;
     private boolean unread;
+
     private boolean closed;
 
     AgentCycle(Network network, SessionTable table, boolean spinning, Consumer<RuntimeException> onError) {
@@ -84,6 +86,7 @@ final class AgentCycle implements Duty {
         unread = received >= RECEIVE_BUDGET;
         emptyAtNs = received == 0 ? nowNs : 0;
         behindSinceNs = received < budget ? Time.NEVER : Math.min(behindSinceNs, nowNs);
+        overload.onRead(nowNs, unread);
         if (received < budget || nowNs - behindSinceNs >= MAX_READ_LAG_NS) {
             context.readUpToNs = nowNs;
         }
@@ -99,7 +102,7 @@ final class AgentCycle implements Duty {
         int work = runCommands(COMMAND_BUDGET);
         long nowNs = context.clock.nowNs();
         work += table.readOutboxes(nowNs);
-        work += context.scheduler.doWork(nowNs);
+        work += context.scheduler.doWork(nowNs, overload.isOn());
         for (int i = 0; i < services.size(); i++) {
             try {
                 work += services.get(i).doWork(nowNs);
@@ -109,7 +112,15 @@ final class AgentCycle implements Duty {
         }
         network.flush();
         watch.end("send", work);
+        if (unread) {
+            overload.onCycleEnd(context.clock.nowNs());
+        }
         return work;
+    }
+
+    /** Has {@link #send} hold nothing back for the sake of reading, until the next read. */
+    void insistOnSending() {
+        overload.waive();
     }
 
     private int runCommands(int budget) {
@@ -132,9 +143,9 @@ final class AgentCycle implements Duty {
         return unread;
     }
 
-    /** Tells whether the last cycle left something to send. */
+    /** Tells whether the last cycle left something to send before the next read. */
     boolean hasUnsent() {
-        return !closed && (context.scheduler.hasReadyTasks() || door.hasCommands());
+        return !closed && !overload.isOn() && (context.scheduler.hasReadyTasks() || door.hasCommands());
     }
 
     @Override
@@ -192,6 +203,7 @@ final class AgentCycle implements Duty {
         door.shut();
         runCommands(Integer.MAX_VALUE);
         context.exchange.application().outbox().flush();
+        insistOnSending();
         send();
         closed = true;
         unread = false;

@@ -48,7 +48,7 @@ final class EndpointFace implements Endpoint, ServiceContext.Source, SystemMailb
     @Override
     public void flush() {
         core.exchange.application().outbox().flush();
-        core.poller.send();
+        core.poller.flush();
     }
 
     @Override

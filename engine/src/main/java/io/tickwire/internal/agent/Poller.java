@@ -108,7 +108,7 @@ final class Poller {
         for (int cycle = 0; unread && events < limit && cycle < MAX_CYCLES; cycle++) {
             unread = receive();
             events += deliver(handler, limit - events);
-            send(); // After the handlers, so that their answers carry the ACKs.
+            send(false); // After the handlers, so that their answers carry the ACKs.
         }
         return events > 0 || !doorbell.hasRung() ? events : deliver(handler, limit);
     }
@@ -144,9 +144,16 @@ final class Poller {
     }
 
     /** Sends all that may go now, if this end runs the agent and no other thread is doing so. */
-    void send() {
+    void flush() {
+        send(true);
+    }
+
+    private void send(boolean insist) {
         if (runsAgent && enterAgent()) {
             try {
+                if (insist) {
+                    agent.insistOnSending();
+                }
                 int cycles = 0;
                 do {
                     agent.send();

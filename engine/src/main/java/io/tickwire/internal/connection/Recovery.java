@@ -137,6 +137,7 @@ final class Recovery {
             rtt.onSample(rttNs);
             session.congestion.onRtt(rttNs, sentNs, nowNs);
         }
+        rtt.onHostLag(Math.max(0, nowNs - sentNs - rtt.currentNs() - session.congestion.ackPeriodNs()));
     }
 
     private void acknowledge(long counter, long nowNs) {

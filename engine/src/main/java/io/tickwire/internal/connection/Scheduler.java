@@ -14,6 +14,9 @@ public final class Scheduler {
 
     private static final int CYCLE_DATAGRAMS = 256;
 
+    /** What an agent that is behind with its reading sends in a cycle. */
+    private static final int THRIFTY_CYCLE_DATAGRAMS = 32;
+
     /** A game message that comes in during the bulk step waits for at most this many datagrams. */
     private static final int CYCLE_BULK_DATAGRAMS = 44;
 
@@ -79,14 +82,14 @@ public final class Scheduler {
         return hasReadyTasks() ? 0 : timers.nextDueNs();
     }
 
-    /** Fires timers and runs tasks within the cycle's budget. Returns the work done. */
-    public int doWork(long nowNs) {
+    /** Fires timers and runs tasks within the cycle's budget, a small one if {@code thrifty}. Returns the work done. */
+    public int doWork(long nowNs, boolean thrifty) {
         batchStartNs = Time.NEVER;
         while (timers.nextDueNs() <= nowNs) {
             runSoon(timers.removeFirst());
         }
         int work = 0;
-        while (work < CYCLE_DATAGRAMS && !ready.isEmpty()) {
+        while (work < (thrifty ? THRIFTY_CYCLE_DATAGRAMS : CYCLE_DATAGRAMS) && !ready.isEmpty()) {
             Task task = ready.remove();
             task.ready = false;
             work += run(task, work == 0 ? nowNs : clock.nowNs(), TURN_DATAGRAMS, false);

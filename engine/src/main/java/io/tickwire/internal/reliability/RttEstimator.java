@@ -10,6 +10,7 @@ public final class RttEstimator {
     private long smoothedNs;
     private long deviationNs;
     private long latestNs;
+    private long hostLagNs;
     private boolean measured;
 
     /** Starts from the handshake's figure, or 0 for none. It may include a wait, so the first sample replaces it. */
@@ -37,6 +38,15 @@ public final class RttEstimator {
         smoothedNs += (latestNs - smoothedNs) / 8;
     }
 
+    /**
+     * Takes the time that an answer lost in the backlog of either host. Kernel timestamps keep that out of the round
+     * trip, yet a timer that ignored it would add its datagrams to the overload.
+     */
+    public void onHostLag(long sampleNs) {
+        long recentNs = Math.min(hostLagNs - hostLagNs / 8, 2 * sampleNs + OUTLIER_MARGIN_NS);
+        hostLagNs = Math.max(recentNs, Math.min(sampleNs, 2 * hostLagNs + OUTLIER_MARGIN_NS));
+    }
+
     public long smoothedNs() {
         return smoothedNs;
     }
@@ -50,8 +60,13 @@ public final class RttEstimator {
         return Math.max(smoothedNs, latestNs);
     }
 
+    /** Returns how long the peer takes to react right now. */
+    public long responseNs() {
+        return currentNs() + hostLagNs;
+    }
+
     /** Returns the time within which an immediate answer should have come. */
     public long timeoutNs() {
-        return currentNs() + Math.max(3 * deviationNs, Time.MILLISECOND_NS);
+        return responseNs() + Math.max(3 * deviationNs + hostLagNs / 2, Time.MILLISECOND_NS);
     }
 }

@@ -114,7 +114,7 @@ public final class SendWindow {
 
     /** Takes a NAK's range. A block whose last copy could not have arrived yet is left alone. */
     public void onNak(long first, long last, long nowNs) {
-        long recentNs = nowNs - rtt.currentNs();
+        long recentNs = nowNs - rtt.responseNs();
         for (long sequence = Math.max(first, first()); sequence <= Math.min(last, next - 1); sequence++) {
             Block block = unacknowledged(sequence);
             if (block != null && (block.sendCount == 1 || block.lastSentNs <= recentNs)) {

@@ -151,7 +151,13 @@ final class TickwireNode implements Node, Handler {
         @Override
         public boolean offer(DirectBuffer buffer, int offset, int length) {
             offered = true;
-            return connection.send(DATA, buffer, offset, length) == SendResult.QUEUED;
+            SendResult result = connection.send(DATA, buffer, offset, length);
+            while (result == SendResult.BACK_PRESSURED && acceptor != null && options.hasThread()) {
+                Thread.yield(); // An echo cannot be offered again later, and the agent's thread needs a core to make
+                // room.
+                result = connection.send(DATA, buffer, offset, length);
+            }
+            return result == SendResult.QUEUED;
         }
 
         @Override

@@ -74,6 +74,12 @@ public enum Workload {
             P99,
             P50,
             P999),
+    OVERLOAD(
+            "the same with 2,000 players, which is more than two cores can carry",
+            "tickwire+defaults+other-jdk tickwire+defaults",
+            P99,
+            P50,
+            P999),
     SEND("tickwire send of a file, from start to exit", "tickwire+defaults+other-jdk tickwire+defaults", BYTE_RATE);
 
     private final String description;
@@ -120,7 +126,7 @@ public enum Workload {
             case PING_PONG, FLOOD, BULK, PLAYERS, FEW_PLAYERS -> true;
             case LOSSY -> peer.isReliable() && peer.transport() != Peer.Transport.TCP;
             case IDLE, JOIN, DOWNLOAD -> peer.transport() == Peer.Transport.TICKWIRE;
-            case SERVE_LOAD, SEND -> usualPeers().contains(peer);
+            case SERVE_LOAD, OVERLOAD, SEND -> usualPeers().contains(peer);
         };
     }
 
@@ -130,6 +136,7 @@ public enum Workload {
             case FLOOD -> new Setup(1, 64, false, 0);
             case BULK, SEND -> new Setup(1, Setup.FULL, false, 0);
             case PLAYERS, SERVE_LOAD -> new Setup(1000, 100, true, 1);
+            case OVERLOAD -> new Setup(2000, 100, true, 1);
             case FEW_PLAYERS, JOIN, DOWNLOAD -> new Setup(100, 100, true, 1);
             case LOSSY -> new Setup(20, 100, true, 1);
             case IDLE -> new Setup(10_000, 100, true, 1);
@@ -145,7 +152,7 @@ public enum Workload {
             case LOSSY -> Players.runThroughLoss(trial, 60);
             case IDLE -> Idle.run(trial);
             case JOIN, DOWNLOAD -> Crowd.run(trial);
-            case SERVE_LOAD -> Tools.serveAndLoad(trial);
+            case SERVE_LOAD, OVERLOAD -> Tools.serveAndLoad(trial);
             case SEND -> Tools.send(trial);
         };
     }
