@@ -65,7 +65,9 @@ public final class NativeSession extends Session {
                 agreement.protection().tagBytes(),
                 Math.min(own.maxMessageBytes(), agreement.peerTerms().maxMessageBytes()));
         long first = context.settings.get(SessionContext.FIRST_SEQUENCE);
-        return new NativeSession(context, handle, agreement, framing, first, server, nowNs);
+        NativeSession session = new NativeSession(context, handle, agreement, framing, first, server, nowNs);
+        session.workingSet = WorkingSet.of(session);
+        return session;
     }
 
     public static Framing framing(int datagramBytes, int tagBytes, int maxMessageBytes) {
@@ -124,6 +126,7 @@ public final class NativeSession extends Session {
 
     @Override
     public void onDatagram(Datagram datagram, long nowNs) {
+        warm(nowNs);
         UnsafeBuffer buffer = datagram.buffer;
         int end = datagram.length() - agreement.protection().tagBytes();
         long counter = SessionHeader.counter(buffer, replay.largest() + 1);

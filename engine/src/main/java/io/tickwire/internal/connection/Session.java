@@ -29,6 +29,9 @@ public abstract class Session extends Task implements Intake {
     /** How often to look for messages that were admitted before a close and have yet to reach the agent. */
     private static final long STRAGGLER_CHECK_NS = Time.MILLISECOND_NS;
 
+    /** A session that has been left alone for this long may have left the cache. */
+    private static final long COLD_NS = 2 * Time.MILLISECOND_NS;
+
     protected final SessionContext context;
     protected final ConnectionHandle handle;
     protected final RttEstimator rtt;
@@ -39,6 +42,9 @@ public abstract class Session extends Task implements Intake {
     /** When the peer was last heard. */
     protected long heardNs;
 
+    WorkingSet workingSet = WorkingSet.EMPTY;
+
+    private long warmUntilNs;
     private final Writability writability;
     private Runnable onEnded = () -> {};
     private Runnable onGone = () -> {};
@@ -105,6 +111,7 @@ public abstract class Session extends Task implements Intake {
     /** Queues a message from the outbox. Returns false if the pool is empty. */
     public final boolean onMessage(
             int channel, Object source, int offset, int length, long tag, long deadlineNs, long nowNs) {
+        warm(nowNs);
         boolean taken = outgoing.add(channel, source, offset, length, tag, deadlineNs, nowNs);
         if (taken) {
             context.scheduler.runSoon(this);
@@ -124,6 +131,7 @@ public abstract class Session extends Task implements Intake {
 
     @Override
     protected final int run(long nowNs, int budget, boolean bulkAllowed) {
+        warm(nowNs);
         int sent = 0;
         checkLifetime(nowNs);
         if (!isEnded()) {
@@ -144,6 +152,14 @@ public abstract class Session extends Task implements Intake {
             context.scheduler.runAt(this, Math.min(Math.min(stateDueNs, silenceDueNs), transmitDueNs(nowNs)));
         }
         return sent;
+    }
+
+    /** Brings the session into the cache, before work that would otherwise wait for it piece by piece. */
+    final void warm(long nowNs) {
+        if (nowNs >= warmUntilNs) {
+            warmUntilNs = nowNs + COLD_NS;
+            workingSet.load();
+        }
     }
 
     private void checkLifetime(long nowNs) {

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
@@ -153,8 +154,8 @@ final class TickwireNode implements Node, Handler {
             offered = true;
             SendResult result = connection.send(DATA, buffer, offset, length);
             while (result == SendResult.BACK_PRESSURED && acceptor != null && options.hasThread()) {
-                Thread.yield(); // An echo cannot be offered again later, and the agent's thread needs a core to make
-                // room.
+                // An echo cannot be offered again later, and the agent's thread needs a core to make room.
+                LockSupport.parkNanos(1);
                 result = connection.send(DATA, buffer, offset, length);
             }
             return result == SendResult.QUEUED;
