@@ -43,7 +43,7 @@ public enum Workload {
             GARBAGE),
     PLAYERS(
             "1,000 players at 60 Hz, 100 bytes, echoed",
-            "bare tickwire+chacha tickwire+chacha+thread tickwire+chacha+fast tcp quic kcp",
+            "bare tickwire tickwire+chacha tickwire+chacha+thread tickwire+chacha+fast tcp quic kcp",
             CPU,
             SERVER_CPU,
             P50,
