@@ -10,10 +10,7 @@ import io.tickwire.internal.support.EngineClock;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class WorkingSet {
     static final WorkingSet EMPTY = new WorkingSet(new Object[0]);
 
+    private static final int USUAL_OBJECTS = 150;
     private static final String OWN_PACKAGES = WorkingSet.class.getPackageName().replaceFirst("[^.]+$", "");
     private static final String ATOMICS = AtomicInteger.class.getPackageName();
 
@@ -42,10 +40,13 @@ final class WorkingSet {
             EngineClock.class,
             Socket.class);
 
-    private static final ClassValue<List<Field>> REFERENCES = new ClassValue<>() {
+    /** Whether a class's objects are listed, and the fields to follow from them. */
+    private record Shape(boolean isPart, List<Field> references) {}
+
+    private static final ClassValue<Shape> SHAPES = new ClassValue<>() {
         @Override
-        protected List<Field> computeValue(Class<?> type) {
-            return referencesOf(type);
+        protected Shape computeValue(Class<?> type) {
+            return new Shape(isPart(type), referencesOf(type));
         }
     };
 
@@ -56,8 +57,8 @@ final class WorkingSet {
     }
 
     static WorkingSet of(Object root) {
-        List<Object> found = new ArrayList<>();
-        collect(root, Collections.newSetFromMap(new IdentityHashMap<>(256)), found);
+        List<Object> found = new ArrayList<>(USUAL_OBJECTS);
+        collect(root, found);
         return new WorkingSet(found.toArray());
     }
 
@@ -73,21 +74,33 @@ final class WorkingSet {
         return List.of(objects);
     }
 
-    private static void collect(@Nullable Object object, Set<Object> seen, List<Object> found) {
-        if (object == null || !isPart(object.getClass()) || !seen.add(object)) {
+    private static void collect(@Nullable Object object, List<Object> found) {
+        if (object == null || !SHAPES.get(object.getClass()).isPart() || isAmong(found, object)) {
             return;
         }
         found.add(object);
         if (object instanceof Object[] perChannel && perChannel.length > 0) {
-            collect(perChannel[0], seen, found); // There may be dozens of channels, and most are quiet.
+            collect(perChannel[0], found); // There may be dozens of channels, and most are quiet.
         }
-        for (Field field : REFERENCES.get(object.getClass())) {
+        List<Field> references = SHAPES.get(object.getClass()).references();
+        for (int i = 0; i < references.size(); i++) {
             try {
-                collect(field.get(object), seen, found);
+                collect(references.get(i).get(object), found);
             } catch (IllegalAccessException e) {
                 throw new AssertionError("the field was made accessible", e);
             }
         }
+    }
+
+    /** A search is quick enough at this size, and a set would add kilobytes to the garbage of each join. */
+    @SuppressWarnings("ReferenceEquality")
+    private static boolean isAmong(List<Object> found, Object object) {
+        for (int i = 0; i < found.size(); i++) {
+            if (found.get(i) == object) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static boolean isPart(Class<?> type) {

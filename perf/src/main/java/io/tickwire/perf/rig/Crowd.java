@@ -32,6 +32,7 @@ public final class Crowd {
                 playBeside(crowd, server, players);
                 crowd.send("leave");
             }
+            server.retainedBytes(); // Collects what those crowds left, so that the measured one pays for itself alone.
             Warmup.run(trial, server, players);
             clients.latencies.restart();
             Clients.run(trial.duration(), players);
