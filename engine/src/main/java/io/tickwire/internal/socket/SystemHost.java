@@ -16,6 +16,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.random.RandomGenerator;
 
 /** The machine that the JVM runs on. */
@@ -73,7 +74,11 @@ public final class SystemHost implements Host {
 
     @Override
     public Executor background() {
-        return background;
+        return job -> background.execute(() -> {
+            job.run();
+            // In a rush of joins, a game's thread that wants this core waits for one job, not for the scheduler's tick.
+            LockSupport.parkNanos(1);
+        });
     }
 
     @Override

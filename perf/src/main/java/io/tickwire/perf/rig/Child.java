@@ -28,8 +28,10 @@ final class Child implements AutoCloseable {
 
     /** Starts a child that stands in for other machines, and so gets only the CPU that the measured ones leave. */
     static Child atLowPriority(Class<?> main, List<String> arguments) throws IOException {
-        Path nice = Path.of("/usr/bin/nice");
-        return new Child(Files.isExecutable(nice) ? List.of(nice.toString(), "-n", "19") : List.of(), main, arguments);
+        // Not nice: a thread that wakes may still wait for a nice one until the next tick, which is up to 4 ms.
+        Path chrt = Path.of("/usr/bin/chrt");
+        return new Child(
+                Files.isExecutable(chrt) ? List.of(chrt.toString(), "--idle", "0") : List.of(), main, arguments);
     }
 
     private Child(List<String> launcher, Class<?> main, List<String> arguments) throws IOException {

@@ -19,7 +19,8 @@ public final class Crowd {
     private static final String DONE = "done ";
     private static final int JOINERS = 1000;
     private static final int DOWNLOADERS = 100;
-    private static final int WARMUP_CROWDS = 2;
+    /** On two cores the compilers are busy with the code of joins and transfers for about four crowds. */
+    private static final int WARMUP_CROWDS = 5;
 
     private Crowd() {}
 
