@@ -29,7 +29,7 @@ public abstract class Session extends Task implements Intake {
     /** How often to look for messages that were admitted before a close and have yet to reach the agent. */
     private static final long STRAGGLER_CHECK_NS = Time.MILLISECOND_NS;
 
-    /** A session that has been left alone for this long may have left the cache. */
+    /** This long after it was brought into the cache, a session may have left it. */
     private static final long COLD_NS = 2 * Time.MILLISECOND_NS;
 
     protected final SessionContext context;

@@ -108,8 +108,7 @@ final class LinuxSocket extends Source implements Socket {
             tied = false;
             scratch.putShort(Abi.SIN_FAMILY, (short) Abi.AF_UNSPEC);
             connect(Abi.SIN_BYTES);
-            // The kernel takes back a port that it chose. If another socket has it by now, the next send gets a new
-            // one.
+            // The kernel takes back a port that it chose. If that is taken by now, the next send gets another.
             tryBind(localAddress);
         }
     }

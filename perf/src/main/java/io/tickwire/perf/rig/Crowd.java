@@ -19,7 +19,7 @@ public final class Crowd {
     private static final String DONE = "done ";
     private static final int JOINERS = 1000;
     private static final int DOWNLOADERS = 100;
-    /** On two cores the compilers are busy with the code of joins and transfers for about four crowds. */
+    /** On two cores the compilers are still busy with the code of joins and transfers after two crowds. */
     private static final int WARMUP_CROWDS = 5;
 
     private Crowd() {}
