@@ -5,7 +5,7 @@
 
   <groupId>io.tickwire</groupId>
   <artifactId>tickwire-parent</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <name>Tickwire</name>
   <description>A low-allocation reliable-UDP engine for game servers.</description>

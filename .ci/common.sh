@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2034 # The scripts that source this one use its constants.
 
-readonly RELEASE_VERSION=0.1.0
-readonly RELEASE_COMMIT=688ac0edef8830b4430b3518c7805a581ea01323
+readonly RELEASE_VERSION=0.2.0
+readonly RELEASE_COMMIT=fc44494b34403fdcffbd25320a0e3f62cbca420d
 readonly AGRONA2_VERSION=2.6.0
 readonly AGRONA2_FLAG=--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED
 readonly NETTY42_VERSION=4.2.21.Final

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Has the release write the fixtures that the Released*Test classes read. Run it once for each release, on Linux.
+# It writes the listings, and a file of each format that is new or changed in that release.
 #   bash .ci/fixtures.sh [DIR]    DIR is a packaged checkout of the release; without it, one is built from git history
 set -euo pipefail
 
@@ -41,75 +42,37 @@ list $engine_listers/CounterListing.java "$jar" >counters.txt
 "$(jdk25)/bin/java" --enable-native-access=ALL-UNNAMED -cp "$jar" "$root/$engine_listers/CounterListing.java" |
   grep -vxF -f counters.txt >counters-linux.txt
 
-"${tickwire[@]}" keygen throwaway-server.key >throwaway-server.pub
-"${tickwire[@]}" keygen --issuer throwaway-issuer.key >throwaway-issuer.pub
-listen "$scratch/log" "${tickwire[@]}" serve --key throwaway-server.key --issuer throwaway-issuer.pub \
-  --server-name eu-1 --spent-tokens spent-tokens
-for ticket in spent unspent; do
-  "${tickwire[@]}" token "$address" --issuer-key throwaway-issuer.key --server-key throwaway-server.pub \
-    --server-name eu-1 --player ada --data 'team=red' --lifetime 1h >"throwaway-$ticket.ticket"
-done
-"${tickwire[@]}" load --ticket throwaway-spent.ticket --duration 100ms --quiet
-stop_listeners
-date -u +%FT%TZ >tickets-issued-by.txt
-
-# No command prints a ticket without a token.
-cat >"$scratch/Tickets.java" <<'END'
-import io.tickwire.*;
-import java.net.InetSocketAddress;
-
-class Tickets {
-    public static void main(String[] args) {
-        var named = InetSocketAddress.createUnresolved("game.example", 7777);
-        var key = Key.Public.parse(args[0]);
-        System.out.println(Ticket.plaintext(new InetSocketAddress("192.0.2.1", 7001)).encode());
-        System.out.println(Ticket.trustingAnyServer(new InetSocketAddress("2001:db8::1", 7002)).encode());
-        System.out.println(Ticket.pinned(named, key).encode());
-        System.out.println(Ticket.pinned(named, key).withAesGcm().encode());
-    }
-}
-END
-java -cp "$jar" "$scratch/Tickets.java" "$(<throwaway-server.pub)" >tickets-without-tokens.txt
-
-seq 20000 >"$scratch/numbers.txt"
-listen "$scratch/log" "${tickwire[@]}" serve --dir partial-download
-"${tickwire[@]}" send "$scratch/numbers.txt" "$address" --rate 100kbit &
-until [[ -n $(find partial-download -name '*.part' -size +8k) ]]; do
-  kill -0 $! || die "the download ended before it could be interrupted"
-  sleep 0.1
-done
-kill $!
-wait $! || true
-stop_listeners
-
 enter tools
 list $flag_lister "$jar" io.tickwire.tools.Main >flags.txt
 { "${tickwire[@]}" serve --bind 127.0.0.1:0 --set unknown=1 2>&1 || true; } |
   sed -n 's/.*there are //p' | tr -s ', ' '\n' >settings.txt
-# Users write profiles, so these are inputs; each JSON file records how the release understood one.
-printf '%s\n' name,mode,rate,up,down inputs,unreliable,60,32,8 snapshots,latest,30,8,600 chat,reliable-ordered,7.5,80,80 \
-  events,reliable-unordered,10,16,24 download,bulk,5,64,4KiB >plain.csv
-{
-  printf '\xff\xfe'
-  printf '%s\r\n' 'Our traffic;;;;;' '# per player' 'Name;Mode;Rate;Up;Down;Note' 'Züge;reliable-ordered;12,5;48;96;"a;b"' \
-    'state;latest;20;8;1KiB;' | iconv -f UTF-8 -t UTF-16LE
-} >spreadsheet.csv
+list $engine_listers/ApiListing.java "$release/tools/target/classes:$jar" io.tickwire.load.Load |
+  grep '^load\.[A-Z]' >api.txt
+
 listen "$scratch/log" "${tickwire[@]}" serve
-for profile in plain spreadsheet; do
-  "${tickwire[@]}" load "$address" --profile $profile.csv --warmup 200ms --duration 400ms --quiet \
-    --json $profile.json --report $profile-report
-done
+"${tickwire[@]}" load "$address" --warmup 200ms --duration 400ms --quiet --json echo.json --report echo-report
 stop_listeners
-rm ./*-report/index.html # Large, and never read back.
+rm echo-report/index.html # Large, and never read back.
+
+# capture FILE OPTION...
+capture() {
+  listen "$scratch/log" "${tickwire[@]}" serve --capture "$@"
+  "${tickwire[@]}" load "$address" --clients 1 --rate 20 --size 16 --duration 200ms --quiet
+  stop_listeners
+}
+capture wire.pcap
+capture decrypted.pcap --capture-decrypted
 
 enter perf
 list $flag_lister "$perf_jar" io.tickwire.perf.Bench >flags.txt
-java -jar "$perf_jar" -w ping-pong -p tcp --warmup 0s --duration 200ms --repeats 1 --report report
-rm -r report/index.html report/trials
-java -jar "$perf_jar" micro Codec --iterations 3 --iteration-time 10ms --save micro.json >/dev/null
-sed -i 's|"jvm" : ".*"|"jvm" : "java"|' micro.json
 
-enter adapters/micrometer
-micrometer=$(find ~/.m2/repository/io/micrometer -name '*.jar' -printf '%p:')
-list $engine_listers/ApiListing.java "$(printf '%s:' "$release"/{,adapters/}micrometer/target/classes)$micrometer$jar" \
-  io.tickwire.micrometer.TickwireMetrics >api.txt
+# list_adapter NAME LIBRARY_JARS CLASS
+list_adapter() {
+  enter "adapters/$1"
+  list $engine_listers/ApiListing.java "$release/adapters/$1/target/classes:$2$jar" "$3" >api.txt
+}
+jars() {
+  find ~/.m2/repository/io/"$1" -name "$2" -printf '%p:'
+}
+list_adapter micrometer "$(jars micrometer '*.jar')" io.tickwire.micrometer.TickwireMetrics
+list_adapter netty "$(jars netty '*-4.1.*.Final.jar')" io.tickwire.netty.TickwireChannel

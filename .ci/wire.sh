@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Builds the last release from git history and runs it against these sources, each as the server. All traffic
-# stays on loopback, and crosses a proxy that loses, duplicates and reorders datagrams.
+# Builds the last release from git history and runs it against these sources, each as the server. The
+# release's C client joins too. All traffic stays on loopback, and crosses a proxy that loses, duplicates and reorders
+# datagrams.
 set -euo pipefail
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -26,7 +27,7 @@ client() {
 
 # Starts the server behind the proxy, whose address is left in `address`.
 start() {
-  listen server.log "$scratch/$server/tickwire" serve --dir "received-$1" "${@:2}"
+  listen server.log "$scratch/$server/tickwire" "$@"
   listen proxy.log "$scratch/current/tickwire" proxy "$address" --delay 5ms --loss 10% --duplicate 2% --reorder 5%
 }
 
@@ -58,6 +59,18 @@ discover() {
   return 1
 }
 
+c_client() {
+  timeout 90 "$scratch/c/tickwire-$1" "${@:2}"
+}
+
+ticket() {
+  client token "$address" --issuer-key issuer.key --server-key server.pub --server-name eu-1 "$@"
+}
+
+download_map() {
+  c_client download "$(ticket --player c)" map arena/1 input=latest snapshot=latest chat=reliable && [[ -s map ]]
+}
+
 run_pairing() {
   trap 'stop_listeners || true' EXIT
   server=$1 client=$2 pairing="$1 server, $2 client"
@@ -66,15 +79,23 @@ run_pairing() {
   client keygen server.key >server.pub
   client keygen --issuer issuer.key >issuer.pub
 
-  start encrypted --key server.key --issuer issuer.pub --server-name eu-1 --set allowGuests=true --set allowAesGcm=true
-  client token "$address" --issuer-key issuer.key --server-key server.pub --server-name eu-1 --player bot --count 2 \
-    >tickets.txt
+  local trusting=(--key server.key --issuer issuer.pub --server-name eu-1)
+  start serve --dir received-encrypted "${trusting[@]}" --set allowGuests=true --set allowAesGcm=true
+  ticket --player bot --count 2 >tickets.txt
   check "encrypted messages, joining by token" load --profile "$scratch/flows.csv" --ticket tickets.txt
   check "AES-GCM messages" load --profile "$scratch/flows.csv" --aes-gcm
   check "an encrypted file" send_file encrypted --server-key server.pub
+  if [[ $client == release ]]; then
+    check "C, joining by token and moving" c_client echo --ticket "$(ticket --player c)" --count 600 --rate 200 \
+      --size 50 --rebind-ms 1000
+    check "C, fragmented messages" c_client echo "$address" --server-key "$(<server.pub)" --count 20 --rate 20 --size 20000
+    stop
+    start example serve "${trusting[@]}"
+    check "C, a payload" download_map
+  fi
   stop
 
-  start plaintext --plaintext --udt --unconnected --name Lobby
+  start serve --dir received-plaintext --plaintext --udt --unconnected --name Lobby
   check "plaintext messages" load --profile "$scratch/flows.csv" --plaintext
   check "a plaintext file" send_file plaintext --plaintext
   check "small UDT messages" load --udt --size 100
@@ -94,6 +115,8 @@ copy_sources "$scratch/current"
 "$scratch/release/tickwire" --version & # The launcher builds.
 "$scratch/current/tickwire" --version
 wait $!
+cmake -S "$scratch/release/clients/c" -B "$scratch/c" -DCMAKE_BUILD_TYPE=Debug --log-level=WARNING >/dev/null
+cmake --build "$scratch/c" --parallel 2 --target tickwire-echo tickwire-download >/dev/null
 
 cat >"$scratch/flows.csv" <<'END'
 name,mode,rate,up,down

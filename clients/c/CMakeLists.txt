@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.16)
-project(tickwire VERSION 0.2.0 LANGUAGES C)
+project(tickwire VERSION 0.3.0 LANGUAGES C)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 option(TICKWIRE_SAMPLES "Build the samples" ${top_level})

@@ -26,7 +26,7 @@ spec:
           terminationGracePeriodSeconds: 300
           containers:
             - name: arena
-              image: arena:0.2.0 # Replace this with the name under which you pushed the image.
+              image: arena:0.3.0 # Replace this with the name under which you pushed the image.
               args: ["--bind", ":7777", "--issuer", "/etc/arena/issuer.pub", "--matches", "8", "--grace", "280s"]
               resources:
                 requests:

@@ -13,6 +13,7 @@ import java.lang.reflect.TypeVariable;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -26,6 +27,9 @@ public final class ApiListing {
     /** One more abstract method in these breaks users' classes, and one fewer breaks their lambdas. */
     private static final Set<String> IMPLEMENTED_BY_USERS = Set.of(
             "io.tickwire.Handler",
+            "io.tickwire.load.Dialer",
+            "io.tickwire.load.LoadBot",
+            "io.tickwire.load.Scenario",
             "io.tickwire.transfer.PacketSender",
             "io.tickwire.transfer.TransferListener",
             "io.tickwire.unconnected.UnconnectedHandler");
@@ -78,7 +82,7 @@ public final class ApiListing {
             Stream.of(type.getConstructors()).forEach(constructor -> facts.add("has new" + parameters(constructor)));
         }
         Stream.of(type.getMethods())
-                .filter(method -> method.getDeclaringClass().getModule() != Object.class.getModule())
+                .filter(method -> isOurs(method.getDeclaringClass()) && !isPromisedByALibrary(type, method))
                 .filter(method -> !OF_EVERY_OBJECT.contains(method.getName()))
                 .forEach(method -> facts.add("has " + signature(method)));
         if (implementedByUsers && !type.isSealed()) {
@@ -99,6 +103,18 @@ public final class ApiListing {
                 && (type.getEnclosingClass() == null || isPublished(type.getEnclosingClass()));
     }
 
+    private static boolean isOurs(Class<?> type) {
+        return type.getName().startsWith("io.tickwire.");
+    }
+
+    /** A class keeps the methods of the library class that it extends, whether it overrides them or not. */
+    private static boolean isPromisedByALibrary(Class<?> type, Method method) {
+        return Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
+                .filter(supertype -> !isOurs(supertype))
+                .flatMap(supertype -> Stream.of(supertype.getMethods()))
+                .anyMatch(inherited -> signature(inherited).equals(signature(method)));
+    }
+
     private static void addSupertypes(Class<?> type, Set<String> facts) {
         if (type.getSuperclass() != null && type.getSuperclass() != Object.class) {
             addSupertype(type.getSuperclass(), type.getGenericSuperclass(), facts);
@@ -108,12 +124,12 @@ public final class ApiListing {
         }
     }
 
-    /** The JDK's own hierarchy is left out, as it differs between its versions. */
+    /** The JDK's or a library's own hierarchy is left out, as it differs between its versions. */
     private static void addSupertype(Class<?> supertype, Type generic, Set<String> facts) {
         if (isPublished(supertype)) {
             facts.add("extends " + generic.getTypeName());
         }
-        if (supertype.getModule() != Object.class.getModule()) {
+        if (isOurs(supertype)) {
             addSupertypes(supertype, facts);
         }
     }

@@ -10,15 +10,19 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Set;
 
-/** What the last release wrote for the module under test. */
+/** What the releases wrote for the module under test. */
 public final class Release {
-    private static final String VERSION = "0.1.0";
+    private static final List<String> NEWEST_FIRST = List.of("0.2.0", "0.1.0");
 
     private Release() {}
 
-    /** Returns a fixture, to be read only. */
+    /** Returns a fixture from the newest release that has one of this name, to be read only. */
     public static Path fixture(String name) {
-        return Path.of("src", "test", "fixtures", VERSION, name);
+        return NEWEST_FIRST.stream()
+                .map(version -> Path.of("src", "test", "fixtures", version, name))
+                .filter(Files::exists)
+                .findFirst()
+                .orElseThrow(() -> new AssertionError("no release wrote " + name));
     }
 
     public static String text(String name) throws IOException {
@@ -43,7 +47,7 @@ public final class Release {
     public static void assertKeeps(String source, List<String> released, Set<String> current) {
         assertThat(released).as("%s", source).isNotEmpty();
         assertThat(released.stream().filter(line -> !current.contains(line)))
-                .as("what release %s had in %s and is gone; see docs/testing.md", VERSION, source)
+                .as("what a release had in %s and is gone; see docs/testing.md", source)
                 .isEmpty();
     }
 }

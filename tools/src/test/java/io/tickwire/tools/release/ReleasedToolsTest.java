@@ -4,6 +4,8 @@ import static io.tickwire.tools.release.ReleasedFiles.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
+import io.tickwire.load.Load;
+import io.tickwire.release.ApiListing;
 import io.tickwire.release.Release;
 import io.tickwire.tools.Main;
 import io.tickwire.tools.Shell;
@@ -11,14 +13,21 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ReleasedToolsTest {
     @TempDir
     Path directory;
+
+    @Test
+    void shouldKeepTheLoadApi() throws Exception {
+        Release.assertKeeps("api.txt", ApiListing.ofModuleWith(Load.class));
+    }
 
     @Test
     void shouldKeepTheCommandsAndFlags() throws IOException {
@@ -35,27 +44,27 @@ class ReleasedToolsTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"plain", "spreadsheet"})
-    void shouldReadAProfileAlikeAndWriteTheSameKeys(String profile) throws IOException {
-        Path results = directory.resolve("load.json");
-        try (Shell serve = Shell.start("serve --bind 127.0.0.1:0")) {
-            Shell load = Shell.run(
-                    "load --duration 400ms --quiet",
-                    serve.address(),
-                    "--profile=" + Release.fixture(profile + ".csv"),
-                    "--json=" + results,
-                    "--report=" + directory);
-            assertThat(load.status()).as("%s", load).isZero();
-        }
+    void shouldReadAProfileAlike(String profile) throws IOException {
+        loadAndCompareWith(profile, "--profile=" + Release.fixture(profile + ".csv"));
+    }
 
-        assertThat(flowsOf(directory)).isNotEmpty().isEqualTo(flowsOf(Release.fixture(profile + "-report")));
-        ReleasedFiles.assertKeepsKeys(profile + ".json", results);
-        ReleasedFiles.assertKeepsKeys(profile + "-report/run.json", directory.resolve("run.json"));
-        assertThat(directory.toFile().list())
-                .contains(Release.fixture(profile + "-report").toFile().list());
+    @Test
+    void shouldRunTheSameEchoByDefault() throws IOException {
+        loadAndCompareWith("echo");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"plain", "spreadsheet"})
+    @CsvSource({"wire.pcap, counter=1 encrypted", "decrypted.pcap, message bytes=16"})
+    void shouldDecodeACapture(String name, String expected) {
+        Shell decode = Shell.run("decode", Release.fixture(name));
+
+        assertThat(decode.status()).as("%s", decode).isZero();
+        assertThat(decode.err()).isEmpty();
+        assertThat(decode.out()).contains(expected).doesNotContain("unknown", "malformed");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"plain", "spreadsheet", "echo"})
     void shouldOpenAReportWithEveryMessageAndNoneOfTheWarmUp(String profile) throws IOException {
         String data = ReleasedFiles.openReport(profile + "-report", directory);
 
@@ -65,6 +74,24 @@ class ReleasedToolsTest {
                 .allSatisfy((name, flow) -> assertThat(data)
                         .contains("-report: %s\",\"%s\""
                                 .formatted(name, flow.getAsJsonObject().get("received"))));
+    }
+
+    /** Fails unless a new run has the flows of one of the release's, and writes all of its keys and files. */
+    private void loadAndCompareWith(String run, String... options) throws IOException {
+        Path results = directory.resolve("load.json");
+        try (Shell serve = Shell.start("serve --bind 127.0.0.1:0")) {
+            Stream<String> common = Stream.of(serve.address(), "--json=" + results, "--report=" + directory);
+            Shell load = Shell.run(
+                    "load --duration 400ms --quiet",
+                    Stream.concat(common, Stream.of(options)).toArray());
+            assertThat(load.status()).as("%s", load).isZero();
+        }
+
+        assertThat(flowsOf(directory)).isNotEmpty().isEqualTo(flowsOf(Release.fixture(run + "-report")));
+        ReleasedFiles.assertKeepsKeys(run + ".json", results);
+        ReleasedFiles.assertKeepsKeys(run + "-report/run.json", directory.resolve("run.json"));
+        assertThat(directory.toFile().list())
+                .contains(Release.fixture(run + "-report").toFile().list());
     }
 
     /** Returns the mode, rate and sizes of each flow, as a run understood them. */
