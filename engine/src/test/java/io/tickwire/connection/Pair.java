@@ -87,7 +87,7 @@ final class Pair {
             return this;
         }
 
-        /** Has the server take no capability, as a 0.1 server would. */
+        /** Has the server take no capability. */
         Setup baseWire(boolean only) {
             return only ? server(builder -> builder.set(Terms.CAPABILITIES, 0)) : this;
         }

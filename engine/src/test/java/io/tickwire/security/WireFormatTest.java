@@ -78,7 +78,6 @@ class WireFormatTest {
         world.assertTalks(world.join(asked == 1 ? world.pinned().withAesGcm() : world.pinned()));
     }
 
-    /** An offer of 0 or 1 is all that a 0.1 client makes. */
     @ParameterizedTest
     @CsvSource({
         "JAVA, , 128, 0",

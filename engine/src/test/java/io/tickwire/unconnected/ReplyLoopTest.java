@@ -5,12 +5,8 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tickwire.Connection;
-import io.tickwire.codec.chunked.ChunkedPacket;
-import io.tickwire.sim.RawSocket;
 import io.tickwire.sim.Simulation;
 import io.tickwire.unconnected.UnconnectedMessage.ReplyResult;
-import java.util.Arrays;
-import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -29,29 +25,6 @@ class ReplyLoopTest {
         first.unconnected.request(second.address(), new byte[bytes], paidBytes, Connection.NO_RECEIPT);
         sim.runFor(ofSeconds(60));
         assertThat(first.messages.size() + second.messages.size()).isBetween(2, loss == 0 ? 10 : 20);
-    }
-
-    @Test
-    void shouldEndALoopThatItBeganWithAServerThatSendsNoHopCounts() {
-        RawSocket old =
-                sim.host("10.0.0.3").bothWays(link -> link.delay(ofMillis(5))).rawSocket(Node.PORT);
-        int[] nextId = {0};
-        old.onDatagram(datagram -> {
-            UnsafeBuffer in = new UnsafeBuffer(datagram.toBytes());
-            UnsafeBuffer out = new UnsafeBuffer(new byte[210]);
-            for (int at = 0; at < ChunkedPacket.endOfPackets(in, 0, in.capacity()); at = ChunkedPacket.next(in, at)) {
-                if (ChunkedPacket.kind(in, at) == ChunkedPacket.Kind.CHUNK) {
-                    int length = ChunkedPacket.writeConfirmation(out, 0, ChunkedPacket.id(in, at));
-                    old.send(first.address(), Arrays.copyOf(out.byteArray(), length));
-                    ChunkedPacket.writeChunkHeader(out, 0, nextId[0]++, 1, 1, 200);
-                    old.send(first.address(), out.byteArray().clone());
-                }
-            }
-        });
-        first.replyWith(new byte[200]);
-        first.unconnected.request(old.address(), new byte[1], 200, Connection.NO_RECEIPT);
-        sim.runFor(ofSeconds(10));
-        assertThat(first.replies).containsExactly(ReplyResult.QUEUED, ReplyResult.QUEUED, ReplyResult.OVER_CREDIT);
     }
 
     @Test

@@ -135,7 +135,7 @@ final class ChunkReassembler {
         hold(message.key, State.AWAITING_HANDLER, message.digest, nowNs);
         AddressState peer = message.peer();
         message.confirmationPaid = peer.credit.trySpend(HEADER_BYTES, 0); // Before a reply can spend it all.
-        peer.loopGuard.onWhole(message, nowNs);
+        peer.loopGuard.onWhole(message);
         onWhole.accept(message);
     }
 

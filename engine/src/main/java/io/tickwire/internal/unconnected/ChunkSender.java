@@ -77,7 +77,6 @@ final class ChunkSender {
     void onConfirmation(AddressState peer, int id, long nowNs) {
         OutboundMessage message = answered(peer, id, nowNs);
         if (message != null) {
-            peer.loopGuard.onConfirmed(message, nowNs);
             finish(peer, message, true, nowNs);
         }
     }
@@ -209,7 +208,6 @@ final class ChunkSender {
 
     private void begin(AddressState peer, OutboundMessage message, int id, long nowNs) {
         peer.waitingCount--;
-        peer.loopGuard.onBegin(message);
         peer.chunksInFlight += message.chunkCount;
         message.begin(id, nowNs + timeoutNs);
         inFlight.put(peer.key | id, message);

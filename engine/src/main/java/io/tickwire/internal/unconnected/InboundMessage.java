@@ -40,11 +40,10 @@ final class InboundMessage implements UnconnectedEvent {
     /** Whether any of its datagrams was padded, as no reply is. */
     boolean padded;
 
-    /** How many replies in a row led to it. {@link ReplyLoopGuard} sets this and the next two. */
+    /** How many replies in a row led to it. {@link ReplyLoopGuard} sets this and the next. */
     int hops;
 
     boolean mayLoop;
-    long exchange;
 
     void begin(AddressState peer, long key, int chunkCount, long deadlineNs) {
         this.peer = peer;

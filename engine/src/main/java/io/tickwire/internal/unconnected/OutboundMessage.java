@@ -7,8 +7,6 @@ import java.util.BitSet;
 
 /** An outgoing message, one block to a chunk. The sending thread, the agent and the poller own it in turn. */
 final class OutboundMessage implements UnconnectedEvent {
-    static final long NO_EXCHANGE = -1;
-
     final Route route = new Route();
     final BlockQueue chunks = new BlockQueue();
     long peerKey;
@@ -26,9 +24,6 @@ final class OutboundMessage implements UnconnectedEvent {
 
     /** The hop count that precedes a reply, or 0 for none. */
     int hops;
-
-    /** How many messages its address had sent by then, which shows {@link ReplyLoopGuard} if the ends take turns. */
-    long exchange;
 
     // The rest is the agent's.
 

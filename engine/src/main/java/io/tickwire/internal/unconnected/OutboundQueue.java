@@ -83,7 +83,6 @@ final class OutboundQueue {
         message.peerKey = keys.of(message.route.remote, UnconnectedService.MAIN_SOCKET);
         message.isReply = false;
         message.hops = 0;
-        message.exchange = OutboundMessage.NO_EXCHANGE;
         message.replyBytes = replyBytes;
         message.paddedBytes = (wireBytes + chunkCount - 1) / chunkCount;
         return admit(message, chunkCount, source, offset, length, tag);
@@ -105,7 +104,6 @@ final class OutboundQueue {
             message.peerKey = peer.key;
             message.isReply = true;
             message.hops = query.mayLoop ? query.hops + 1 : 0;
-            message.exchange = query.exchange;
             message.replyBytes = 0;
             message.paddedBytes = 0;
             if (admit(message, AmplificationLimit.chunkCount(length, chunkBytes), source, offset, length, tag)) {
