@@ -1,26 +1,29 @@
 package io.tickwire.internal.security;
 
-import static io.tickwire.internal.security.Field25519.add;
-import static io.tickwire.internal.security.Field25519.multiply;
-import static io.tickwire.internal.security.Field25519.subtract;
-import static io.tickwire.internal.security.Field25519.swapIf;
-
+import java.math.BigInteger;
 import java.security.InvalidKeyException;
-import java.security.MessageDigest;
+import java.security.KeyFactory;
+import java.security.NoSuchAlgorithmException;
+import java.security.spec.InvalidKeySpecException;
+import java.security.spec.NamedParameterSpec;
+import java.security.spec.XECPrivateKeySpec;
+import java.security.spec.XECPublicKeySpec;
+import javax.crypto.KeyAgreement;
 
-/**
- * X25519 on raw 32-byte keys, as RFC 7748 section 5 has it. The JDK's makes 13 KB of garbage a call. Too slow for the
- * agent.
- */
+/** The JDK's X25519 on the raw 32-byte keys of RFC 7748. Too slow for the agent. */
 public final class X25519 {
-    private static final int BASE_POINT = 9;
-    private static final long[] A24 = Field25519.of(121_665);
-    private static final byte[] ZERO = new byte[TextForm.KEY_BYTES];
+    private static final String NAME = "X25519";
+    private static final BigInteger BASE_POINT = BigInteger.valueOf(9);
+    private static final int UNUSED_BIT = 255;
 
     private X25519() {}
 
     public static byte[] publicKey(byte[] secret) {
-        return ladder(secret, Field25519.of(BASE_POINT));
+        try {
+            return multiply(secret, BASE_POINT);
+        } catch (InvalidKeyException e) {
+            throw new IllegalArgumentException("not an X25519 private key", e);
+        }
     }
 
     /** Returns the shared secret, or throws if the peer's key has a small order. */
@@ -28,56 +31,24 @@ public final class X25519 {
         if (publicKey.length != TextForm.KEY_BYTES) {
             throw new InvalidKeyException("not an X25519 public key");
         }
-        byte[] shared = ladder(secret, Field25519.decode(publicKey));
-        if (MessageDigest.isEqual(shared, ZERO)) {
-            throw new InvalidKeyException("the point has a small order");
+        byte[] bigEndian = new byte[publicKey.length];
+        for (int i = 0; i < bigEndian.length; i++) {
+            bigEndian[i] = publicKey[publicKey.length - 1 - i];
         }
-        return shared;
+        return multiply(secret, new BigInteger(1, bigEndian).clearBit(UNUSED_BIT));
     }
 
-    /** Montgomery's ladder, with the RFC's names. */
-    private static byte[] ladder(byte[] secret, long[] u) {
-        if (secret.length != TextForm.KEY_BYTES) {
-            throw new IllegalArgumentException("not an X25519 private key");
+    private static byte[] multiply(byte[] secret, BigInteger point) throws InvalidKeyException {
+        try {
+            KeyFactory keys = KeyFactory.getInstance(NAME);
+            KeyAgreement agreement = KeyAgreement.getInstance(NAME);
+            agreement.init(keys.generatePrivate(new XECPrivateKeySpec(NamedParameterSpec.X25519, secret)));
+            agreement.doPhase(keys.generatePublic(new XECPublicKeySpec(NamedParameterSpec.X25519, point)), true);
+            return agreement.generateSecret();
+        } catch (InvalidKeySpecException e) {
+            throw new InvalidKeyException(e);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("this JDK lacks X25519; it needs the module jdk.crypto.ec", e);
         }
-        byte[] scalar = secret.clone();
-        scalar[0] &= (byte) 0xF8;
-        scalar[31] |= 0x40;
-        long[] x2 = Field25519.of(1);
-        long[] z2 = Field25519.of(0);
-        long[] x3 = u.clone();
-        long[] z3 = Field25519.of(1);
-        long[] a = Field25519.of(0);
-        long[] b = Field25519.of(0);
-        long[] c = Field25519.of(0);
-        long[] d = Field25519.of(0);
-        long swapped = 0;
-        for (int position = 254; position >= 0; position--) {
-            long bit = (scalar[position / Byte.SIZE] >> (position % Byte.SIZE)) & 1;
-            swapIf(swapped ^ bit, x2, x3);
-            swapIf(swapped ^ bit, z2, z3);
-            swapped = bit;
-            add(a, x2, z2);
-            subtract(b, x2, z2);
-            add(c, x3, z3);
-            subtract(d, x3, z3);
-            multiply(d, d, a); // DA
-            multiply(c, c, b); // CB
-            add(x3, d, c);
-            multiply(x3, x3, x3);
-            subtract(z3, d, c);
-            multiply(z3, z3, z3);
-            multiply(z3, z3, u);
-            multiply(a, a, a); // AA
-            multiply(b, b, b); // BB
-            multiply(x2, a, b);
-            subtract(b, a, b); // E
-            multiply(z2, b, A24);
-            add(z2, z2, a);
-            multiply(z2, z2, b);
-        }
-        // The scalar's lowest bit is 0, so nothing is left swapped.
-        multiply(x2, x2, Field25519.inverse(z2));
-        return Field25519.encode(x2);
     }
 }

@@ -4,19 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import java.math.BigInteger;
-import java.security.GeneralSecurityException;
 import java.security.InvalidKeyException;
-import java.security.KeyFactory;
-import java.security.spec.NamedParameterSpec;
-import java.security.spec.XECPrivateKeySpec;
-import java.security.spec.XECPublicKeySpec;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Random;
-import javax.crypto.KeyAgreement;
 import org.junit.jupiter.api.Test;
 
 class X25519Test {
     private static final BigInteger PRIME = BigInteger.TWO.pow(255).subtract(BigInteger.valueOf(19));
+    private static final BigInteger ORDER_EIGHT =
+            new BigInteger("325606250916557431795983626356110631294008115727848805560023387167927233504");
 
     private final Random random = new Random(1);
 
@@ -34,33 +31,26 @@ class X25519Test {
     }
 
     @Test
-    void agreesWithTheJdkOnRandomAndExtremePoints() throws GeneralSecurityException {
-        for (int bit = 2; bit <= 256; bit++) {
-            assertAgrees(BigInteger.TWO.pow(bit).subtract(BigInteger.ONE));
-            assertAgrees(new BigInteger(256, random));
-        }
-        for (int step = 2; step < 19; step++) {
-            assertAgrees(PRIME.add(BigInteger.valueOf(step)));
-            assertAgrees(PRIME.subtract(BigInteger.valueOf(step)));
+    void ignoresTheHighBitAndReducesAPointAboveThePrime() throws InvalidKeyException {
+        byte[] secret = Secrets.random(random);
+        for (int small = 2; small < 19; small++) {
+            BigInteger point = BigInteger.valueOf(small);
+            assertThat(X25519.agree(secret, bytesOf(point)))
+                    .isEqualTo(X25519.agree(secret, bytesOf(point.setBit(255))))
+                    .isEqualTo(X25519.agree(secret, bytesOf(point.add(PRIME))));
         }
     }
 
     @Test
     void refusesPointsOfSmallOrder() {
         BigInteger one = BigInteger.ONE;
-        for (BigInteger point : new BigInteger[] {BigInteger.ZERO, one, PRIME.subtract(one), PRIME, PRIME.add(one)}) {
-            assertThatExceptionOfType(InvalidKeyException.class)
-                    .isThrownBy(() -> X25519.agree(Secrets.random(random), bytesOf(point)));
+        for (BigInteger point :
+                List.of(BigInteger.ZERO, one, PRIME.subtract(one), PRIME, PRIME.add(one), ORDER_EIGHT)) {
+            for (BigInteger written : List.of(point, point.setBit(255))) {
+                assertThatExceptionOfType(InvalidKeyException.class)
+                        .isThrownBy(() -> X25519.agree(Secrets.random(random), bytesOf(written)));
+            }
         }
-    }
-
-    private void assertAgrees(BigInteger point) throws GeneralSecurityException {
-        byte[] secret = Secrets.random(random);
-        KeyFactory keys = KeyFactory.getInstance("X25519");
-        KeyAgreement jdk = KeyAgreement.getInstance("X25519");
-        jdk.init(keys.generatePrivate(new XECPrivateKeySpec(NamedParameterSpec.X25519, secret)));
-        jdk.doPhase(keys.generatePublic(new XECPublicKeySpec(NamedParameterSpec.X25519, point.clearBit(255))), true);
-        assertThat(X25519.agree(secret, bytesOf(point))).isEqualTo(jdk.generateSecret());
     }
 
     private static byte[] bytesOf(BigInteger number) {
