@@ -11,7 +11,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 
 /**
  * The system's OpenSSL 3, whose EVP functions all keep their shape within that major version. Loading this class fails
- * where the library or one of the ciphers is missing. The library and its two ciphers stay loaded until the JVM ends.
+ * where the library is missing. The library and its ciphers stay loaded until the JVM ends.
  */
 final class Libcrypto {
     private static final int SUCCESS = 1;
@@ -37,17 +37,18 @@ final class Libcrypto {
 
     private Libcrypto() {}
 
+    /** Returns 0 if the library withholds the cipher, as it does ChaCha20 in FIPS mode. */
     private static long fetch(Suite suite) {
         UnsafeBuffer name = new UnsafeBuffer(ByteBuffer.allocateDirect(suite.libcryptoName.length() + 1));
         name.putBytes(0, suite.libcryptoName.getBytes(US_ASCII));
+        Object fetch = Foreign.function(LIBRARY, "EVP_CIPHER_fetch");
+        Object dropOurErrors = Foreign.function(LIBRARY, "ERR_pop_to_mark");
+        // This is the application's thread, so its queue of errors must be left as it was found.
+        Foreign.call(Foreign.function(LIBRARY, "ERR_set_mark"), null, 0, 0, 0, 0, 0);
         try {
-            Object fetch = Foreign.function(LIBRARY, "EVP_CIPHER_fetch");
-            long cipher = Foreign.call(fetch, null, 0, name.addressOffset(), 0, 0, 0);
-            if (cipher == 0) {
-                throw new LinkageError("libcrypto has no " + suite.libcryptoName);
-            }
-            return cipher;
+            return Foreign.call(fetch, null, 0, name.addressOffset(), 0, 0, 0);
         } finally {
+            Foreign.call(dropOurErrors, null, 0, 0, 0, 0, 0);
             Reference.reachabilityFence(name);
         }
     }
@@ -72,8 +73,11 @@ final class Libcrypto {
 
     /** Returns a context for one direction of a cipher, which the caller must {@link #free}. */
     static long newContext(Suite suite, boolean sealing) {
-        long context = Foreign.call(NEW, null, 0, 0, 0, 0, 0);
         long cipher = suite == Suite.AES_GCM ? AES : CHACHA;
+        if (cipher == 0) {
+            throw new IllegalStateException("it has no " + suite.libcryptoName);
+        }
+        long context = Foreign.call(NEW, null, 0, 0, 0, 0, 0);
         if (context == 0 || !succeeds(sealing ? ENCRYPT : DECRYPT, context, cipher, 0, 0, 0)) {
             free(context);
             throw new IllegalStateException("libcrypto cannot set up " + suite.libcryptoName);

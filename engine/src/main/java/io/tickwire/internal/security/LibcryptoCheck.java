@@ -2,36 +2,43 @@ package io.tickwire.internal.security;
 
 import io.tickwire.internal.memory.DirectMemory;
 import java.nio.ByteBuffer;
-import java.util.Optional;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 import org.agrona.concurrent.UnsafeBuffer;
 
-/** Finds out, once for the JVM, whether libcrypto is there and gives the same bytes as the Java ciphers. */
+/** Finds out, once for the JVM, which ciphers libcrypto has that give the same bytes as the Java ones. */
 final class LibcryptoCheck {
     private static final int HEADER_BYTES = 8;
 
     /** The library has separate code for short, middling and long inputs. */
     private static final int[] BODY_BYTES = {1, 100, 300, 1448};
 
-    /** What is wrong with the library. Reading this makes native calls. */
-    static final Optional<String> FAULT = findFault();
+    /** What is wrong with each cipher that cannot be used. Reading this makes native calls. */
+    static final Map<Suite, String> FAULTS = findFaults();
 
-    static final boolean FAST_AES = FAULT.isEmpty() && Libcrypto.hasAesInstructions(Libcrypto.cpuInfo());
+    static final boolean FAST_AES =
+            !FAULTS.containsKey(Suite.AES_GCM) && Libcrypto.hasAesInstructions(Libcrypto.cpuInfo());
 
     private LibcryptoCheck() {}
 
-    private static Optional<String> findFault() {
+    private static Map<Suite, String> findFaults() {
+        Map<Suite, String> faults = new EnumMap<>(Suite.class);
         Workspace java = new Workspace();
         for (Suite suite : Suite.values()) {
             try (LibcryptoAead library = new LibcryptoAead(suite, new DirectMemory())) {
                 if (!agree(library, java.aead(suite))) {
-                    return Optional.of("its " + suite.libcryptoName + " gives wrong answers");
+                    faults.put(suite, "its " + suite.libcryptoName + " gives wrong answers");
                 }
-            } catch (LinkageError | RuntimeException e) {
-                return Optional.of(String.valueOf(e.getMessage()));
+            } catch (RuntimeException e) {
+                faults.put(suite, String.valueOf(e.getMessage()));
+            } catch (LinkageError noLibrary) {
+                Stream.of(Suite.values()).forEach(any -> faults.put(any, String.valueOf(noLibrary.getMessage())));
+                break;
             }
         }
-        return Optional.empty();
+        return faults;
     }
 
     /** Tells whether a cipher seals as the reference does, opens what that sealed, and refuses it once changed. */

@@ -6,8 +6,10 @@ import io.tickwire.internal.memory.DirectMemory;
 import io.tickwire.internal.support.Foreign;
 import io.tickwire.internal.support.Log;
 import java.util.EnumMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.zip.CRC32C;
 import org.agrona.DirectBuffer;
 
@@ -30,10 +32,12 @@ public final class Workspace {
     /** Runs the Java ciphers. */
     Workspace() {}
 
-    /** Runs libcrypto's. The memory must stay open until this is closed. */
-    Workspace(DirectMemory memory) {
+    /** Runs those of libcrypto's ciphers that have no fault. The memory must stay open until this is closed. */
+    Workspace(DirectMemory memory, Set<Suite> faulty) {
         for (Suite suite : Suite.values()) {
-            library.put(suite, new LibcryptoAead(suite, memory));
+            if (!faulty.contains(suite)) {
+                library.put(suite, new LibcryptoAead(suite, memory));
+            }
         }
     }
 
@@ -51,13 +55,15 @@ public final class Workspace {
         if (obstacle.isPresent()) {
             throw new IllegalArgumentException("cipherCode=LIBCRYPTO needs " + obstacle.get());
         }
-        LibcryptoCheck.FAULT.ifPresent(fault -> {
-            if (wanted == CipherCode.LIBCRYPTO) {
-                throw new IllegalArgumentException("cipherCode=LIBCRYPTO does not work here: " + fault);
-            }
-            log.warn("libcrypto 3 does not work here, so the slower Java cipher is used: " + fault, null);
-        });
-        return LibcryptoCheck.FAULT.isEmpty() ? new Workspace(memory) : new Workspace();
+        Workspace workspace = new Workspace(memory, LibcryptoCheck.FAULTS.keySet());
+        String faults = String.join(", and ", new LinkedHashSet<>(LibcryptoCheck.FAULTS.values()));
+        if (wanted == CipherCode.LIBCRYPTO && workspace.code() != wanted) {
+            throw new IllegalArgumentException("cipherCode=LIBCRYPTO does not work here: " + faults);
+        }
+        if (!faults.isEmpty()) {
+            log.warn("slower Java code runs the ciphers that libcrypto 3 cannot: " + faults, null);
+        }
+        return workspace;
     }
 
     /** Returns the code in use. Any thread may call. */
@@ -67,7 +73,7 @@ public final class Workspace {
 
     /** Tells whether AES-GCM is the faster cipher here and makes no garbage. Any thread may call. */
     public boolean hasFastAesGcm() {
-        return !library.isEmpty() && LibcryptoCheck.FAST_AES;
+        return library.containsKey(Suite.AES_GCM) && LibcryptoCheck.FAST_AES;
     }
 
     /** Returns a cipher for one connection. */

@@ -16,6 +16,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 import javax.crypto.Cipher;
 import javax.crypto.spec.ChaCha20ParameterSpec;
@@ -47,7 +48,7 @@ class ProtectionTest {
     }
 
     private final Workspace workspace = new Workspace();
-    private final Workspace library = new Workspace(new DirectMemory());
+    private final Workspace library = new Workspace(new DirectMemory(), Set.of());
     private final UnsafeBuffer datagram = new UnsafeBuffer(ByteBuffer.allocateDirect(9000), 3, 8972);
 
     @AfterEach
@@ -60,7 +61,7 @@ class ProtectionTest {
             return workspace.aead(kind.suite());
         }
         assumeTrue(Foreign.obstacle().isEmpty());
-        assumeFalse(LibcryptoCheck.FAULT.orElse("").startsWith("cannot load"));
+        assumeFalse(LibcryptoCheck.FAULTS.getOrDefault(kind.suite(), "").matches("(cannot load|it has no) .*"));
         return library.aead(kind.suite());
     }
 
@@ -157,7 +158,7 @@ class ProtectionTest {
     void oneContextServesManyConnectionsAndRefusesUseOnceClosed(Kind kind) {
         Aead shared = aead(kind);
         Aead java = workspace.aead(kind.suite());
-        assertThat(LibcryptoCheck.FAULT).isEmpty();
+        assertThat(LibcryptoCheck.FAULTS).doesNotContainKey(kind.suite());
         for (int connection = 0; connection < 10_000; connection++) {
             byte[] key = Secrets.fromSeed("key", connection);
             shared.seal(key, 1, datagram, HEADER_BYTES, 40);
