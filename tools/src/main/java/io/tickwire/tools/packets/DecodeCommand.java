@@ -48,13 +48,13 @@ public final class DecodeCommand implements Job {
         Failure.requireBetween("--bytes", shownBytes, 0, MAX_16_BITS);
         OptionalInt known = channels == null ? OptionalInt.empty() : OptionalInt.of(channels);
         known.ifPresent(count -> Failure.requireBetween("--channels", count, 0, Protocol.MAX_CHANNELS));
-        Decoder decoder = new Decoder(known, shownBytes, terminal::println);
+        Decoder decoder = new Decoder(ports, known, shownBytes, terminal::println);
         // Not Files.newInputStream, which seeks, and so cannot read a named pipe.
         InputStream source = file.equals("-")
                 ? System.in
                 : new FileInputStream(Failure.requireFile(Path.of(file)).toFile());
         try (InputStream in = new BufferedInputStream(source)) {
-            decoder.decode(in, port -> ports.isEmpty() || ports.contains(port));
+            decoder.decode(in);
         } catch (IOException e) {
             String where = decoder.packets() == 0 ? "" : " after packet " + decoder.packets();
             throw Failure.of("cannot read " + (file.equals("-") ? "the input" : file) + where + ": " + Cli.describe(e));

@@ -1,31 +1,37 @@
 package io.tickwire.tools.packets;
 
 import io.tickwire.codec.chunked.ChunkedPacket;
-import io.tickwire.codec.handshake.PacketType;
-import io.tickwire.codec.session.SessionHeader;
-import io.tickwire.codec.udt.UdtHeader;
 import io.tickwire.tools.cli.Addresses;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Locale;
 import java.util.OptionalInt;
+import java.util.Queue;
 import java.util.function.Consumer;
-import java.util.function.IntPredicate;
 import org.agrona.DirectBuffer;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /** Turns a capture file into lines of text. They may hold a peer's text, so the consumer must escape them. */
 public final class Decoder {
     private static final DateTimeFormatter TIME =
             new DateTimeFormatterBuilder().appendInstant(6).toFormatter(Locale.ROOT);
 
+    /** How far a file is read ahead, to learn whose traffic a datagram is. */
+    private static final int MAX_HELD_BYTES = 4 << 20;
+
+    private record Held(long number, Instant time, UdpDatagram run, int packetBytes) {}
+
+    private final Queue<Held> held = new ArrayDeque<>();
+    private final List<Integer> ports;
+    private final Conversations conversations;
     private final SessionText sessions;
     private final int shownBytes;
     private final Consumer<String> out;
+    private long heldBytes;
     private long packets;
     private long datagrams;
     private long skipped;
@@ -33,27 +39,28 @@ public final class Decoder {
     /**
      * Makes a decoder for one file.
      *
+     * @param ports those to decode, which are taken to be ours, or none for all
      * @param channels the number of channels in the application's protocol, if known
      * @param shownBytes how much of each payload to show
      */
-    public Decoder(OptionalInt channels, int shownBytes, Consumer<String> out) {
+    public Decoder(List<Integer> ports, OptionalInt channels, int shownBytes, Consumer<String> out) {
+        this.ports = ports;
+        this.conversations = new Conversations(ports);
         this.sessions = new SessionText(new FrameText(channels, shownBytes));
         this.shownBytes = shownBytes;
         this.out = out;
     }
 
-    /** Decodes the datagrams from or to the chosen ports. A bad file throws, once all before the fault is out. */
-    public void decode(InputStream in, IntPredicate ports) throws IOException {
+    /** Decodes a file. A bad one throws, once all before the fault is out. */
+    public void decode(InputStream in) throws IOException {
         CaptureReader reader = CaptureReader.open(in);
-        for (CaptureReader.Packet packet = reader.next(); packet != null; packet = reader.next()) {
-            UdpDatagram datagram = UdpDatagram.in(packet);
-            packets++;
-            if (datagram == null) {
-                skipped++;
-            } else if (ports.test(datagram.from().getPort())
-                    || ports.test(datagram.to().getPort())) {
-                printRun(packet.time(), datagram);
+        try {
+            for (CaptureReader.Packet packet = reader.next(); packet != null; packet = reader.next()) {
+                take(packet);
+                printHeld(in.available() > 0); // A live capture is not kept waiting.
             }
+        } finally {
+            printHeld(false);
         }
     }
 
@@ -71,39 +78,42 @@ public final class Decoder {
         return datagrams;
     }
 
-    private void printRun(Instant time, UdpDatagram run) {
-        DirectBuffer bytes = run.payload();
-        int step = run.isWhole() ? segmentBytes(bytes) : run.length();
-        if (step == run.length()) {
-            print(time, run);
-            return;
-        }
-        for (int offset = 0; offset < run.length(); offset += step) {
-            int length = Math.min(step, run.length() - offset);
-            print(
-                    time,
-                    new UdpDatagram(
-                            run.from(), run.to(), new UnsafeBuffer(bytes, offset, length), length, run.connectionId()));
+    private void take(CaptureReader.Packet packet) throws IOException {
+        UdpDatagram run = UdpDatagram.in(packet);
+        packets++;
+        if (run == null) {
+            skipped++;
+        } else if (ports.isEmpty() || run.usesAnyOf(ports)) {
+            conversations.observe(run);
+            int packetBytes = packet.bytes().array().length;
+            held.add(new Held(packets, packet.time(), run, packetBytes));
+            heldBytes += packetBytes;
         }
     }
 
-    /** Returns the size of each datagram, where segmentation offload made one packet of several. */
-    private static int segmentBytes(DirectBuffer run) {
-        if (SessionHeader.matches(run)) {
-            return SessionText.segmentBytes(run);
-        } else if (ChunkedPacket.hasMagic(run, 0, run.capacity())) {
-            return ChunkedText.segmentBytes(run);
+    private void printHeld(boolean mayReadAhead) {
+        while (!held.isEmpty()) {
+            boolean inDoubt = conversations.isInDoubt(held.element().run());
+            if (inDoubt && mayReadAhead && heldBytes < MAX_HELD_BYTES) {
+                return;
+            }
+            Held next = held.remove();
+            heldBytes -= next.packetBytes();
+            if (inDoubt) {
+                print(next, next.run(), Wire.UNKNOWN);
+            } else {
+                Wire.split(next.run()).forEach(datagram -> print(next, datagram, Wire.resembledBy(datagram)));
+            }
         }
-        return UdtHeader.matches(run, run.capacity()) ? UdtText.segmentBytes(run) : run.capacity();
     }
 
-    private void print(Instant time, UdpDatagram datagram) {
+    private void print(Held packet, UdpDatagram datagram, Wire wire) {
         datagrams++;
-        List<String> lines = describe(datagram);
+        List<String> lines = describe(datagram, wire);
         out.accept(Text.format(
                 "%d %s %s > %s (%d bytes%s%s) %s",
-                packets,
-                TIME.format(time),
+                packet.number(),
+                TIME.format(packet.time()),
                 Addresses.format(datagram.from()),
                 Addresses.format(datagram.to()),
                 datagram.length(),
@@ -115,24 +125,25 @@ public final class Decoder {
         lines.stream().skip(1).forEach(line -> out.accept("    " + line));
     }
 
-    private List<String> describe(UdpDatagram datagram) {
+    private List<String> describe(UdpDatagram datagram, Wire wire) {
         DirectBuffer in = datagram.payload();
         boolean whole = datagram.isWhole();
-        int length = in.capacity();
-        if (SessionHeader.matches(in)) {
-            return sessions.describe(in, whole);
-        } else if (UdtHeader.matches(in, length)) {
-            return List.of(UdtText.describe(in, datagram.length(), shownBytes));
-        } else if (!whole) {
-            return List.of(
-                    length >= ChunkedPacket.HEADER_BYTES && ChunkedPacket.hasMagic(in, 0, length)
-                            ? ChunkedText.describeCut(in)
-                            : "cut " + Text.payload(in, 0, length, shownBytes));
-        } else if (length > 0 && PacketType.isHandshake(in.getByte(0))) {
-            return List.of(HandshakeText.describe(in));
-        } else if (ChunkedPacket.hasMagic(in, 0, length)) {
-            return ChunkedText.describe(in, shownBytes);
-        }
-        return List.of("unknown " + Text.payload(in, 0, length, shownBytes));
+        return switch (wire) {
+            case SESSION -> sessions.describe(in, whole);
+            case UDT -> List.of(UdtText.describe(in, datagram.length(), shownBytes));
+            case HANDSHAKE -> List.of(whole ? HandshakeText.describe(in) : raw("cut", in));
+            case UNCONNECTED ->
+                whole
+                        ? ChunkedText.describe(in, shownBytes)
+                        : List.of(
+                                in.capacity() < ChunkedPacket.HEADER_BYTES
+                                        ? raw("cut", in)
+                                        : ChunkedText.describeCut(in));
+            case UNKNOWN -> List.of(raw(whole ? "unknown" : "cut", in));
+        };
+    }
+
+    private String raw(String word, DirectBuffer in) {
+        return word + " " + Text.payload(in, 0, in.capacity(), shownBytes);
     }
 }

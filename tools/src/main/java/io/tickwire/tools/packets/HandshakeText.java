@@ -32,8 +32,7 @@ final class HandshakeText {
             return "handshake malformed";
         }
         String name = "handshake " + Units.word(type);
-        int end = in.capacity() - HandshakeHeader.CHECKSUM_BYTES;
-        if (in.getInt(end, BIG_ENDIAN) != Text.crc32c(in, end)) {
+        if (!isSound(in)) {
             return name + " bad-checksum";
         }
         int version = HandshakeHeader.version(in);
@@ -41,6 +40,12 @@ final class HandshakeText {
                 ? format("%s version=%d id=%08x", name, version, RestartPackets.connectionId(in))
                 : format("%s version=%d nonce=%016x", name, version, HandshakeHeader.nonce(in));
         return version == HandshakeHeader.VERSION ? header + body(type, in) : header;
+    }
+
+    /** Tells whether a whole datagram has a known type and a right checksum. */
+    static boolean isSound(DirectBuffer in) {
+        int end = in.capacity() - HandshakeHeader.CHECKSUM_BYTES;
+        return PacketType.of(in) != null && in.getInt(end, BIG_ENDIAN) == Text.crc32c(in, end);
     }
 
     private static String body(PacketType type, DirectBuffer in) {

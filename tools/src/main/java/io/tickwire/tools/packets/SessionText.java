@@ -18,6 +18,7 @@ final class SessionText {
     private static final int CHECKSUM_BYTES = 4;
     private static final int AEAD_TAG_BYTES = 16;
     private static final int COUNTER_MASK = 0xFF_FFFF;
+    private static final int MAX_COUNTER_STEP = 16;
     private static final int NO_SEED = -1;
 
     /** The seed of the last datagram that looked like frames, for each connection id that had one that did not. */
@@ -48,6 +49,20 @@ final class SessionText {
         List<String> lines = new ArrayList<>(List.of(header + (decrypted ? " decrypted" : " plaintext")));
         frames.describe(in, in.capacity() - (decrypted ? AEAD_TAG_BYTES : CHECKSUM_BYTES), lines);
         return lines;
+    }
+
+    /** Tells whether a whole datagram reads as frames, decrypted or in plaintext. */
+    static boolean hasFrames(DirectBuffer in) {
+        int end = in.capacity() - (isDecrypted(in) ? AEAD_TAG_BYTES : CHECKSUM_BYTES);
+        return end > SessionHeader.BYTES && Frames.areWellFormed(in, SessionHeader.BYTES, end);
+    }
+
+    /** Tells whether a header continues the connection of an earlier one, perhaps after some loss. */
+    static boolean follows(DirectBuffer earlier, DirectBuffer next) {
+        int step = (counter(next) - counter(earlier)) & COUNTER_MASK;
+        return SessionHeader.connectionId(next) == SessionHeader.connectionId(earlier)
+                && step > 0
+                && step <= MAX_COUNTER_STEP;
     }
 
     private static boolean isDecrypted(DirectBuffer in) {

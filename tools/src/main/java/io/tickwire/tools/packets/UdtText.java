@@ -15,6 +15,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 /** Puts a UDT 4 packet into words. */
 final class UdtText {
     private static final String MALFORMED = " malformed";
+    private static final int BARE_CONTROL_BYTES = UdtHeader.BYTES + Integer.BYTES;
     private static final int MAX_RUN_MICROS = 1_000_000;
 
     private UdtText() {}
@@ -47,6 +48,31 @@ final class UdtText {
             }
         }
         return run.capacity();
+    }
+
+    /** Tells whether a packet of {@code length} bytes is a control packet, and as long as its type demands. */
+    static boolean isControlOfItsSize(DirectBuffer in, int length) {
+        if (!UdtHeader.isControl(in)) {
+            return false;
+        }
+        return switch (UdtHeader.type(in)) {
+            case UdtHeader.HANDSHAKE -> length == UdtHandshake.BYTES;
+            case UdtHeader.ACK ->
+                length == UdtAck.LIGHT_BYTES || length == UdtAck.SHORT_BYTES || length == UdtAck.FULL_BYTES;
+            case UdtHeader.DROP -> length == UdtDrop.BYTES;
+            case UdtHeader.KEEP_ALIVE, UdtHeader.SHUTDOWN, UdtHeader.ACK2 -> length <= BARE_CONTROL_BYTES;
+            default -> false;
+        };
+    }
+
+    /** Tells whether two headers are of consecutive data for one socket. */
+    static boolean follows(DirectBuffer earlier, DirectBuffer next) {
+        return !UdtHeader.isControl(earlier)
+                && !UdtHeader.isControl(next)
+                && UdtHeader.destination(next) != 0
+                && UdtHeader.destination(next) == UdtHeader.destination(earlier)
+                && UdtHeader.sequence(next, RAW_31) == UdtHeader.sequence(earlier, RAW_31) + 1
+                && mayFollow(earlier, next);
     }
 
     /** The data of one run was sent at one moment, which tells a header from a payload that holds the socket's id. */

@@ -20,6 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class CaptureReaderTest {
     private static final String HI = "6869";
+    private static final String SECTION = "0a0d0d0a 0000001c 1a2b3c4d 00010000 ffffffffffffffff 0000001c";
     private static final String OVER_IPV4 =
             "1 1970-01-01T00:00:01.250000Z 10.0.0.1:5000 > 10.0.0.2:7777 (2 bytes) unknown bytes=2 \"hi\"";
     private static final String OVER_IPV6 =
@@ -61,6 +62,44 @@ class CaptureReaderTest {
     @Test
     void readsPcapng() throws IOException {
         assertThat(decode(PCAPNG)).containsExactly(OVER_IPV4, OVER_IPV6);
+    }
+
+    /** The numbers are those that tshark 4.0 gives. */
+    @ParameterizedTest
+    @CsvSource({"bad, 2", "40000bad, 2", "9, 2", "204, 2", "216, 2", "221, 2", "4, 1", "a, 1", "208, 1", "80000001, 1"})
+    void numbersAPacketAfterAnotherBlockAsWiresharkDoes(String type, int number) throws IOException {
+        String rawIp = "00000001 00000014 00650000 00040000 00000014";
+        String other = "%08x 0000003c %s 0000003c".formatted(Integer.parseUnsignedInt(type, 16), "00".repeat(48));
+        String packet =
+                "00000006 00000040 00000000 00000000 001312d0 0000001e 0000001e %s 0000 00000040".formatted(ipv4(HI));
+
+        assertThat(decode(bytes(SECTION + rawIp + other + packet))).containsExactly(number + OVER_IPV4.substring(1));
+    }
+
+    @Test
+    void readsTheOldPacketBlockAndAnInterfacesTimeOffset() throws IOException {
+        String oneSecondAhead = "00000001 00000020 00650000 00040000 000e 0008 0000000000000001 00000020";
+        String packet =
+                "00000002 00000040 0000 0003 00000000 0003d090 0000001e 0000001e %s 0000 00000040".formatted(ipv4(HI));
+
+        assertThat(decode(bytes(SECTION + oneSecondAhead + packet))).containsExactly(OVER_IPV4);
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource({
+        "VXLAN, 17, 1388 12b5 003c 0000 08000000 00002a00 020000000001 020000000002 0800",
+        "Linux VXLAN, 17, 1388 2118 003c 0000 88000001 00002a00 020000000001 020000000002 0800",
+        "Geneve, 17, 1388 17c1 0040 0000 01006558 00002a00 01020300 020000000001 020000000002 0800",
+        "IP in IP, 4, ''",
+        "GRE with a key, 47, 2000 0800 0000002a",
+        "Ethernet in GRE, 47, 0000 6558 020000000001 020000000002 0800"
+    })
+    void looksInsideATunnel(String name, int protocol, String header) throws IOException {
+        String inner = header + ipv4(HI);
+        String outer = "4500 %04x 00000000 40%02x 0000 c0a80001 c0a80002".formatted(20 + bytes(inner).length, protocol);
+
+        assertThat(decode(pcap(outer + inner, outer + inner.replace("4011", "4006")), List.of()))
+                .containsExactly(OVER_IPV4);
     }
 
     @Test

@@ -63,9 +63,14 @@ final class Captures {
         return pcap(ByteOrder.BIG_ENDIAN, false, RAW, packets);
     }
 
+    /** Decodes as {@code --port 7777} does. */
     static List<String> decode(byte[] file) throws IOException {
+        return decode(file, List.of(7777));
+    }
+
+    static List<String> decode(byte[] file, List<Integer> ports) throws IOException {
         List<String> lines = new ArrayList<>();
-        new Decoder(OptionalInt.of(2), 8, lines::add).decode(new ByteArrayInputStream(file), port -> true);
+        new Decoder(ports, OptionalInt.of(2), 8, lines::add).decode(new ByteArrayInputStream(file));
         return lines;
     }
 

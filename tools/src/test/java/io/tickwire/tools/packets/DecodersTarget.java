@@ -9,6 +9,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.OptionalInt;
 
 /** The capture readers, and through them the decoder of every wire. Bad bytes may give an IOException, nothing else. */
@@ -24,10 +25,11 @@ public final class DecodersTarget {
         Tape tape = new Tape(input);
         int choice = tape.u8();
         OptionalInt channels = (choice & 2) == 0 ? OptionalInt.empty() : OptionalInt.of(choice >> 5);
+        List<Integer> ports = (choice & 16) == 0 ? List.of(7777) : List.of();
         boolean wholeFile = (choice & 1) == 0;
         byte[] file = wholeFile ? tape.rest() : captureOf(payloadOf(tape.rest(), choice >> 2 & 3));
         try {
-            new Decoder(channels, 16, line -> {}).decode(new ByteArrayInputStream(file), port -> true);
+            new Decoder(ports, channels, 16, line -> {}).decode(new ByteArrayInputStream(file));
         } catch (IOException refusal) {
             assertThat(wholeFile).as("a sound capture was refused: %s", refusal).isTrue();
         }
