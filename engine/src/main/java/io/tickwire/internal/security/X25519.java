@@ -18,6 +18,15 @@ public final class X25519 {
 
     private X25519() {}
 
+    /** Throws {@link IllegalStateException}, with the module that is missing, unless this JDK has X25519. */
+    public static void require() {
+        try {
+            KeyAgreement.getInstance(NAME);
+        } catch (NoSuchAlgorithmException e) {
+            throw unavailable(e);
+        }
+    }
+
     public static byte[] publicKey(byte[] secret) {
         try {
             return multiply(secret, BASE_POINT);
@@ -48,7 +57,11 @@ public final class X25519 {
         } catch (InvalidKeySpecException e) {
             throw new InvalidKeyException(e);
         } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("this JDK lacks X25519; it needs the module jdk.crypto.ec", e);
+            throw unavailable(e);
         }
+    }
+
+    private static IllegalStateException unavailable(NoSuchAlgorithmException cause) {
+        return new IllegalStateException("this JDK lacks X25519; it needs the module jdk.crypto.ec", cause);
     }
 }

@@ -20,6 +20,7 @@ import io.tickwire.internal.security.KeyExchange;
 import io.tickwire.internal.security.NoiseNk;
 import io.tickwire.internal.security.PlainExchange;
 import io.tickwire.internal.security.Secrets;
+import io.tickwire.internal.security.X25519;
 import io.tickwire.internal.service.ServiceContext;
 import io.tickwire.internal.support.Require;
 import io.tickwire.internal.support.Time;
@@ -94,8 +95,11 @@ public final class HandshakeClient {
         HandshakePackets.of(context);
     }
 
-    /** Throws if the payload does not fit beside the ticket's token. Any thread may call. */
+    /** Throws if the JDK cannot encrypt, or the payload does not fit beside the ticket's token. Any thread may call. */
     public static void check(Ticket ticket, byte[] joinPayload) {
+        if (!ticket.isPlaintext()) {
+            X25519.require();
+        }
         int tokenBytes = ticket.signedToken().length;
         String name =
                 tokenBytes == 0 ? "joinPayload bytes" : "joinPayload bytes (beside a token of " + tokenBytes + ")";
