@@ -63,7 +63,7 @@ public record CloseReason(Cause cause, String text, boolean unconfirmedData, int
         PEER_FAILED,
         /** One of the ends called {@link Connection#kick}, and discarded the messages that it had yet to handle. */
         KICKED,
-        /** The same player joined again and took over this connection's seat, because there was no other. */
+        /** The same player joined again, and that connection took the place of this one. Do not rejoin unasked. */
         REPLACED,
         /** So many datagrams failed authentication that the cipher no longer makes a forgery unlikely enough. */
         TOO_MANY_FORGERIES

@@ -60,9 +60,9 @@ public interface Connection {
     }
 
     /**
-     * Reserves up to {@link #maxUnfragmentedBytes()} to be written in place; more is {@link SendResult#TOO_LARGE}, or
-     * throws if it is more than this end's datagrams hold. Only after {@link SendResult#QUEUED} does {@code claim} hold
-     * space.
+     * Reserves a place for up to {@link #maxUnfragmentedBytes()}, and lends a buffer whose bytes the commit copies;
+     * more is {@link SendResult#TOO_LARGE}, or throws if it is more than this end's datagrams hold. Only after
+     * {@link SendResult#QUEUED} does {@code claim} hold space.
      *
      * @throws IllegalStateException if the claim is still open, on this thread or another
      */
@@ -81,19 +81,26 @@ public interface Connection {
      */
     boolean moveTo(Room room);
 
-    /** Returns the room that the connection is in, which is its {@link #endpoint()} until it moves. */
+    /**
+     * Returns the room that the connection is in. Until it moves, that is a room which equals its {@link #endpoint()},
+     * and whose {@code close} does nothing.
+     */
     Room room();
 
     /** Returns the size of the largest message: the lower of the two ends' {@link Limits#MAX_MESSAGE_BYTES}. */
     int maxMessageBytes();
 
-    /** Returns the size of the largest message that travels in one datagram. It is final once the connection opens. */
+    /**
+     * Returns the size of the largest message that travels in one datagram. It follows the path, so it can grow and
+     * shrink.
+     */
     int maxUnfragmentedBytes();
 
     /**
-     * Stops taking messages, delivers those already queued within {@link Timing#CLOSE_TIMEOUT}, and ends the
-     * connection. The peer sees {@code reason}, cut to 255 bytes of UTF-8. Calls after the first do nothing, and a
-     * deadline from {@link Endpoint#drain} stands.
+     * Stops taking messages, lets both ends deliver those already queued, and ends the connection. A reliable message
+     * that the handler is given meanwhile can still be answered, until its room is polled again. The close is cut short
+     * after {@link Timing#CLOSE_TIMEOUT} without progress. The peer sees {@code reason}, cut to 255 bytes of UTF-8.
+     * Calls after the first do nothing, and a deadline from {@link Endpoint#drain} stands.
      */
     void close(String reason);
 

@@ -25,10 +25,10 @@ public final class Limits {
     public static final Setting<Integer> MAX_MESSAGE_BYTES = Define.range("maxMessageBytes", 1 << 20, 1, 1 << 23);
 
     /**
-     * The largest datagram. Unless it is set, a connection starts at 1,200 bytes, which cross any IPv6 path, and probes
-     * up to 1,472. A size that is set is never exceeded, and is tried in the handshake already.
+     * The largest datagram, or 0 to find it out: a connection then starts at 1,200 bytes, which cross any IPv6 path,
+     * and probes up to 1,472. A size from 1,200 to 8,972 is never exceeded, and is tried in the handshake already.
      */
-    public static final Setting<Integer> DATAGRAM_BYTES = Define.range("datagramBytes", 1200, 1200, 8972);
+    public static final Setting<Integer> DATAGRAM_BYTES = Define.zeroOrRange("datagramBytes", 1200, 8972);
 
     /** The unsent bytes at which a channel back-pressures. Lower it to bound how stale a queued message can get. */
     public static final Setting<Integer> CHANNEL_QUEUE_BYTES = Define.range("channelQueueBytes", 1 << 18, 1, 1 << 30);

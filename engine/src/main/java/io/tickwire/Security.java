@@ -28,10 +28,13 @@ public final class Security {
 
     /**
      * Whether a client that asks with {@link Ticket#withAesGcm()} gets AES-GCM, which makes garbage at an end that runs
-     * {@link CipherCode#JAVA}. Two ends that both have AES-GCM fast and free of garbage use it unasked, unless this was
-     * explicitly set to false.
+     * {@link CipherCode#JAVA}. Two ends that both have AES-GCM fast and free of garbage use it unasked, whatever this
+     * says.
      */
     public static final Setting<Boolean> ALLOW_AES_GCM = Define.any("allowAesGcm", false);
+
+    /** Whether this end keeps to ChaCha20-Poly1305, even where both ends would choose AES-GCM. */
+    public static final Setting<Boolean> CHACHA_ONLY = Define.any("chachaOnly", false);
 
     /**
      * The keys whose tokens the server takes; list the old and the new one during a rotation. With any listed, the
@@ -55,6 +58,13 @@ public final class Security {
      * that moment.
      */
     public static final Setting<Optional<Path>> SPENT_TOKENS_FILE = Define.any("spentTokensFile", Optional.empty());
+
+    /**
+     * The most connections with one player id in their tokens. When a further join is accepted, the oldest ends as
+     * {@link CloseReason.Cause#REPLACED}, and its {@link Handler#onClose} comes before the new one opens.
+     */
+    public static final Setting<Integer> MAX_CONNECTIONS_PER_PLAYER =
+            Define.range("maxConnectionsPerPlayer", 1, 1, 1 << 20);
 
     /** The most connections from one address; further clients there are refused as "server full". */
     public static final Setting<Integer> MAX_CONNECTIONS_PER_ADDRESS =

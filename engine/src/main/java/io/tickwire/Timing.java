@@ -20,11 +20,14 @@ public final class Timing {
     /** How long a connection may be quiet before the peer is pinged. It must be below the idle timeout. */
     public static final Setting<Duration> KEEP_ALIVE = Define.range("keepAlive", ofMillis(1800), MIN, MAX);
 
-    /** How long {@link Connection#close} waits for queued messages to be acknowledged. */
+    /** How long a close waits while no queued message gets through. A drain has its own deadline instead. */
     public static final Setting<Duration> CLOSE_TIMEOUT =
             Define.range("closeTimeout", ofSeconds(5), Duration.ZERO, MAX);
 
-    /** How long a channel above priority 0 may stay back-pressured before its peer is closed, or zero for ever. */
+    /**
+     * How long a channel above priority 0 may stay unread at the peer, keep a message queued or stay back-pressured,
+     * before that peer is closed. Zero is for ever.
+     */
     public static final Setting<Duration> SLOW_PEER_TIMEOUT =
             Define.range("slowPeerTimeout", Duration.ZERO, Duration.ZERO, MAX);
 

@@ -89,7 +89,7 @@ class HandlerErrorTest {
         pair.server.polling = false;
         sendThreeAndThrowOnTheSecond();
         pair.client.connection.close("bye");
-        pair.sim.runFor(ofSeconds(1));
+        pair.sim.runFor(ofSeconds(6));
         pair.server.endpoint.poll(pair.server, 100);
         assertThat(pair.server.numbers(ORDERED)).containsExactly(1);
         assertThat(pair.server.closes).extracting(CloseReason::cause).containsExactly(CloseReason.Cause.HANDLER_FAILED);

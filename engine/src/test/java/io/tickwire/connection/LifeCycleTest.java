@@ -72,7 +72,7 @@ class LifeCycleTest {
             if (kick) {
                 pair.server.connection.kick(1, "why");
             } else {
-                pair.server.connection.close("why");
+                pair.server.endpoint.drain("why", ofSeconds(5));
             }
             pair.sim.runUntil(() -> !pair.client.closes.isEmpty(), ofSeconds(kick ? 3 : 8));
 

@@ -160,6 +160,7 @@ class RoomTest {
         assertThat(log).containsExactly("lobby message 5", "match enter", "match writable", "match receipt 7");
         player.resume(ORDERED);
         poll("match", match);
+        poll("match", match);
         pair.client.connection.close("bye");
         pair.sim.runFor(ofSeconds(1));
         poll("match", match);
@@ -289,7 +290,7 @@ class RoomTest {
         closed.close();
 
         assertThat(player.moveTo(closed)).isFalse();
-        assertThat(player.room()).isSameAs(pair.server.endpoint);
+        assertThat(player.room()).isEqualTo(pair.server.endpoint);
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> player.moveTo(pair.client.endpoint.newRoom()))
                 .withMessageContaining("another endpoint");
@@ -367,7 +368,7 @@ class RoomTest {
         Room[] current = {server.endpoint};
         int[] sent = {0, 0};
         server.game = message -> {
-            assertThat(player.room()).isSameAs(current[0]);
+            assertThat(player.room()).isEqualTo(current[0]);
             if (random.nextInt(10) == 0) {
                 player.moveTo(rooms.get(random.nextInt(rooms.size())));
             }

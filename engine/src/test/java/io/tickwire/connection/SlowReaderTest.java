@@ -24,6 +24,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** An application that reads late, slowly or not at all is neither a bad path nor a dead peer. */
 class SlowReaderTest {
@@ -143,7 +144,7 @@ class SlowReaderTest {
     }
 
     @Test
-    void aCloseWakesAHandlerThatWaitsToAnswer() {
+    void aHandlerThatWaitsToAnswerGetsToDuringAClose() {
         Pair pair = Pair.withSeed(1)
                 .both(SlowReaderTest::smallWindows)
                 .server(builder -> builder.set(Limits.CHANNEL_QUEUE_BYTES, 2000))
@@ -155,12 +156,15 @@ class SlowReaderTest {
         assertThat(pair.client.stats().queuedBytes()).isPositive();
         pair.server.connection.close("bye");
         pair.sim.runFor(ofSeconds(1));
+        pair.client.polling = true;
+        pair.sim.runUntil(() -> !pair.client.closes.isEmpty(), ofSeconds(4));
 
-        assertThat(pair.client.stats().queuedBytes()).isZero();
+        assertThat(pair.client.numbers(ORDERED)).isEqualTo(Pair.upTo(200));
     }
 
-    @Test
-    void aMessageCannotBeDeferredPastTheEnd() {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aMessageCannotBeDeferredPastTheEnd(boolean ownClose) {
         Pair pair = Pair.connect();
         List<Boolean> answers = new ArrayList<>();
         pair.server.polling = false;
@@ -168,8 +172,8 @@ class SlowReaderTest {
                 () -> pair.server.endpoint.poll((from, message) -> answers.add(message.defer()), 9));
         pair.client.send(ORDERED, 0, 20);
         pair.sim.runFor(ofSeconds(1));
-        pair.client.connection.close("bye");
-        pair.sim.runFor(ofSeconds(1));
+        (ownClose ? pair.server : pair.client).connection.close("bye");
+        pair.sim.runFor(ofSeconds(ownClose ? 1 : 6));
 
         assertThat(answers).containsExactly(true, false);
         assertThat(pair.server.counter("dropped_deferred")).isOne();

@@ -34,10 +34,10 @@ class TrueEndingsTest {
 
     @ParameterizedTest
     @ValueSource(ints = {100, 1000, 250_000})
-    void shouldTellTheReceiverOfATailThatTheCloseTimeoutCut(int length) {
+    void shouldTellTheReceiverOfATailThatADeadlineCut(int length) {
         pair.up.rate(256_000, 30_000);
         IntStream.range(0, 250_000 / length).forEach(number -> pair.client.send(ORDERED, number, length));
-        pair.client.connection.close("done");
+        pair.client.endpoint.drain("done", ofSeconds(5));
         pair.sim.runFor(ofSeconds(20));
         assertThat(pair.server.receivedBytes).isLessThan(250_000);
         assertThat(pair.server.closes).containsExactly(new CloseReason(CloseReason.Cause.TRUNCATED, "done", false));

@@ -10,6 +10,7 @@ import io.tickwire.Connection;
 import io.tickwire.Endpoint;
 import io.tickwire.JoinRequest;
 import io.tickwire.Limits;
+import io.tickwire.Room;
 import io.tickwire.Security;
 import io.tickwire.Ticket;
 import io.tickwire.Token;
@@ -127,11 +128,63 @@ class SeatTest {
     }
 
     @Test
-    void withRoomToSpareAPlayerMayHaveTwoConnections() {
-        startMatch(builder -> builder);
-        world.join(ticket("ada"));
-
+    void aSettingAllowsSeveralConnectionsAndThenTheOldestEnds() {
+        Party first = startMatch(builder -> builder.set(Security.MAX_CONNECTIONS_PER_PLAYER, 2));
+        Party second = world.join(ticket("ada"));
         assertThat(world.server.closed).isEmpty();
+
+        world.join(ticket("ada"));
+        assertThat(world.server.closed).extracting(CloseReason::cause).containsExactly(Cause.REPLACED);
+        assertThat(first.closed).extracting(CloseReason::cause).containsExactly(Cause.REPLACED);
+        assertThat(second.connection().isOpen()).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 20, 60, 500})
+    void ofLoginsThatRaceOneStaysAndNoTwoAreEverOpen(int apartMs) {
+        startMatch(builder -> builder);
+        world.server.greet = connection -> assertThat(world.server.opened.size()
+                        - world.server.closed.stream()
+                                .filter(reason -> reason.cause() == Cause.REPLACED)
+                                .count())
+                .isLessThanOrEqualTo(2);
+        List<Party> logins = new ArrayList<>();
+        for (int i = 0; i < 4; i++) {
+            logins.add(world.dial(ticket("ada")));
+            world.sim.runFor(ofMillis(apartMs));
+        }
+        world.sim.runFor(ofSeconds(2));
+        assertThat(world.server.endpoint.connectionCount()).isEqualTo(2);
+        assertThat(logins).filteredOn(login -> login.closed.isEmpty()).hasSize(1);
+    }
+
+    @Test
+    void anOlderJoinThatIsAcceptedLateDoesNotReplaceANewerOne() {
+        startMatch(builder -> builder);
+        world.server.decide = request -> {};
+        Party older = world.dial(ticket("joe"));
+        world.sim.runFor(ofMillis(200));
+        world.server.decide = JoinRequest::accept;
+        Party newer = world.join(ticket("joe"));
+
+        world.server.requests.get(2).accept();
+        world.awaitRefusal(older, Cause.REFUSED);
+        assertThat(world.server.closed).extracting(CloseReason::cause).containsExactly(Cause.REPLACED);
+        assertThat(newer.closed).isEmpty();
+    }
+
+    @Test
+    void aReturnWaitsUntilASlowRoomHasSeenTheLastConnectionEnd() {
+        Party ada = startMatch(builder -> builder);
+        Room match = world.server.endpoint.newRoom();
+        world.server.connection().moveTo(match);
+        ada.connection().kick(0, "");
+        Party again = world.dial(ticket("ada"));
+        world.sim.runFor(ofSeconds(2));
+        assertThat(again.hasOutcome()).isFalse();
+
+        match.poll(world.server, 10);
+        world.awaitOpen(again);
     }
 
     @Test

@@ -84,7 +84,7 @@ class WireFormatTest {
         "LIBCRYPTO, , 128, 128",
         "LIBCRYPTO, , 0, 0",
         "LIBCRYPTO, , 1, 0",
-        "LIBCRYPTO, false, 129, 0",
+        "LIBCRYPTO, false, 129, 128",
         "LIBCRYPTO, true, 0, 0",
         "LIBCRYPTO, true, 1, 1"
     })

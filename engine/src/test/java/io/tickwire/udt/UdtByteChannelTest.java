@@ -105,13 +105,14 @@ class UdtByteChannelTest {
 
     @ParameterizedTest
     @ValueSource(ints = {20_000, 256_000})
-    void shouldNotPassOffAStreamThatTheCloseTimeoutCutAsAnEndedOne(int bitsPerSecond) throws IOException {
+    void shouldNotPassOffAStreamThatADeadlineCutAsAnEndedOne(int bitsPerSecond) throws IOException {
         SimPair pair = new SimPair().connect(Udt.Mode.STREAM);
         pair.clientHost.uplink().rate(bitsPerSecond, 300_000);
         ByteChannel reader = Udt.asByteChannel(pair.server.connection);
         try (ByteChannel writer = Udt.asByteChannel(pair.client.connection)) {
             assertThat(writer.write(ByteBuffer.wrap(bytes, 0, 250_000))).isEqualTo(250_000);
         }
+        pair.client.endpoint.drain("", ofSeconds(5));
         pair.sim.runFor(ofSeconds(60));
         assertThat(reader.read(ByteBuffer.allocate(250_000))).isLessThan(250_000);
         assertThatThrownBy(() -> reader.read(ByteBuffer.allocate(1))).hasMessageContaining("truncated");

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tickwire.CloseReason;
 import io.tickwire.Connection;
 import io.tickwire.Limits;
+import io.tickwire.SendResult;
 import io.tickwire.Ticket;
 import io.tickwire.codec.udt.UdtAck;
 import io.tickwire.codec.udt.UdtDrop;
@@ -28,6 +29,28 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class UdtLifecycleTest {
+    @Test
+    void shouldAnswerEveryCallThatADrainPassesOn() {
+        SimPair pair = new SimPair().connect(Udt.Mode.MESSAGE);
+        pair.server.polling = false;
+        List<SendResult> answers = new ArrayList<>();
+        pair.serverHost.every(
+                ofMillis(33), () -> pair.server.endpoint.poll((from, call) -> answers.add(from.send(call)), 100));
+        pair.client.polling = false;
+        int[] answered = {0};
+        pair.clientHost.every(ofMillis(5), () -> {
+            pair.client.endpoint.poll((from, answer) -> answered[0]++, 100);
+            pair.client.connection.send(
+                    pair.client.connection.protocol().channels().get(0), new byte[16]);
+        });
+        pair.sim.runFor(ofSeconds(1));
+        pair.server.endpoint.drain("deploy", ofSeconds(10));
+        pair.sim.runFor(ofSeconds(1));
+
+        assertThat(pair.server.endpoint.connectionCount()).isZero();
+        assertThat(answers).containsOnly(SendResult.QUEUED).hasSize(answered[0]);
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 2, 3, 4})
     void shouldOpenOnceWhicheverPacketIsLost(int lost) {

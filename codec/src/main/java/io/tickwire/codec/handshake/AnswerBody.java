@@ -40,7 +40,7 @@ public sealed interface AnswerBody {
     /** The client is in. The last three fields let it check a later report of a restart. */
     record Welcome(Greeting greeting, Capabilities capabilities, long runId, long serial, byte[] restartKey)
             implements AnswerBody {
-        private static final int BYTES = 56;
+        private static final int BYTES = 54 + Capabilities.MAX_TAIL_BYTES;
 
         @Override
         public byte[] encode() {

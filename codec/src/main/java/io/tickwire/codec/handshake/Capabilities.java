@@ -6,8 +6,11 @@ import java.nio.ByteBuffer;
  * The optional parts of the wire, as the flags of a join and of a welcome. The client offers those that it has, and the
  * server answers with those that both will use.
  *
- * @param flags the flags byte
- * @param maxDatagramBytes with {@link #PATH_MTU}, the size that probing may go up to; it ends the payload
+ * <p>The flags byte is full, so further ones are a list of extensions at the payload's end, each a type (u8), a length
+ * (u8) and that many bytes. Unknown types are skipped.
+ *
+ * @param flags the flags byte, and above it bit 7 + n for the extension of type n
+ * @param maxDatagramBytes with {@link #PATH_MTU}, the size that probing may go up to
  */
 public record Capabilities(int flags, int maxDatagramBytes) {
     /** AES-GCM in place of ChaCha20-Poly1305. */
@@ -32,17 +35,49 @@ public record Capabilities(int flags, int maxDatagramBytes) {
     /** AES-GCM too, offered unasked by an end that has it fast and free of garbage. */
     public static final int FAST_AES_GCM = 1 << 7;
 
+    /** The frame that says for how long the application has left messages unread. */
+    public static final int UNREAD_FRAME = 1 << 8;
+
+    /** The highest type of extension that is known. */
+    private static final int EXTENSIONS = 1;
+
+    /** The most that the fields behind the base wire's take. */
+    static final int MAX_TAIL_BYTES = Short.BYTES + 2 * EXTENSIONS;
+
     public Capabilities(int flags) {
         this(flags, 0);
     }
 
     /** Reads the fields that follow the base wire's. */
     Capabilities readTail(ByteBuffer in) {
-        return has(PATH_MTU) ? new Capabilities(flags, Short.toUnsignedInt(in.getShort())) : this;
+        int datagramBytes = has(PATH_MTU) ? Short.toUnsignedInt(in.getShort()) : 0;
+        int all = flags;
+        while (in.remaining() >= 2) {
+            int type = Byte.toUnsignedInt(in.get());
+            int length = Byte.toUnsignedInt(in.get());
+            if (length > in.remaining()) {
+                break;
+            }
+            in.position(in.position() + length);
+            all |= type >= 1 && type <= EXTENSIONS ? extension(type) : 0;
+        }
+        return new Capabilities(all, datagramBytes);
     }
 
     ByteBuffer writeTail(ByteBuffer out) {
-        return has(PATH_MTU) ? out.putShort((short) maxDatagramBytes) : out;
+        if (has(PATH_MTU)) {
+            out.putShort((short) maxDatagramBytes);
+        }
+        for (int type = 1; type <= EXTENSIONS; type++) {
+            if (has(extension(type))) {
+                out.put((byte) type).put((byte) 0);
+            }
+        }
+        return out;
+    }
+
+    private static int extension(int type) {
+        return 1 << (Byte.SIZE - 1 + type);
     }
 
     static Capabilities read(ByteBuffer in) {

@@ -21,7 +21,7 @@ public record JoinBody(
         byte[] payload) {
     public static final int DIGEST_BYTES = 16;
 
-    private static final int FIXED_BYTES = 47;
+    private static final int FIXED_BYTES = 45 + Capabilities.MAX_TAIL_BYTES;
 
     /** Reads a body, or throws {@link BufferUnderflowException}. */
     public static JoinBody decode(byte[] bytes) {

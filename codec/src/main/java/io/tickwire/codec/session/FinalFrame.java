@@ -13,6 +13,9 @@ import org.agrona.MutableDirectBuffer;
  * </pre>
  */
 public final class FinalFrame {
+    /** The same player has joined again, and this connection has had to go. */
+    public static final int REPLACED = 4;
+
     public static final int BYTES = 5;
     /** Reliable messages were queued and never sent. */
     public static final int UNSENT = 1;

@@ -18,6 +18,7 @@ public final class Frames {
     public static final int FINAL = 0x0B;
     public static final int CREDIT_REQUEST = 0x0C;
     public static final int PIECE = 0x0D;
+    public static final int UNREAD = 0x0E;
     public static final int KICK = 0x0F;
 
     // These keep flags or a count in the low four bits of their first byte.
@@ -57,6 +58,7 @@ public final class Frames {
             case PIECE -> room < PieceFrame.HEADER_BYTES ? MALFORMED : PieceFrame.length(buffer, offset);
             case PARITY -> room < ParityFrame.HEADER_BYTES ? MALFORMED : ParityFrame.length(buffer, offset);
             case FINAL -> FinalFrame.BYTES;
+            case UNREAD -> UnreadFrame.BYTES;
             case KICK -> KickFrame.BYTES;
             case CLOSE -> room < CloseFrame.HEADER_BYTES ? MALFORMED : CloseFrame.length(buffer, offset);
             case CHALLENGE, RESPONSE -> PathFrame.BYTES;

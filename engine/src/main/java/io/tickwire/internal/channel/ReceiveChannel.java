@@ -8,6 +8,7 @@ import io.tickwire.internal.memory.MemoryAccount;
 import io.tickwire.internal.memory.MemoryBudget;
 import io.tickwire.internal.support.ConnectionCounters;
 import io.tickwire.internal.support.Count;
+import io.tickwire.internal.support.Time;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,11 @@ public final class ReceiveChannel {
 
     private long newestCounter = Long.MIN_VALUE;
     private long wholeSequence;
+
+    /** The count of blocks read at the last check, and since when it has stood still with more waiting. */
+    private long checkedReadBlocks;
+
+    private long unreadSinceNs = Time.NEVER;
 
     public ReceiveChannel(
             Channel.Mode mode,
@@ -235,6 +241,15 @@ public final class ReceiveChannel {
 
     public long checkStuckNs(long nowNs) {
         return reassembly.checkStuckNs(nowNs);
+    }
+
+    /** Returns for how long the checks so far have found messages waiting and none read. */
+    long checkUnreadNs(long nowNs) {
+        long read = events.readBlocks(index);
+        unreadSinceNs =
+                read == postedBlocks ? Time.NEVER : read == checkedReadBlocks ? Math.min(unreadSinceNs, nowNs) : nowNs;
+        checkedReadBlocks = read;
+        return Math.max(0, nowNs - unreadSinceNs);
     }
 
     public boolean isWaiting() {

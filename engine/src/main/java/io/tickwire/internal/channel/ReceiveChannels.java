@@ -86,6 +86,16 @@ public final class ReceiveChannels {
         return longestNs;
     }
 
+    /** Returns the longest that the reader of one of these channels has been found standing still. */
+    public long checkUnreadNs(long watchedChannels, long nowNs) {
+        long longestNs = 0;
+        for (long rest = used & watchedChannels; rest != 0; rest &= rest - 1) {
+            longestNs =
+                    Math.max(longestNs, get(Long.numberOfTrailingZeros(rest)).checkUnreadNs(nowNs));
+        }
+        return longestNs;
+    }
+
     /** Passes on what is whole, and gives up the rest. */
     public void end() {
         for (ReceiveChannel channel : inUse) {

@@ -159,7 +159,7 @@ final class SendChannel {
                 && block.deadlineNs < nowNs + (block.tail.unsettledBlocks - 1) * fragmentGapNs * 3 / 2;
     }
 
-    /** Takes the block that {@link #peek} returned, and numbers it. */
+    /** Takes the block that {@link #peek} returned and numbers it. Returns it, or a copy that takes its place. */
     Block take(long nowNs) {
         fragmentGapNs += requireNonNull(unsent.first()).isFirst() ? 0 : (nowNs - servedNs - fragmentGapNs) / 8;
         servedNs = nowNs;
@@ -169,7 +169,7 @@ final class SendChannel {
             nextSequence++;
         }
         midMessage = !block.isLast() && block.deadlineNs > nowNs;
-        return block;
+        return reliable ? gate.account.shrink(block) : block;
     }
 
     private Block dequeue() {

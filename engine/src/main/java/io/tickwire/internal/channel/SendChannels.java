@@ -129,8 +129,8 @@ public final class SendChannels {
         return Math.max(0, channel.virtualTime - virtualTime);
     }
 
-    /** Takes the block that {@link #peek} returned. */
-    public void take(Block block, long nowNs) {
+    /** Takes the block that {@link #peek} returned. Returns it, or a copy that takes its place. */
+    public Block take(Block block, long nowNs) {
         SendChannel channel = at(block.channel);
         long start = virtualTime + leadOf(channel);
         if (isOverdue(channel, nowNs)) {
@@ -142,7 +142,7 @@ public final class SendChannels {
         }
         int weightShift = 2 * (Channel.MAX_PRIORITY - channel.channel.priority());
         channel.virtualTime = virtualTime + ((long) (block.length + 1) << weightShift);
-        channel.take(nowNs);
+        return channel.take(nowNs);
     }
 
     public boolean isEmpty() {

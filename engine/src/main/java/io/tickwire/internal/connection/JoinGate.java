@@ -2,29 +2,42 @@ package io.tickwire.internal.connection;
 
 import io.tickwire.CloseReason;
 import io.tickwire.Limits;
+import io.tickwire.Security;
 import io.tickwire.Token;
 import io.tickwire.internal.crossing.ConnectionHandle;
 import java.net.InetSocketAddress;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides whether there is a seat for one more client, by the same rule for every wire. If there is none, a player
- * whose token names someone who is seated may take over that seat. Only the agent calls it, except where stated.
+ * whose token names someone who is seated may take over that seat. It also holds each player to their number of
+ * connections. Only the agent calls it, except where stated.
  */
 public final class JoinGate {
+    static final String REPLACED_TEXT = "the same player has joined again";
+
     public final AddressQuotas quotas;
 
     private final SessionTable table;
     private final int maxConnections;
     private final long heapConnections;
+    private final int maxConnectionsPerPlayer;
+
+    /** Each player's accepted joins, oldest first, until the application has seen their ends. */
     private final Map<String, List<Seat>> seatsByPlayer = new HashMap<>();
+
+    /** Those of the players' seats that have been left. */
+    private final ArrayDeque<Seat> departed = new ArrayDeque<>();
+
+    private long joinCount;
     /** Seats that no connection occupies, and that are held for a join. */
     private int undecided;
 
@@ -35,6 +48,7 @@ public final class JoinGate {
         HeapBudget heap = new HeapBudget(table.context().settings);
         quotas = new AddressQuotas(table.context().settings, heap);
         maxConnections = table.context().settings.get(Limits.MAX_CONNECTIONS);
+        maxConnectionsPerPlayer = table.context().settings.get(Security.MAX_CONNECTIONS_PER_PLAYER);
         heapConnections = heap.maxConnections(channels);
     }
 
@@ -75,7 +89,10 @@ public final class JoinGate {
     /** Returns a seat that the token's player could take over: of several, the one that has been silent longest. */
     private @Nullable Seat ownSeat(AddressQuotas.Share share, @Nullable Token token) {
         return seatsOf(token == null ? null : token.playerId()).stream()
-                .filter(seat -> !seat.claimed && (share.hasFreeSeat() || share.equals(seat.share)))
+                .filter(seat -> seat.session != null
+                        && !seat.left
+                        && !seat.claimed
+                        && (share.hasFreeSeat() || share.equals(seat.share)))
                 .min(Comparator.comparingLong(seat -> seat.occupant().heardNs))
                 .orElse(null);
     }
@@ -110,6 +127,14 @@ public final class JoinGate {
         /** Whether a join waits to take this seat over. */
         private boolean claimed;
 
+        private final long joinNumber = joinCount++;
+        private @Nullable ConnectionHandle handle;
+
+        /** Turns the join away, while it is accepted and waits for earlier connections to end. */
+        private Runnable onReplaced = () -> {};
+
+        private boolean left;
+
         private Seat(AddressQuotas.Share share, @Nullable String playerId, @Nullable Seat previous) {
             this.share = share;
             this.playerId = playerId;
@@ -123,25 +148,48 @@ public final class JoinGate {
         }
 
         /**
-         * Ends the connection whose seat is taken over, and any other of this player that the application has closed.
-         * Returns them, so that the application can be told of their ends first.
+         * Takes an acceptance. It ends the connection whose seat is taken over, those of this player that the
+         * application has closed, and the oldest of any that are too many, which may be this one. Returns those of the
+         * player's connections that have ended, so that the application can be told of that first.
          */
-        List<ConnectionHandle> vacate(long nowNs) {
-            List<Session> leaving = Stream.concat(
-                            Stream.ofNullable(previous),
-                            seatsOf(playerId).stream().filter(Seat::isDismissed))
-                    .map(Seat::occupant)
-                    .toList();
-            for (Session old : leaving) {
-                CloseReason.Cause cause =
-                        old.handle.closeRequest() == null ? CloseReason.Cause.REPLACED : CloseReason.Cause.CLOSED;
-                old.abort(new CloseReason(cause, "the same player has joined again", false), nowNs);
+        List<ConnectionHandle> accept(ConnectionHandle accepted, Runnable whenReplaced, long nowNs) {
+            handle = accepted;
+            onReplaced = whenReplaced;
+            if (playerId == null) {
+                return List.of();
             }
-            return leaving.stream().map(old -> old.handle).toList();
+            List<Seat> seats = seatsByPlayer.computeIfAbsent(playerId, id -> new ArrayList<>(1));
+            seats.add(this);
+            seats.sort(Comparator.comparingLong(seat -> seat.joinNumber));
+            List<Seat> newestFirst = new ArrayList<>(seats);
+            Collections.reverse(newestFirst);
+            Seat takenOver = previous;
+            int kept = 0;
+            List<ConnectionHandle> ended = new ArrayList<>();
+            for (Seat seat : newestFirst) {
+                if (seat.left || seat == takenOver || seat.isDismissed() || ++kept > maxConnectionsPerPlayer) {
+                    seat.replace(nowNs);
+                    ended.add(Objects.requireNonNull(seat.handle));
+                }
+                if (left) {
+                    break;
+                }
+            }
+            return ended;
+        }
+
+        private void replace(long nowNs) {
+            if (session == null) {
+                onReplaced.run();
+            } else {
+                CloseReason.Cause cause =
+                        session.handle.closeRequest() == null ? CloseReason.Cause.REPLACED : CloseReason.Cause.CLOSED;
+                session.abort(new CloseReason(cause, REPLACED_TEXT, false), nowNs);
+            }
         }
 
         private boolean isDismissed() {
-            return occupant().handle.closeRequest() != null || occupant().handle.failure() != null;
+            return session != null && (session.handle.closeRequest() != null || session.handle.failure() != null);
         }
 
         private Session occupant() {
@@ -161,21 +209,30 @@ public final class JoinGate {
 
         void occupy(Session opened) {
             session = opened;
-            if (playerId != null) {
-                seatsByPlayer
-                        .computeIfAbsent(playerId, id -> new ArrayList<>(1))
-                        .add(this);
-            }
         }
 
         void leave() {
+            left = true;
             share.leaveSeat();
             if (claimed) {
                 undecided++;
             }
-            if (playerId != null) {
+            if (playerId != null && handle != null) {
+                forgetDeparted();
+                departed.add(this);
+            }
+        }
+    }
+
+    /** Looks at two seats for each that is left, which keeps up however slow one room is. */
+    private void forgetDeparted() {
+        for (int i = Math.min(2, departed.size()); i > 0; i--) {
+            Seat seat = departed.remove();
+            if (Objects.requireNonNull(seat.handle).events().isCloseTold()) {
                 seatsByPlayer.computeIfPresent(
-                        playerId, (id, seats) -> seats.remove(this) && seats.isEmpty() ? null : seats);
+                        seat.playerId, (id, seats) -> seats.remove(seat) && seats.isEmpty() ? null : seats);
+            } else {
+                departed.add(seat);
             }
         }
     }

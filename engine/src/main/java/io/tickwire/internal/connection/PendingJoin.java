@@ -117,7 +117,9 @@ public final class PendingJoin extends ScheduledTask implements JoinCall {
         CloseReason refused = refusal;
         long nowNs = context.clock.nowNs();
         if (refused == null && successor == null) {
-            predecessors = seat.vacate(nowNs);
+            predecessors =
+                    seat.accept(handle, () -> turnAway(CloseReason.Cause.REPLACED, JoinGate.REPLACED_TEXT), nowNs);
+            refused = refusal;
         }
         successor = null;
         if (refused != null) {

@@ -2,8 +2,8 @@ package io.tickwire.internal.connection;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tickwire.Channel;
 import io.tickwire.CloseReason;
+import io.tickwire.Limits;
 import io.tickwire.codec.session.FinalFrame;
 import io.tickwire.internal.channel.Receipts;
 import io.tickwire.internal.channel.SendChannels;
@@ -32,12 +32,15 @@ import org.jspecify.annotations.Nullable;
  *   └────────────────────┘
  * </pre>
  *
- * A closing session takes no more messages and sends those that it has. An ended one posts its close event once every
- * message has its receipt, answers its peer for a moment longer, and is then gone from the table.
+ * A closing session sends the messages that it has, and takes no more but answers. An ended one posts its close event
+ * once every message has its receipt, answers its peer for a moment longer, and is then gone from the table.
  */
 public abstract class Session extends ScheduledTask implements DirectSender {
     /** How often to look for messages that were admitted before a close and have yet to reach the agent. */
     private static final long STRAGGLER_CHECK_NS = Time.MILLISECOND_NS;
+
+    /** A peer counts as silent when an ACK is later than its round trip and this, which covers the ACK's own wait. */
+    private static final long SILENCE_MARGIN_NS = 50 * Time.MILLISECOND_NS;
 
     /** An ended session answers for this long, in case its last datagram was lost. */
     protected static final long LINGER_NS = 2 * Time.SECOND_NS;
@@ -63,8 +66,7 @@ public abstract class Session extends ScheduledTask implements DirectSender {
     private final Writability writability;
     private Runnable onEnded = () -> {};
     private Runnable onGone = () -> {};
-    private @Nullable CloseReason closingReason;
-    private long closeDeadlineNs = Time.NEVER;
+    private @Nullable GracefulClose closing;
     private @Nullable CloseReason endReason;
     /** The flags of {@link FinalFrame} for this end's data. */
     protected int finalFlags;
@@ -93,6 +95,9 @@ public abstract class Session extends ScheduledTask implements DirectSender {
     /** Takes a datagram that names this session. */
     public final void onDatagram(Datagram datagram, long nowNs) {
         try {
+            if (closing != null && !isEnded()) {
+                closing.expectMessages();
+            }
             receive(datagram, nowNs);
         } catch (RuntimeException bug) {
             onBug(bug, nowNs);
@@ -100,6 +105,17 @@ public abstract class Session extends ScheduledTask implements DirectSender {
     }
 
     protected abstract void receive(Datagram datagram, long nowNs);
+
+    /** Returns the lowest sequence of the peer's reliable data that has not arrived. */
+    protected abstract long nextInbound();
+
+    /** Returns for how long the peer last said that its application had not read, as far as the wire tells. */
+    protected long peerUnreadNs() {
+        return 0;
+    }
+
+    /** Runs when this end's clock has stood still, as it does in some sleeps. */
+    protected void onClockStopped(long nowNs) {}
 
     /** Tells whether reliable data is known to have left the peer and not to have been delivered. */
     protected abstract boolean isMissingData();
@@ -180,19 +196,22 @@ public abstract class Session extends ScheduledTask implements DirectSender {
         if (!isEnded()) {
             stats.sample(nowNs);
             sent = transmit(nowNs, budget, bulkAllowed);
-            if (isClosing()) {
+            if (closing != null && !isEnded()) {
                 handle.sends().resumeRefusedChannels();
             }
-            Channel stuck = handle.isShutToSystem() ? null : writability.check(nowNs);
-            if (stuck != null) {
-                end(CloseReason.Cause.TOO_SLOW, "channel " + stuck + " stayed back-pressured", nowNs);
+            handle.sends()
+                    .setPeerSilent(sendWindow.size() > 0
+                            && nowNs - Math.max(heardNs, sendWindow.progressNs())
+                                    > path.rtt.timeoutNs() + SILENCE_MARGIN_NS);
+            String slowness = isEnded() ? null : writability.check(peerUnreadNs(), nowNs);
+            if (slowness != null) {
+                end(CloseReason.Cause.TOO_SLOW, slowness, nowNs);
             }
         }
         if (isEnded()) {
             wrapUp(nowNs);
         } else {
-            long roomDueNs = handle.isShutToSystem() ? Time.NEVER : writability.dueNs();
-            long stateDueNs = isClosing() ? Math.min(roomDueNs, closingDueNs(nowNs)) : roomDueNs;
+            long stateDueNs = Math.min(writability.dueNs(), closing == null ? Time.NEVER : closing.dueNs(nowNs));
             long silenceDueNs = Math.max(heardNs + context.idleTimeoutNs, nowNs + STRAGGLER_CHECK_NS);
             long sendDueNs = Math.min(transmitDueNs(nowNs), outgoing.expiryNs(nowNs));
             context.scheduler.runAt(this, Math.min(Math.min(stateDueNs, silenceDueNs), sendDueNs));
@@ -206,49 +225,53 @@ public abstract class Session extends ScheduledTask implements DirectSender {
             end(failure, nowNs);
         }
         String request = handle.closeRequest();
-        if (request != null && !isClosing()) {
-            beginClosing(CloseReason.Cause.CLOSED, request, nowNs + context.closeTimeoutNs);
+        if (request != null && closing == null) {
+            beginClosing(CloseReason.Cause.CLOSED, request).limit(Time.NEVER, context.closeTimeoutNs);
         }
-        if (closingReason != null && nowNs >= closeDeadlineNs) {
-            end(closingReason.cause(), closingReason.text(), nowNs);
+        if (closing != null && !isEnded()) {
+            closing.update(nextInbound(), nowNs);
+        }
+        if (closing != null && nowNs >= closing.expiryNs()) {
+            end(closing.reason, nowNs);
         } else if (!isEnded() && context.readUpToNs - heardNs >= context.idleTimeoutNs) {
             String silence = "nothing heard for " + Require.show(Duration.ofNanos(context.idleTimeoutNs));
             end(CloseReason.Cause.TIMED_OUT, silence, nowNs);
         }
     }
 
-    private long closingDueNs(long nowNs) {
-        boolean onlyStragglers = sendWindow.size() == 0 && !handle.sends().isEmpty();
-        return onlyStragglers ? Math.min(closeDeadlineNs, nowNs + STRAGGLER_CHECK_NS) : closeDeadlineNs;
-    }
-
-    /** Stops taking messages and drains until a deadline. The first reason stands, and the earliest deadline. */
-    public final void beginClosing(CloseReason.Cause cause, String text, long deadlineNs) {
-        closeDeadlineNs = Math.min(closeDeadlineNs, deadlineNs);
-        if (closingReason == null) {
-            closingReason = new CloseReason(cause, text, false);
-            shutGates();
+    /** Starts a graceful close, unless one has begun, in which case its reason stands. */
+    private GracefulClose beginClosing(CloseReason.Cause cause, String text) {
+        if (closing == null) {
+            long inboundLimit = nextInbound() + context.settings.get(Limits.WINDOW_BLOCKS);
+            closing = new GracefulClose(
+                    new CloseReason(cause, text, false), handle, sendWindow, inboundLimit, context.clock.nowNs());
+            closing.flush();
         }
         context.scheduler.runSoon(this);
+        return closing;
     }
 
-    /** Is like {@link #beginClosing}, but transfers in progress may finish too. */
+    /** Closes by a deadline, and lets the transfers that are in progress finish too. */
     public final void drain(String text, long deadlineNs) {
-        if (closingReason == null && handle.closeRequest() == null) {
-            closingReason = new CloseReason(CloseReason.Cause.CLOSED, text, false);
-            handle.shutAfterTransfers();
-            flushOwn();
+        String request = handle.closeRequest();
+        if (closing == null && request == null) {
+            handle.beginDraining();
         }
-        beginClosing(CloseReason.Cause.CLOSED, Objects.requireNonNullElse(handle.closeRequest(), text), deadlineNs);
+        beginClosing(CloseReason.Cause.CLOSED, Objects.requireNonNullElse(request, text))
+                .limit(deadlineNs, Time.NEVER);
     }
 
-    /** The peer has no more to send, and waits until the deadline while this end drains too. */
-    protected final void onPeerClose(String reason, long deadlineNs) {
+    /** The peer has sent its backlog, and waits while this end does the same, unless it is gone. */
+    protected final void onPeerClose(String reason, boolean peerGone, long nowNs) {
         String request = handle.closeRequest();
+        if (closing == null) {
+            handle.beginClosing();
+        }
+        handle.events().answers.limitToPosted();
         beginClosing(
-                request == null ? CloseReason.Cause.CLOSED_BY_PEER : CloseReason.Cause.CLOSED,
-                Objects.requireNonNullElse(request, reason),
-                deadlineNs);
+                        request == null ? CloseReason.Cause.CLOSED_BY_PEER : CloseReason.Cause.CLOSED,
+                        Objects.requireNonNullElse(request, reason))
+                .limit(peerGone ? nowNs : Time.NEVER, context.closeTimeoutNs);
     }
 
     /**
@@ -271,35 +294,24 @@ public abstract class Session extends ScheduledTask implements DirectSender {
         peerLeftUnsent = (flags & FinalFrame.UNSENT) != 0;
         if ((flags & FinalFrame.FAILED) != 0) {
             end(CloseReason.Cause.PEER_FAILED, "", nowNs);
+        } else if ((flags & FinalFrame.REPLACED) != 0) {
+            end(CloseReason.Cause.REPLACED, JoinGate.REPLACED_TEXT, nowNs);
         }
     }
 
-    private void shutGates() {
-        handle.shut();
-        flushOwn();
-    }
-
-    private void flushOwn() {
-        if (stats.queuedBytes() > 0) {
-            handle.sends().flush();
-        }
-    }
-
-    /** Returns why the session is draining, or null. */
+    /** Returns why the session is closing, or null. */
     protected final @Nullable CloseReason closingReason() {
-        return closingReason;
+        return closing == null ? null : closing.reason;
     }
 
-    protected final boolean isClosing() {
-        return closingReason != null;
+    /** Tells whether the session is closing, and the peer has all that was queued when that began. */
+    protected final boolean hasBacklogArrived() {
+        return closing != null && closing.hasBacklogArrived();
     }
 
-    /** Tells whether the session is closing and all that it took has been sent and, if reliable, acknowledged. */
-    protected final boolean isDrained() {
-        return isClosing()
-                && sendWindow.size() == 0
-                && handle.isShutToSystem()
-                && handle.sends().isEmpty();
+    /** Tells whether the session is closing and has nothing more to say, unless a further message comes. */
+    protected final boolean isSettled() {
+        return closing != null && closing.isSettled();
     }
 
     protected final boolean isEnded() {
@@ -316,10 +328,16 @@ public abstract class Session extends ScheduledTask implements DirectSender {
         if (isEnded()) {
             return;
         }
-        shutGates();
+        handle.shut();
+        if (stats.queuedBytes() > 0) {
+            handle.sends().flush();
+        }
         boolean unsent = handle.sends().end(nowNs);
         boolean failed = cause == CloseReason.Cause.HANDLER_FAILED || cause == CloseReason.Cause.INTERNAL_ERROR;
-        finalFlags = (unsent ? FinalFrame.UNSENT : 0) | (failed ? FinalFrame.FAILED : 0);
+        finalFlags = (unsent ? FinalFrame.UNSENT : 0)
+                | (failed ? FinalFrame.FAILED : 0)
+                | (cause == CloseReason.Cause.REPLACED ? FinalFrame.REPLACED : 0);
+        CloseReason closingReason = closingReason();
         boolean overrules = closingReason == null
                 || failed
                 || cause == CloseReason.Cause.PEER_FAILED

@@ -67,7 +67,7 @@ public final class SessionTable implements SendRing.Reader {
                     onGone.run();
                 });
         if (drainReason != null) {
-            session.beginClosing(CloseReason.Cause.CLOSED, drainReason, context.clock.nowNs());
+            session.drain(drainReason, context.clock.nowNs());
         }
     }
 

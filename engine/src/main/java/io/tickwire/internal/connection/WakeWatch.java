@@ -20,6 +20,7 @@ import java.util.function.LongSupplier;
 public final class WakeWatch implements Service {
     private static final long CHECK_PERIOD_NS = 250 * Time.MILLISECOND_NS;
     private static final long MIN_ABSENCE_NS = Time.SECOND_NS;
+    private static final long MIN_CLOCK_STOP_NS = 100 * Time.MILLISECOND_NS;
     private static final long PROBE_PERIOD_NS = 100 * Time.MILLISECOND_NS;
     private static final long MIN_PATIENCE_NS = 500 * Time.MILLISECOND_NS;
     private static final int PATIENCE_RTTS = 3;
@@ -67,7 +68,11 @@ public final class WakeWatch implements Service {
     private void readClocks(long nowNs) {
         long nowMs = epochMillis.getAsLong();
         long elapsedNs = Math.max(nowNs - checkedNs, MILLISECONDS.toNanos(nowMs - checkedMs));
-        if (dueNs != Time.NEVER && elapsedNs >= MIN_ABSENCE_NS + CHECK_PERIOD_NS) {
+        boolean clockStopped = dueNs != Time.NEVER && elapsedNs - (nowNs - checkedNs) >= MIN_CLOCK_STOP_NS;
+        if (clockStopped) {
+            table.sessions().forEach(session -> session.onClockStopped(nowNs));
+        }
+        if (clockStopped || (dueNs != Time.NEVER && elapsedNs >= MIN_ABSENCE_NS + CHECK_PERIOD_NS)) {
             absenceNs = elapsedNs - CHECK_PERIOD_NS;
             wokeNs = nowNs;
             silent.clear();

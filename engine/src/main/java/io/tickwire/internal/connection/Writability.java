@@ -26,10 +26,27 @@ final class Writability {
         this.refusedSinceNs = new long[channels.size()];
     }
 
-    /** Signals the channels that have room, and returns one that has been full for too long, or null. */
+    /** Signals the channels that have room, and returns why the peer is too slow, or null. */
     @Nullable
-    Channel check(long nowNs) {
+    String check(long peerUnreadNs, long nowNs) {
         dueNs = Time.NEVER;
+        Channel stuck = checkRefused(nowNs);
+        if (stuck != null) {
+            return "channel " + stuck + " stayed back-pressured";
+        }
+        if (slowPeerTimeoutNs == 0) {
+            return null;
+        }
+        for (long rest = channels.gameChannels(); rest != 0; rest &= rest - 1) {
+            int index = Long.numberOfTrailingZeros(rest);
+            if (sends.gate(index).ageNs(nowNs) >= slowPeerTimeoutNs) {
+                return "a message on channel " + channels.get(index) + " stayed queued";
+            }
+        }
+        return peerUnreadNs >= slowPeerTimeoutNs ? "the peer's application has stopped reading" : null;
+    }
+
+    private @Nullable Channel checkRefused(long nowNs) {
         for (long rest = sends.refusedChannels(); rest != 0; rest &= rest - 1) {
             int index = Long.numberOfTrailingZeros(rest);
             if (sends.trySignalWritable(index)) {
@@ -42,7 +59,7 @@ final class Writability {
             }
             Channel channel = channels.get(index);
             boolean halfEmpty = sends.gate(index).isHalfEmpty();
-            if (halfEmpty) {
+            if (halfEmpty && !sends.isPeerSilent()) {
                 dueNs = Math.min(dueNs, nowNs + RECHECK_NS);
             }
             boolean ownFault = !halfEmpty || sends.gate(index).account.heldBlocks() > MemoryBudget.FLOOR_BLOCKS;

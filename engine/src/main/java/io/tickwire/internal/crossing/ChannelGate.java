@@ -84,8 +84,8 @@ public final class ChannelGate {
         BALANCE.lazySet(this, agentBalanceBytes - bytes);
     }
 
-    void shut() {
-        ADMITTED.getAndUpdate(this, admitted -> admitted | SHUT);
+    void setShut(boolean shut) {
+        ADMITTED.getAndUpdate(this, shut ? admitted -> admitted | SHUT : admitted -> admitted & ~SHUT);
     }
 
     public long queuedBytes() {
@@ -102,7 +102,7 @@ public final class ChannelGate {
         OLDEST.lazySet(this, queuedNs);
     }
 
-    long ageNs(long nowNs) {
+    public long ageNs(long nowNs) {
         return Math.max(0, nowNs - oldestQueuedNs);
     }
 }

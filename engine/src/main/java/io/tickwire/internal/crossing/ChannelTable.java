@@ -11,12 +11,16 @@ public final class ChannelTable {
     private final Protocol protocol;
     private final Channel[] channels;
     private final int applicationCount;
+    private final long bulkChannels;
 
     public ChannelTable(Protocol protocol, List<Channel> systemChannels) {
         this.protocol = protocol;
         this.channels = Stream.concat(protocol.channels().stream(), systemChannels.stream())
                 .toArray(Channel[]::new);
         this.applicationCount = protocol.channels().size();
+        bulkChannels = IntStream.range(0, channels.length)
+                .mapToLong(i -> channels[i].priority() == 0 ? 1L << i : 0)
+                .sum();
     }
 
     public Protocol protocol() {
@@ -37,9 +41,12 @@ public final class ChannelTable {
 
     /** Returns a bit for each channel of priority 0. */
     public long bulkChannels() {
-        return IntStream.range(0, channels.length)
-                .mapToLong(i -> channels[i].priority() == 0 ? 1L << i : 0)
-                .sum();
+        return bulkChannels;
+    }
+
+    /** Returns a bit for each of the application's channels above priority 0. */
+    public long gameChannels() {
+        return ~bulkChannels & ((1L << applicationCount) - 1);
     }
 
     public int indexOf(Channel channel) {

@@ -16,6 +16,8 @@ public final class ConnectionEvents implements MessageSink {
     private static final AtomicReferenceFieldUpdater<ConnectionEvents, EventQueue> SYSTEM =
             AtomicReferenceFieldUpdater.newUpdater(ConnectionEvents.class, EventQueue.class, "system");
 
+    public final Answers answers;
+
     private final ConnectionHandle handle;
     private final ChannelTable channels;
     private final EndpointQueues queues;
@@ -33,6 +35,7 @@ public final class ConnectionEvents implements MessageSink {
         this.handle = handle;
         this.channels = channels;
         this.queues = queues;
+        answers = new Answers(channels);
         application = new EventQueue(handle, queues.firstRoom(), true);
         readBlocks = new AtomicLongArray(2 * channels.size());
     }
@@ -54,6 +57,9 @@ public final class ConnectionEvents implements MessageSink {
 
     @Override
     public void post(Block last, Block first) {
+        if (first.receipt == null) {
+            answers.onPosted(first.channel);
+        }
         EventQueue queue = queue(first.channel);
         queue.post(last, first);
         queue.announce();

@@ -119,7 +119,8 @@ public final class ConnectionHandle implements SystemConnection, Tap.Holder, Jfr
     @Override
     public void close(String reason) {
         if (CLOSE_REQUEST.compareAndSet(this, null, requireNonNull(reason, "reason"))) {
-            shut();
+            events.answers.onOwnClose();
+            beginClosing();
             requestAttention();
         }
     }
@@ -237,7 +238,7 @@ public final class ConnectionHandle implements SystemConnection, Tap.Holder, Jfr
     @Override
     public void onSystemIdle() {
         if (state == State.DRAINING) {
-            shut();
+            beginClosing();
             requestAttention();
         }
     }
@@ -280,19 +281,25 @@ public final class ConnectionHandle implements SystemConnection, Tap.Holder, Jfr
         events.open();
     }
 
-    /** Lets no more messages in. Any thread may call. */
-    public void shut() {
+    /** Lets no more messages in but answers. Any thread may call. */
+    public void beginClosing() {
         state = State.SHUT;
-        sends.shut(true);
+        sends.beginClosing(true);
     }
 
-    /** Is like {@link #shut}, but the system channels stay open until their service has finished. */
-    public void shutAfterTransfers() {
+    /** Lets no more messages in at all. Any thread may call. */
+    public void shut() {
+        beginClosing();
+        sends.setShutToAnswers(true);
+    }
+
+    /** Is like {@link #beginClosing}, but the system channels stay open until their service has finished. */
+    public void beginDraining() {
         if (queues.system() != null && hasSystemChannels() && STATE.compareAndSet(this, State.OPEN, State.DRAINING)) {
-            sends.shut(false);
+            sends.beginClosing(false);
             events.postWritable(channels.indexOf(SystemChannels.CONTROL));
         } else {
-            shut();
+            beginClosing();
         }
     }
 

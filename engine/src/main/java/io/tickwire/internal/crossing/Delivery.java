@@ -13,6 +13,7 @@ import io.tickwire.internal.service.SystemChannels;
 import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.EngineClock;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 /** Calls a handler, and shields the engine from what it throws. It is also the message that the handler borrows. */
 final class Delivery implements Message {
     private static final Handler NOBODY = (connection, message) -> {};
+    private static final AtomicLongFieldUpdater<Delivery> POLL_COUNT =
+            AtomicLongFieldUpdater.newUpdater(Delivery.class, "pollCount");
 
     /** Decides what a handler's exception costs. */
     interface ErrorPolicy {
@@ -40,6 +43,7 @@ final class Delivery implements Message {
     private long arrivalNs;
     private boolean mayDefer;
     private boolean deferred;
+    private volatile long pollCount;
 
     Delivery(EngineClock clock, WholeMessage whole, ErrorPolicy errors) {
         this.whole = whole;
@@ -49,6 +53,15 @@ final class Delivery implements Message {
 
     void begin(Handler target) {
         handler = target;
+    }
+
+    /** Ends the time in which the last poll's messages can be answered on a closing connection. */
+    void endAnswers() {
+        POLL_COUNT.incrementAndGet(this);
+    }
+
+    long pollCount() {
+        return pollCount;
     }
 
     long nowNs() {
@@ -63,6 +76,7 @@ final class Delivery implements Message {
         try {
             lend(block);
             if (length <= connection.queues.maxInboundMessageBytes || !isGameMessage(connection, block)) {
+                connection.events().answers.onHanded(block.channel, this);
                 connection.events().reader(handler).onMessage(connection, this);
             } else {
                 String text = "a message of " + length + " bytes is above " + Limits.MAX_INBOUND_MESSAGE_BYTES.name()
@@ -70,6 +84,7 @@ final class Delivery implements Message {
                 connection.fail(new CloseReason(CloseReason.Cause.INCOMPATIBLE, text, false));
             }
         } catch (Throwable thrown) {
+            deferred = false; // Whatever onError decides, this message has had its turn.
             onThrown(connection, thrown);
         }
         view.wrap(0, 0);

@@ -51,6 +51,7 @@ public final class EndpointQueues {
 
     public EndpointQueues(
             Endpoint endpoint,
+            Room ownRoom,
             Settings settings,
             Counters counters,
             BlockPool pool,
@@ -67,7 +68,7 @@ public final class EndpointQueues {
         this.commands = commands;
         this.faults = faults;
         this.counters = new ConnectionCounters(counters);
-        datagramBytes = settings.get(Limits.DATAGRAM_BYTES);
+        datagramBytes = Math.max(Framing.BASE_DATAGRAM_BYTES, settings.get(Limits.DATAGRAM_BYTES));
         channelQueueBytes = settings.get(Limits.CHANNEL_QUEUE_BYTES);
         maxMessageBytes = settings.get(Limits.MAX_MESSAGE_BYTES);
         maxInboundMessageBytes = settings.get(Limits.MAX_INBOUND_MESSAGE_BYTES);
@@ -75,7 +76,7 @@ public final class EndpointQueues {
         this.manualFlush = manualFlush;
         roomRingBytes = settings.get(Limits.ROOM_SEND_QUEUE_BYTES);
         SendRing ring = new SendRing(settings.get(Limits.SEND_QUEUE_BYTES), manualFlush, commands, pool, memory);
-        firstRoom = new Lane(this, endpoint, ring, new WholeMessage(memory), wakePoller, errors);
+        firstRoom = new Lane(this, ownRoom, ring, new WholeMessage(memory), wakePoller, errors);
         rings = new SendRings(ring);
         roster = new Roster(firstRoom);
     }
@@ -115,7 +116,7 @@ public final class EndpointQueues {
     /** Gives the system channels queues of their own, so that bulk neither fills the game's nor waits for a flush. */
     public EventDispatcher openSystemLane(Runnable wakeWorker) {
         SendRing ring = new SendRing(SYSTEM_RING_BYTES, false, commands, pool, memory);
-        Lane lane = new Lane(this, endpoint, ring, new WholeMessage(memory), wakeWorker, faults::onWorkerError);
+        Lane lane = new Lane(this, firstRoom.room, ring, new WholeMessage(memory), wakeWorker, faults::onWorkerError);
         system = lane;
         return lane.dispatcher();
     }

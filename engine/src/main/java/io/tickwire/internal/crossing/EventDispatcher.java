@@ -68,6 +68,11 @@ public final class EventDispatcher {
         wakePoller.run();
     }
 
+    /** Ends the time in which a closing connection takes answers to the messages passed on so far. */
+    public void endAnswers() {
+        delivery.endAnswers();
+    }
+
     public int poll(Handler handler, int limit) {
         delivery.begin(handler);
         oddEvent ^= 1;

@@ -223,6 +223,9 @@ final class EventQueue {
         writableChannels |= WRITABLE.take(this);
         long resumed = (RESUMES.take(this) | (ending ? -1 : 0)) & pausedChannels;
         pausedChannels &= ~resumed;
+        if (resumed != 0 && pausedChannels == 0) {
+            handle.events().answers.setPaused(false);
+        }
         for (; resumed != 0; resumed &= resumed - 1) {
             pending.takeOverFront(deferred(Long.numberOfTrailingZeros(resumed)));
         }
@@ -263,6 +266,11 @@ final class EventQueue {
             } else if ((pausedChannels >>> block.channel & 1) != 0) {
                 deferred(block.channel).add(pending.remove());
             } else if (live && messagesPerSecond > 0 && !takeAllowance(delivery.nowNs())) {
+                if (handle.isShutToSystem()) {
+                    handle.events()
+                            .answers
+                            .forgo(); // A flood would otherwise keep its connection for as long as it takes to read.
+                }
                 break;
             } else {
                 count++;
@@ -270,6 +278,9 @@ final class EventQueue {
                     skipMessage(block);
                 } else {
                     pausedChannels |= 1L << block.channel;
+                    handle.events()
+                            .answers
+                            .setPaused(application && handle.sends().refusedChannels() == 0);
                 }
             }
         }
@@ -301,6 +312,7 @@ final class EventQueue {
             block.release();
             handle.events().onBlockRead(channel);
         } while (!last);
+        handle.events().answers.onRead(channel);
     }
 
     private BlockQueue deferred(int channel) {

@@ -12,6 +12,9 @@ import io.tickwire.internal.support.Require;
  * @param maxMessageBytes the largest message that both ends take
  */
 public record Framing(int blockBytes, Style style, int maxMessageBytes) {
+    /** The datagram that any IPv6 path carries. */
+    public static final int BASE_DATAGRAM_BYTES = 1200;
+
     /** How messages sit in blocks. */
     public enum Style {
         /** Small messages share a block. */

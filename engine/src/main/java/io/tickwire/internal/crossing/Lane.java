@@ -52,5 +52,6 @@ public final class Lane {
 
     void close() {
         closed = true;
+        dispatcher.endAnswers();
     }
 }

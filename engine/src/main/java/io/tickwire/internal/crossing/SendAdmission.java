@@ -42,6 +42,12 @@ public final class SendAdmission {
 
     private volatile boolean opened;
 
+    /** Once set, the application's channels take only answers. */
+    private volatile boolean closing;
+
+    /** Whether the peer owes an acknowledgement that is overdue. */
+    private volatile boolean peerSilent;
+
     SendAdmission(ConnectionHandle handle, EndpointQueues queues, ChannelTable channels, Framing framing) {
         this.handle = handle;
         this.queues = queues;
@@ -204,16 +210,23 @@ public final class SendAdmission {
 
     /** Tells whether a message of this many blocks would be admitted now. */
     private SendResult check(int index, boolean open, int blocks) {
-        SendResult result = gates[index].peek();
-        if (result == SendResult.QUEUED && !gates[index].account.hasRoomToSend(blocks)) {
+        SendResult result = peek(index);
+        if (result == SendResult.QUEUED && !gates[index].account.hasRoomToSend(blocks, peerSilent)) {
             gates[index].wantedBlocks = blocks;
             return SendResult.BACK_PRESSURED;
         }
         return result == SendResult.QUEUED && !open ? SendResult.BACK_PRESSURED : result;
     }
 
+    private SendResult peek(int index) {
+        boolean refused = closing
+                && !channels.isSystem(index)
+                && (handle.failure() != null || !handle.events().answers.isOpen());
+        return refused ? SendResult.CLOSED : gates[index].peek();
+    }
+
     private SendResult answerEarly(int index) {
-        return gates[index].peek() == SendResult.CLOSED ? SendResult.CLOSED : refuse(index);
+        return peek(index) == SendResult.CLOSED ? SendResult.CLOSED : refuse(index);
     }
 
     private SendResult tooLarge() {
@@ -261,16 +274,34 @@ public final class SendAdmission {
         route.ring().flush();
     }
 
-    /** Shuts the application's channels, and the system's too if {@code all}. */
-    void shut(boolean all) {
+    /** Has the application's channels take only answers from now on, and shuts the system's if {@code system}. */
+    void beginClosing(boolean system) {
+        closing = true;
         for (int i = 0; i < gates.length; i++) {
-            if (all || !channels.isSystem(i)) {
-                gates[i].shut();
+            if (system && channels.isSystem(i)) {
+                gates[i].setShut(true);
             }
         }
     }
 
+    /** Shuts the application's channels to answers too, or opens them again. */
+    public void setShutToAnswers(boolean shut) {
+        for (int i = 0; i < gates.length && !channels.isSystem(i); i++) {
+            gates[i].setShut(shut);
+        }
+    }
+
     // The rest is the agent's.
+
+    public void setPeerSilent(boolean silent) {
+        if (silent != peerSilent) {
+            peerSilent = silent;
+        }
+    }
+
+    public boolean isPeerSilent() {
+        return peerSilent;
+    }
 
     void open(int connectionId, Framing agreed) {
         wireId = connectionId;
@@ -297,7 +328,7 @@ public final class SendAdmission {
 
     /** Tells the application that a channel is writable, if it is. */
     public boolean trySignalWritable(int index) {
-        if (!gates[index].isHalfEmpty() || !gates[index].account.hasRoomToSend(gates[index].wantedBlocks)) {
+        if (!gates[index].isHalfEmpty() || !gates[index].account.hasRoomToSend(gates[index].wantedBlocks, peerSilent)) {
             return false;
         }
         gates[index].wantedBlocks = MemoryAccount.SMALL_MESSAGE;

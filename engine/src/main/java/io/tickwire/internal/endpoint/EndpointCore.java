@@ -102,7 +102,17 @@ final class EndpointCore implements ServiceContext {
         HandlerErrors errors = new HandlerErrors(faults);
         host.onThreadDeath(faults::onFatal);
         queues = new EndpointQueues(
-                face, settings, counters, pool, clock, commands, plan.manualFlush(), signal::ring, faults, errors);
+                face,
+                new FirstRoom(face),
+                settings,
+                counters,
+                pool,
+                clock,
+                commands,
+                plan.manualFlush(),
+                signal::ring,
+                faults,
+                errors);
         Scheduler scheduler = new Scheduler(clock, queues.rings::hasMessages, faults);
         SessionContext context = new SessionContext(settings, queues, scheduler, clock, host.random());
         table = new SessionTable(context, plan.protocol().channels().size());

@@ -62,6 +62,7 @@ final class Poller {
         try {
             pollers.beforePoll();
             polledHandler = handler;
+            dispatcher.endAnswers();
             boolean wasClosed = isClosed();
             int events = pollOnce(handler, limit);
             return events > 0 || timeoutNs <= 0 || !pollers.host.canBlock()

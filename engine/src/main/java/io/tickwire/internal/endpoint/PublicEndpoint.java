@@ -153,4 +153,14 @@ final class PublicEndpoint implements Endpoint, Lane.Owner, ServiceContext.Sourc
     public SystemEvents openSystemEvents(Runnable wake) {
         return new WorkerEvents(core.pollers, wake);
     }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Lane.Owner room && room.lane() == lane();
+    }
+
+    @Override
+    public int hashCode() {
+        return System.identityHashCode(this);
+    }
 }

@@ -119,6 +119,19 @@ public final class Block {
         tail.receipt = Receipt.DELIVERED;
     }
 
+    /** Takes on the messages of a block that has its channel sequence, and has yet to enter the send window. */
+    void copyUnsent(Block from) {
+        prepareToSend(from.channel, from.flags, from.deadlineNs, this);
+        length = from.length;
+        channelSequence = from.channelSequence;
+        bornNs = from.bornNs;
+        messageCount = from.messageCount;
+        tagCount = from.tagCount;
+        int tagBytes = tagCount * Long.BYTES;
+        bytes.putBytes(0, from.bytes, 0, length);
+        bytes.putBytes(bytes.capacity() - tagBytes, from.bytes, from.bytes.capacity() - tagBytes, tagBytes);
+    }
+
     /** Returns how far the bytes may grow while one more tag still fits. */
     public int roomBelowTags() {
         return bytes.capacity() - (tagCount + 1) * Long.BYTES;

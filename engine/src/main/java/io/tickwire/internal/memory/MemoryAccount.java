@@ -49,11 +49,15 @@ public final class MemoryAccount implements Block.Owner {
     }
 
     /**
-     * Tells whether a message may be queued. The first may go deeper into the pool than those behind it.
+     * Tells whether a message may be queued. The first may go deeper into the pool than those behind it. A peer that
+     * has gone silent frees nothing, so it gets no floor, and is the first to be refused.
      *
      * @param blocks its size, or {@link #SMALL_MESSAGE}
      */
-    public boolean hasRoomToSend(int blocks) {
+    public boolean hasRoomToSend(int blocks, boolean peerSilent) {
+        if (peerSilent) {
+            return Math.max(1, blocks) <= roomBlocks(MemoryBudget.Need.SILENT_PEER);
+        }
         if (blocks == SMALL_MESSAGE) {
             return budget.hasAmpleRoom(direction, held) || roomBlocks(MemoryBudget.Need.SMALL) > 0;
         }
@@ -105,6 +109,19 @@ public final class MemoryAccount implements Block.Owner {
             HELD.incrementAndGet(this);
         }
         return block;
+    }
+
+    /**
+     * Returns what should stand in a send window for a block that is about to be sent: while the pool is filling up, a
+     * small copy of it. A tick's message would otherwise hold a whole block for a round trip.
+     */
+    public Block shrink(Block sent) {
+        Block copy = budget.hasAmpleRoom(direction, held) ? null : budget.smallBlocks.copyOf(sent);
+        if (copy == null) {
+            return sent;
+        }
+        sent.release();
+        return copy;
     }
 
     @Override

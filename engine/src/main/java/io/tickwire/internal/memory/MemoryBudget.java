@@ -25,6 +25,9 @@ public final class MemoryBudget {
         BACKLOG(3),
         /** As a backlog, for a small message, whose floor lasts until the pool is empty. */
         SMALL(3),
+        /** As a backlog, for a peer that does not answer, which has no floor. */
+        SILENT_PEER(3),
+
         /** For data that is only expected, shared in the same way. */
         AHEAD(4);
 
@@ -36,6 +39,7 @@ public final class MemoryBudget {
     }
 
     final BlockPool pool;
+    final SmallBlocks smallBlocks;
     /** The blocks that each direction holds or has promised. */
     private final AtomicInteger sending = new AtomicInteger();
 
@@ -54,6 +58,7 @@ public final class MemoryBudget {
         this.pool = pool;
         capacity = pool.capacity();
         eighth = capacity / 8;
+        smallBlocks = new SmallBlocks(capacity);
         shortBlocks = Math.min(FLOOR_BLOCKS, capacity / 6);
         leastKeptBlocks = eighth / 2 + shortBlocks;
     }
@@ -85,7 +90,9 @@ public final class MemoryBudget {
     int roomBlocks(AtomicInteger direction, int committed, Need need) {
         int free = freeBlocks(direction);
         int floorFree = need == Need.SMALL ? free : free - eighth / 2;
-        int floorRoom = Math.min(free, Math.max(1, Math.min(FLOOR_BLOCKS, floorFree / 16)) - committed);
+        int floorRoom = need == Need.SILENT_PEER
+                ? 0
+                : Math.min(free, Math.max(1, Math.min(FLOOR_BLOCKS, floorFree / 16)) - committed);
         int keptBlocks = need == Need.SHORT_MESSAGE ? eighth / 2 : Math.max(need.keptEighths * eighth, leastKeptBlocks);
         int left = free - keptBlocks;
         boolean whole = need == Need.SHORT_MESSAGE || need == Need.MESSAGE;

@@ -103,6 +103,7 @@ final class DataWriter implements FrameSource {
                     : policy.choose(block, channels.get(block.channel), out.path(), nowNs);
             out.hasUnreliableFragment |= repair == RepairPolicy.Repair.PARITY && !isReliable(block);
             if (block.sendCount == 0) {
+                block = outgoing.take(block, nowNs);
                 writeNew(out, block, nowNs);
             } else {
                 stats.count(Count.BLOCKS_RESENT, block.deadlineNs > nowNs ? 1 : 0);
@@ -128,7 +129,6 @@ final class DataWriter implements FrameSource {
     }
 
     private void writeNew(DatagramBuilder out, Block block, long nowNs) {
-        outgoing.take(block, nowNs);
         if (isReliable(block)) {
             window.add(block, nowNs);
             writeReliable(out, block, nowNs);

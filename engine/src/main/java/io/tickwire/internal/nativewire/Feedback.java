@@ -32,6 +32,9 @@ final class Feedback implements FrameSource {
     private static final long LOADED_REPORT_PERIOD_NS = 10 * Time.MILLISECOND_NS;
     private static final long QUIET_REPORT_PERIOD_NS = Time.SECOND_NS;
 
+    /** A silence this long may have been a sleep, after which reports go this often until one is answered. */
+    private static final long DOUBT_PERIOD_NS = 150 * Time.MILLISECOND_NS;
+
     private static final int HISTORY_ACKS = 128;
     private static final int NO_ACK2 = -1;
 
@@ -57,12 +60,24 @@ final class Feedback implements FrameSource {
     private int ack2Number = NO_ACK2;
     private long ack2ArrivalNs;
 
+    /** Reports below this number were sent before a clock may have stopped. */
+    private long trustedReport;
+
+    private boolean clockInDoubt;
+
+    /** Until then an ACK2 waits for no ride, since the peer needs it to learn that this end's clock has stepped. */
+    private long hurryAck2UntilNs;
+
+    private boolean holding;
+    private long toldNextBlock;
+
     Feedback(ReceiveWindow window, LiveStats stats, EngineClock clock, boolean timed, long firstCounter) {
         this.timed = timed;
         this.stats = stats;
         this.clock = clock;
         this.window = window;
         accepted = new CounterWindow(2 * AckFrame.MAX_WORDS * AckFrame.WORD_BITS, firstCounter);
+        toldNextBlock = firstCounter;
         bitsetFloor = firstCounter;
         nextBitsetFloor = firstCounter;
     }
@@ -105,17 +120,58 @@ final class Feedback implements FrameSource {
         schedule.hurry();
     }
 
+    /**
+     * Keeps the cumulative ACK one block short while this end may still answer. The bitset shows that the block has
+     * arrived, so it is not resent, but a closing peer waits for it.
+     */
+    void holdLastBlock(boolean hold) {
+        if (!hold && isHoldingBlock()) {
+            schedule.hurry();
+        }
+        holding = hold;
+    }
+
+    boolean isHoldingBlock() {
+        return holding && toldNextBlock < window.cumulative();
+    }
+
+    private long nextBlock() {
+        toldNextBlock = Math.max(toldNextBlock, window.cumulative() - (holding ? 1 : 0));
+        return toldNextBlock;
+    }
+
+    void onSilenceEnded(long silenceNs) {
+        clockInDoubt |= silenceNs >= DOUBT_PERIOD_NS;
+    }
+
+    void onClockStopped(long nowNs) {
+        clockOffset.reset();
+        stats.set(LiveStats.Level.HAS_CLOCK_OFFSET, 0);
+        stats.set(LiveStats.Level.CLOCK_OFFSET_NS, 0);
+        trustedReport = history.nextNumber();
+        clockInDoubt = true;
+        reportedNs = nowNs - QUIET_REPORT_PERIOD_NS;
+        hurryAck2UntilNs = Time.NEVER;
+    }
+
     void onReport(int ackNumber, long arrivalNs) {
         ack2Number = ackNumber;
         ack2ArrivalNs = arrivalNs;
+        hurryAck2UntilNs = Math.min(hurryAck2UntilNs, arrivalNs + Time.SECOND_NS);
+        if (arrivalNs < hurryAck2UntilNs) {
+            schedule.hurry();
+        }
     }
 
     void onAck2(DirectBuffer buffer, int offset, RttEstimator rtt, long arrivalNs) {
-        long sentNs = history.onAck2(Ack2Frame.ackNumber(buffer, offset, history.nextNumber()));
+        long number = Ack2Frame.ackNumber(buffer, offset, history.nextNumber());
+        long sentNs = history.onAck2(number);
         long rttNs = arrivalNs - sentNs - Ack2Frame.heldNs(buffer, offset);
-        if (sentNs == AckHistory.UNKNOWN || rttNs < 0) {
+        if (sentNs == AckHistory.UNKNOWN || rttNs < 0 || number < trustedReport) {
             return;
         }
+        // A round trip that is far too long may have had a sleep in it, and then it bounds nothing.
+        clockInDoubt &= rttNs > rtt.timeoutNs() + DOUBT_PERIOD_NS;
         rtt.onSample(rttNs);
         clockOffset.onSample(Ack2Frame.clockNs(buffer, offset), clock.toHostNs(arrivalNs), rttNs);
         stats.set(LiveStats.Level.CLOCK_OFFSET_NS, clockOffset.offsetNs());
@@ -146,7 +202,7 @@ final class Feedback implements FrameSource {
                 writeAck(out, nowNs);
             } else if (out.hasRoom(AckFrame.LIGHT_BYTES) && schedule.isLightAckDue(1)) {
                 schedule.onLightAckSent();
-                out.add(AckFrame.writeLight(out.buffer, out.position, window.cumulative()));
+                out.add(AckFrame.writeLight(out.buffer, out.position, nextBlock()));
             }
         }
         if (isReportDue(nowNs) && out.hasRoom(ReportFrame.BYTES)) {
@@ -195,7 +251,7 @@ final class Feedback implements FrameSource {
         }
         schedule.onAckSent();
         long heldNs = Math.max(0, nowNs - largestArrivalNs);
-        int end = AckFrame.write(out.buffer, out.position, window.cumulative(), largest, heldNs, words);
+        int end = AckFrame.write(out.buffer, out.position, nextBlock(), largest, heldNs, words);
         out.add(timed ? AckFrame.addArrival(out.buffer, out.position, largestArrivalNs) : end);
     }
 
@@ -204,7 +260,7 @@ final class Feedback implements FrameSource {
         if (arrivals.pairCount() > reportedPairs) {
             return reportedPairs < ProbeSchedule.FIRST_FLIGHT_PAIRS || waitedNs >= LOADED_REPORT_PERIOD_NS;
         }
-        return waitedNs >= QUIET_REPORT_PERIOD_NS;
+        return waitedNs >= (clockInDoubt ? DOUBT_PERIOD_NS : QUIET_REPORT_PERIOD_NS);
     }
 
     private void writeNak(DatagramBuilder out, long nowNs) {

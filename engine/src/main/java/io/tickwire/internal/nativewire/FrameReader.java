@@ -10,6 +10,7 @@ import io.tickwire.codec.session.NakFrame;
 import io.tickwire.codec.session.PathFrame;
 import io.tickwire.codec.session.ReportFrame;
 import io.tickwire.codec.session.SessionHeader;
+import io.tickwire.codec.session.UnreadFrame;
 import io.tickwire.internal.channel.SendChannels;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.path.NetworkPath;
@@ -31,6 +32,7 @@ final class FrameReader {
     private final SendChannels outgoing;
     private final PathValidator validator;
     private final CloseHandshake close;
+    private final UnreadReports unread;
     private final ConnectionCounters counters;
 
     private final int maxDatagramBytes;
@@ -55,6 +57,7 @@ final class FrameReader {
             SendChannels outgoing,
             PathValidator validator,
             CloseHandshake close,
+            UnreadReports unread,
             ConnectionCounters counters,
             int maxDatagramBytes,
             Supplier<ParityReader> newParity) {
@@ -67,6 +70,7 @@ final class FrameReader {
         this.outgoing = outgoing;
         this.validator = validator;
         this.close = close;
+        this.unread = unread;
         this.counters = counters;
     }
 
@@ -192,6 +196,7 @@ final class FrameReader {
             case Frames.RESPONSE -> validator.onResponse(datagram.route, PathFrame.nonce(buffer, offset));
             case Frames.CLOSE ->
                 close.onPeerClose(CloseFrame.reason(buffer, offset), CloseFrame.isGone(buffer, offset));
+            case Frames.UNREAD -> unread.onPeerReport(UnreadFrame.unreadNs(buffer, offset));
             case Frames.KICK -> close.onPeerKick(KickFrame.code(buffer, offset));
             case Frames.FINAL -> {
                 close.onPeerFinal(FinalFrame.flags(buffer, offset));

@@ -46,6 +46,7 @@ final class NativeSession extends Session implements DatagramWriter.Output {
     private final SilenceWatch silence;
     private final PathValidator validator;
     private final CloseHandshake close;
+    private final UnreadReports unread;
     private final LossRecovery recovery;
     private final FrameReader reader;
     private final DatagramWriter writer;
@@ -122,6 +123,7 @@ final class NativeSession extends Session implements DatagramWriter.Output {
         silence = new SilenceWatch(pings, !server);
         validator = new PathValidator(context.random);
         close = new CloseHandshake(agreement.capabilities());
+        unread = new UnreadReports(agreement.capabilities().has(Capabilities.UNREAD_FRAME));
         peerIdleTimeoutNs = agreement.peerTerms().idleTimeoutNs();
         RepairPolicy repair = new RepairPolicy(
                 sizes.followsPath() && agreement.capabilities().has(Capabilities.PARITY),
@@ -131,7 +133,7 @@ final class NativeSession extends Session implements DatagramWriter.Output {
         DataWriter data = new DataWriter(
                 handle.channels(), outgoing, sendWindow, repair, repeats, parity, receipts, stats, peerWindowBlocks);
         // The order in a datagram.
-        FrameSource[] sources = {feedback, validator, incoming.credit, requests, parity, data, repeats, pings};
+        FrameSource[] sources = {feedback, validator, incoming.credit, requests, parity, data, repeats, pings, unread};
         recovery = new LossRecovery(sources, sendWindow, stats, first);
         reader = new FrameReader(
                 incoming,
@@ -141,6 +143,7 @@ final class NativeSession extends Session implements DatagramWriter.Output {
                 outgoing,
                 validator,
                 close,
+                unread,
                 stats.counters,
                 sizes.maxBytes(),
                 () -> new ParityReader(incoming, envelope.replay, context.queues.budget, builder.sum, stats));
@@ -218,6 +221,7 @@ final class NativeSession extends Session implements DatagramWriter.Output {
     }
 
     private void onAuthentic(Datagram datagram, int end, long counter, boolean newest, long nowNs) {
+        feedback.onSilenceEnded(nowNs - heardNs);
         onHeard(datagram.length(), nowNs);
         stats.setInboundLossRate(envelope.loss.rate());
         pings.onHeard(nowNs);
@@ -238,7 +242,7 @@ final class NativeSession extends Session implements DatagramWriter.Output {
             if (kick != null) {
                 end(kick, nowNs);
             }
-            onPeerClose(peerReason, close.isPeerGone() ? nowNs : nowNs + context.closeTimeoutNs);
+            onPeerClose(peerReason, close.isPeerGone(), nowNs);
         }
         if (server && newest && !isEnded()) {
             follow(datagram.route, nowNs);
@@ -309,6 +313,7 @@ final class NativeSession extends Session implements DatagramWriter.Output {
         reframe();
         pings.checkKeepAlive(nowNs);
         parkedDueNs = sendWindow.retryParked(nowNs + PARKED_RETRY_NS, nowNs);
+        feedback.holdLastBlock(hasBacklogArrived() && !isSettled());
         int sent = writer.sendBurst(path, budget, bulkAllowed, nowNs);
         if (writer.isUrgentReady()) {
             context.scheduler.runSoon(this);
@@ -317,15 +322,18 @@ final class NativeSession extends Session implements DatagramWriter.Output {
             context.scheduler.runForBulk(this);
         }
         CloseReason closing = closingReason();
-        if (closing != null && isDrained()) {
-            if (close.peerReason() != null) {
-                end(closing.cause(), closing.text(), nowNs);
-            } else if (nowNs >= close.dueNs()) {
-                close.setReason(closing);
-                sendClose(path.route, nowNs);
-            }
+        if (closing != null && close.peerReason() != null && isSettled() && sendWindow.size() == 0) {
+            end(closing, nowNs);
+        } else if (closing != null && nowNs >= closeDueNs()) {
+            close.setReason(closing);
+            sendClose(path.route, nowNs);
         }
         return sent;
+    }
+
+    /** The peer leaves once it has the close and its own data is acknowledged, so no answer may be due by then. */
+    private long closeDueNs() {
+        return close.peerReason() == null && (isSettled() || feedback.isHoldingBlock()) ? close.dueNs() : Time.NEVER;
     }
 
     private long silenceDueNs() {
@@ -347,6 +355,7 @@ final class NativeSession extends Session implements DatagramWriter.Output {
         upkeepDueNs = nowNs + UPKEEP_PERIOD_NS;
         outgoing.sweep(nowNs);
         requests.review(nowNs);
+        unread.report(incoming.channels.checkUnreadNs(handle.channels().gameChannels(), nowNs));
         parity.forget(nowNs - UPKEEP_PERIOD_NS);
         if (envelope.replay.largest() == upkeepCounter) {
             reader.forgetParity();
@@ -373,7 +382,7 @@ final class NativeSession extends Session implements DatagramWriter.Output {
         dueNs = Math.min(dueNs, Math.min(pings.keepAliveDueNs(), Math.min(recovery.lossDueNs(), parkedDueNs)));
         boolean holdsMemory = incoming.channels.holdsFragments() || parity.holdsMemory() || reader.holdsParity();
         dueNs = Math.min(dueNs, holdsMemory ? upkeepDueNs : Time.NEVER);
-        return Math.min(dueNs, isDrained() ? close.dueNs() : Time.NEVER);
+        return Math.min(dueNs, closeDueNs());
     }
 
     private void sendClose(Route to, long nowNs) {
@@ -405,6 +414,7 @@ final class NativeSession extends Session implements DatagramWriter.Output {
 
     @Override
     protected boolean onEnd(CloseReason reason, long nowNs) {
+        feedback.holdLastBlock(false);
         recovery.end();
         parity.forget(Time.NEVER);
         reader.forgetParity();
@@ -447,5 +457,22 @@ final class NativeSession extends Session implements DatagramWriter.Output {
     @Override
     protected long peerIdleTimeoutNs() {
         return peerIdleTimeoutNs;
+    }
+
+    @Override
+    protected long nextInbound() {
+        return incoming.window.cumulative();
+    }
+
+    @Override
+    protected long peerUnreadNs() {
+        return unread.peerUnreadNs();
+    }
+
+    @Override
+    protected void onClockStopped(long nowNs) {
+        feedback.onClockStopped(nowNs);
+        pings.probe(false);
+        context.scheduler.runSoon(this);
     }
 }

@@ -23,6 +23,7 @@ import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.nativewire.handshake.Agreement;
 import io.tickwire.internal.nativewire.handshake.HandshakeClient;
 import io.tickwire.internal.nativewire.handshake.HandshakeServer;
+import io.tickwire.internal.path.PathMtu;
 import io.tickwire.internal.security.Protection;
 import io.tickwire.internal.security.Workspace;
 import io.tickwire.internal.service.ServiceContext;
@@ -71,8 +72,7 @@ public final class NativeWire implements Wire<NativeWire.Target>, HandshakeServe
 
     /** Returns the sizes that hold for a peer with the smallest datagrams. */
     private static Framing smallestFraming(Settings settings) {
-        return framing(
-                Limits.DATAGRAM_BYTES.defaultValue(), Protection.MAX_TAG_BYTES, settings.get(Limits.MAX_MESSAGE_BYTES));
+        return framing(PathMtu.BASE_BYTES, Protection.MAX_TAG_BYTES, settings.get(Limits.MAX_MESSAGE_BYTES));
     }
 
     public CipherCode cipherCode() {

@@ -1,5 +1,6 @@
 package io.tickwire.internal.path;
 
+import io.tickwire.internal.crossing.Framing;
 import io.tickwire.internal.support.Time;
 
 /**
@@ -17,7 +18,7 @@ import io.tickwire.internal.support.Time;
  */
 public final class PathMtu {
     /** What any IPv6 path carries, and what any IPv4 host must take. */
-    public static final int BASE_BYTES = 1200;
+    public static final int BASE_BYTES = Framing.BASE_DATAGRAM_BYTES;
 
     /** What an Ethernet frame holds over IPv4. Probing ends here unless {@code datagramBytes} is set. */
     public static final int ETHERNET_DATAGRAM_BYTES = 1472;

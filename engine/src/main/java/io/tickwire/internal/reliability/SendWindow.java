@@ -58,6 +58,11 @@ public final class SendWindow {
         return (int) (next - first());
     }
 
+    /** Tells whether every block below a sequence has arrived, even if the peer's cumulative ACK is one short. */
+    public boolean hasArrivedBelow(long sequence) {
+        return first() >= sequence || (first() == sequence - 1 && unacknowledged(first()) == null);
+    }
+
     /** Returns when the window last advanced, or the peer last reported that it had no room. */
     public long progressNs() {
         return progressNs;

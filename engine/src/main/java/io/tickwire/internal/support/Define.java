@@ -30,6 +30,11 @@ public final class Define {
         return new Checked<>(name, defaultValue, value -> Require.between(name, value, min, max));
     }
 
+    /** Makes a setting whose default, 0, leaves the choice to the engine. */
+    public static Setting<Integer> zeroOrRange(String name, int min, int max) {
+        return new Checked<>(name, 0, value -> Require.between(name, value == 0 ? min : value, min, max));
+    }
+
     public static Setting<Integer> powerOfTwo(String name, int defaultValue, int min) {
         return new Checked<>(name, defaultValue, value -> {
             if (value < min || Integer.bitCount(value) != 1) {

@@ -26,11 +26,6 @@ public final class Settings {
         return (T) values.getOrDefault(setting, setting.defaultValue());
     }
 
-    /** Tells whether the setting was given a value, even if that is its default. */
-    public boolean isSet(Setting<?> setting) {
-        return values.containsKey(setting);
-    }
-
     public long nanos(Setting<Duration> setting) {
         return get(setting).toNanos();
     }

@@ -48,27 +48,28 @@ final class UdtPackets {
         }
         Block block = outgoing.peek(nowNs, true);
         while (block != null && block.length == 0) { // A claim that was committed empty, which UDT cannot carry.
-            outgoing.take(block, nowNs);
-            receipts.settle(block, Receipt.NOT_CONFIRMED);
+            receipts.settle(outgoing.take(block, nowNs), Receipt.NOT_CONFIRMED);
             block = outgoing.peek(nowNs, true);
         }
         return block;
     }
 
-    /** Moves the block that {@link #peekNew} returned into the send window. */
-    void admit(Block block, long nowNs) {
-        if (block.isFirst()) {
+    /** Moves the block that {@link #peekNew} returned into the send window, and returns it as it stands there. */
+    Block admit(Block next, long nowNs) {
+
+        if (next.isFirst()) {
             messageNumber = UdtHeader.nextMessageNumber(messageNumber);
             messageStart = window.next();
-            if (UdtHeader.MAX_SEQUENCE - UdtHeader.narrow(messageStart) < block.tail.unsettledBlocks) {
-                neverExpire(block); // A drop request that names the highest sequence can hang libudt.
+            if (UdtHeader.MAX_SEQUENCE - UdtHeader.narrow(messageStart) < next.tail.unsettledBlocks) {
+                neverExpire(next); // A drop request that names the highest sequence can hang libudt.
             }
         }
-        outgoing.take(block, nowNs);
+        Block block = outgoing.take(next, nowNs);
         window.add(block, nowNs);
         block.messageNumber = messageNumber;
         block.messageStart = messageStart;
         begunChannel = block.isLast() || block.deadlineNs <= nowNs ? -1 : block.channel;
+        return block;
     }
 
     private static void neverExpire(Block first) {

@@ -179,7 +179,7 @@ final class UdtSender {
                 return sent;
             }
             if (resend == null) {
-                packets.admit(block, nowNs);
+                block = packets.admit(block, nowNs);
             }
             if (!packets.send(block, nowNs)) {
                 path.pacer.endBurst(true, bytesInFlight, false, nowNs);

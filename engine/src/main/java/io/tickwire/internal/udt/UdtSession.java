@@ -104,6 +104,11 @@ final class UdtSession extends Session {
             return false;
         }
         long sequence = UdtHeader.sequence(datagram.buffer, receiver.window.next());
+        if (hasBacklogArrived() && sequence >= receiver.window.next()) {
+            // UDT cannot ask a peer to stop. Data that is not acknowledged shows as unconfirmed there, which is true.
+            stats.count(Count.DROPPED_AFTER_END);
+            return true;
+        }
         receiver.onData(datagram, sequence, nowNs);
         if (receiver.isOverrun()) {
             end(CloseReason.Cause.INCOMPATIBLE, "the peer sent a message above " + receiver.describeLimit(), nowNs);
@@ -158,7 +163,7 @@ final class UdtSession extends Session {
             }
         }
         CloseReason closing = closingReason();
-        if (closing != null && isDrained()) {
+        if (closing != null && isSettled()) {
             end(closing.cause(), closing.text(), nowNs);
         } else {
             endIfStalled(sender.waitingSinceNs(), receiver.checkStuckNs(nowNs), nowNs);
@@ -222,5 +227,10 @@ final class UdtSession extends Session {
             tap.onSending(terms.route(), context.sendBuffer, bytes);
         }
         return send(terms.route(), bytes);
+    }
+
+    @Override
+    protected long nextInbound() {
+        return receiver.window.cumulative();
     }
 }

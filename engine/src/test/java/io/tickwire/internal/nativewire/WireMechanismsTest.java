@@ -123,6 +123,7 @@ class WireMechanismsTest {
                 parts.outgoing,
                 new PathValidator(new SplittableRandom(1)),
                 close,
+                new UnreadReports(false),
                 parts.stats.counters,
                 1200,
                 () -> null);

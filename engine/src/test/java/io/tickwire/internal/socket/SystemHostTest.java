@@ -82,8 +82,15 @@ class SystemHostTest {
         for (int i = 0; i < 1_000; i++) {
             log.warn("new " + i, null);
         }
-        backend.setFilter(null);
         assertThat(lines).hasSize(11).contains("new 0 (999 earlier warnings were left out)");
+
+        nowNs.set(20 * SECOND_NS);
+        for (int i = 0; i < 5; i++) {
+            log.warn("threw", new IllegalStateException("here " + i));
+            log.warn("threw", new IllegalStateException("there " + i));
+        }
+        backend.setFilter(null);
+        assertThat(lines).as("one line for each place that throws").hasSize(13);
     }
 
     private static final class Sleeper implements Duty {

@@ -60,9 +60,7 @@ final class TickwireOptions {
     }
 
     Endpoint.Builder secureServer(Endpoint.Builder builder) {
-        if (options.contains(CHACHA) || options.contains(AES)) {
-            builder.set(Security.ALLOW_AES_GCM, options.contains(AES));
-        }
+        builder.set(Security.ALLOW_AES_GCM, options.contains(AES)).set(Security.CHACHA_ONLY, options.contains(CHACHA));
         return isEncrypted() ? builder.key(Key.generate()) : builder.plaintext();
     }
 

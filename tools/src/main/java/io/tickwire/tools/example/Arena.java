@@ -26,9 +26,6 @@ final class Arena {
     /** The code of a kick for a message that breaks this protocol. */
     static final int KICK_BAD_MESSAGE = 1;
 
-    /** The code of a kick because the same player has joined again. A client that gets it must not rejoin by itself. */
-    static final int KICK_JOINED_AGAIN = 2;
-
     static final Duration TICK = ofSeconds(1).dividedBy(60);
 
     /** The most players in one match. */

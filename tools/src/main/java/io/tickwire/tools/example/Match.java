@@ -97,7 +97,7 @@ final class Match implements Handler {
         Player player = new Player(seat, connection, before == null ? Arena.SPAWN_CELL : before.cell);
         players[seat.index] = player;
         if (before != null) {
-            before.connection.kick(Arena.KICK_JOINED_AGAIN, "you joined again");
+
             say(seat.playerId + " is back");
         }
         sendMap(player);

@@ -22,6 +22,7 @@ import io.tickwire.codec.session.PathFrame;
 import io.tickwire.codec.session.PieceFrame;
 import io.tickwire.codec.session.ReportFrame;
 import io.tickwire.codec.session.SessionHeader;
+import io.tickwire.codec.session.UnreadFrame;
 import java.util.BitSet;
 import java.util.List;
 import java.util.OptionalInt;
@@ -104,7 +105,9 @@ record FrameText(OptionalInt applicationChannels, int shownBytes) {
             case Frames.FINAL ->
                 "final next-block=" + FinalFrame.nextBlock(in, at, RAW_24)
                         + flag((FinalFrame.flags(in, at) & FinalFrame.UNSENT) != 0, "unsent")
-                        + flag((FinalFrame.flags(in, at) & FinalFrame.FAILED) != 0, "failed");
+                        + flag((FinalFrame.flags(in, at) & FinalFrame.FAILED) != 0, "failed")
+                        + flag((FinalFrame.flags(in, at) & FinalFrame.REPLACED) != 0, "replaced");
+            case Frames.UNREAD -> "unread ms=" + UnreadFrame.unreadNs(in, at) / 1_000_000;
             case Frames.KICK -> "kick code=" + KickFrame.code(in, at);
             case Frames.CHALLENGE -> format("challenge nonce=%016x", PathFrame.nonce(in, at));
             case Frames.RESPONSE -> format("response nonce=%016x", PathFrame.nonce(in, at));

@@ -163,11 +163,11 @@ class ArenaTest {
     }
 
     @Test
-    void shouldKickTheOlderOfOnePlayersTwoConnections() {
+    void shouldReplaceTheOlderOfOnePlayersTwoConnections() {
         Client first = play("ann");
         Client second = play("ann");
 
-        assertThat(lastWords(first)).contains("kicked (code " + Arena.KICK_JOINED_AGAIN + ")");
+        assertThat(lastWords(first)).contains("replaced");
         assertThat(second.bot.connection.isOpen()).isTrue();
         assertThat(lobby.seats.count()).isOne();
     }

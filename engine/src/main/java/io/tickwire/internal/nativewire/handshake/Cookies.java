@@ -1,6 +1,5 @@
 package io.tickwire.internal.nativewire.handshake;
 
-import io.tickwire.Limits;
 import io.tickwire.codec.handshake.Cookie;
 import io.tickwire.codec.handshake.CookiePacket;
 import io.tickwire.codec.handshake.HandshakeHeader;
@@ -32,7 +31,7 @@ final class Cookies {
         this.packets = HandshakePackets.of(context);
         this.publicKey = publicKey;
         this.secret = Secrets.random(context.host().random());
-        this.largestDatagramBytes = context.settings().get(Limits.DATAGRAM_BYTES);
+        this.largestDatagramBytes = Terms.startBytes(context.settings());
         this.hellos = context.counters().named("handshake_hellos");
         this.badCookies = context.counters().named("handshake_bad_cookies");
     }

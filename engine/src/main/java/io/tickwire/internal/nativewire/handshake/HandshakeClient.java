@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.tickwire.CloseReason;
 import io.tickwire.CloseReason.Cause;
-import io.tickwire.Limits;
 import io.tickwire.Protocol;
 import io.tickwire.Ticket;
 import io.tickwire.Timing;
@@ -110,8 +109,7 @@ public final class HandshakeClient {
         attempt = null;
         startAgainNs = Time.NEVER;
         long nonce = context.host().random().nextLong();
-        greeter = new HelloExchange(
-                packets, ticket, route, nonce, context.settings().get(Limits.DATAGRAM_BYTES), startNs);
+        greeter = new HelloExchange(packets, ticket, route, nonce, Terms.startBytes(context.settings()), startNs);
     }
 
     /** Takes any datagram of the connection's socket that is not a session's. */

@@ -2,11 +2,11 @@ package io.tickwire.internal.nativewire.handshake;
 
 import static java.nio.ByteOrder.BIG_ENDIAN;
 
-import io.tickwire.Limits;
 import io.tickwire.codec.handshake.HandshakeHeader;
 import io.tickwire.codec.handshake.PacketType;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.memory.DirectMemory;
+import io.tickwire.internal.path.PathMtu;
 import io.tickwire.internal.security.Tagger;
 import io.tickwire.internal.security.Workspace;
 import io.tickwire.internal.service.ServiceContext;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Checks, sends and counts the handshake packets of one endpoint, without garbage. For the agent alone. */
 final class HandshakePackets {
     /** The size that needs no trial. */
-    static final int DEFAULT_DATAGRAM_BYTES = Limits.DATAGRAM_BYTES.defaultValue();
+    static final int DEFAULT_DATAGRAM_BYTES = PathMtu.BASE_BYTES;
 
     final Workspace workspace;
     final Tagger tagger = new Tagger();

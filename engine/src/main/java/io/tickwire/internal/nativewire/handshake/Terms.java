@@ -27,18 +27,21 @@ public record Terms(int maxMessageBytes, int windowBlocks, long idleTimeoutNs) {
                     | Capabilities.CREDIT_REQUESTS
                     | Capabilities.PATH_MTU
                     | Capabilities.PARITY
-                    | Capabilities.CONFIRMED_CLOSE);
+                    | Capabilities.CONFIRMED_CLOSE
+                    | Capabilities.UNREAD_FRAME);
 
     /** Returns this end's offer. {@code aesGcm} is its wish for AES-GCM even where that makes garbage. */
-    static Capabilities capabilities(Settings settings, Workspace ciphers, boolean aesGcm) {
-        boolean forbidden = settings.isSet(Security.ALLOW_AES_GCM) && !settings.get(Security.ALLOW_AES_GCM);
+    static Capabilities capabilities(Settings settings, Workspace workspace, boolean aesGcm) {
+        int ciphers = (aesGcm ? Capabilities.AES_GCM : 0) | (workspace.hasFastAesGcm() ? Capabilities.FAST_AES_GCM : 0);
+        int fixedBytes = settings.get(Limits.DATAGRAM_BYTES);
         return new Capabilities(
-                settings.get(CAPABILITIES)
-                        | (aesGcm ? Capabilities.AES_GCM : 0)
-                        | (ciphers.hasFastAesGcm() && !forbidden ? Capabilities.FAST_AES_GCM : 0),
-                settings.isSet(Limits.DATAGRAM_BYTES)
-                        ? settings.get(Limits.DATAGRAM_BYTES)
-                        : PathMtu.ETHERNET_DATAGRAM_BYTES);
+                settings.get(CAPABILITIES) | (settings.get(Security.CHACHA_ONLY) ? 0 : ciphers),
+                fixedBytes == 0 ? PathMtu.ETHERNET_DATAGRAM_BYTES : fixedBytes);
+    }
+
+    /** Returns the datagram size that this end tries in the handshake. */
+    static int startBytes(Settings settings) {
+        return Math.max(PathMtu.BASE_BYTES, settings.get(Limits.DATAGRAM_BYTES));
     }
 
     static Suite suite(Capabilities agreed) {

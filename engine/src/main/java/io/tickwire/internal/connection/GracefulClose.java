@@ -1,0 +1,114 @@
+package io.tickwire.internal.connection;
+
+import io.tickwire.CloseReason;
+import io.tickwire.internal.crossing.Answers;
+import io.tickwire.internal.crossing.ChannelGate;
+import io.tickwire.internal.crossing.ConnectionHandle;
+import io.tickwire.internal.reliability.SendWindow;
+import io.tickwire.internal.support.Time;
+
+/**
+ * A session's way from the start of a close to its end. First the backlog goes: all that was queued at the start. The
+ * session is then settled whenever its handler has read every reliable message and the answers have arrived too.
+ */
+final class GracefulClose {
+    /** How often to look at the application, whose polls and open claims the agent does not hear of. */
+    private static final long RECHECK_NS = 4 * Time.MILLISECOND_NS;
+
+    /** A message that was admitted before the close reaches the agent within this time. */
+    private static final long STRAGGLER_NS = 10 * Time.MILLISECOND_NS;
+
+    final CloseReason reason;
+
+    private final ConnectionHandle handle;
+    private final SendWindow window;
+    private final long startNs;
+
+    /** What the peer sends from this block on is no backlog, and must not keep the close going for ever. */
+    private final long inboundLimit;
+
+    private long deadlineNs = Time.NEVER;
+    private long timeoutNs = Time.NEVER;
+    private long progress;
+    private long progressNs;
+
+    /** The sequence after the backlog's last block, once that has been sent. */
+    private long backlogEnd = Long.MAX_VALUE;
+
+    private boolean awaitsAnswers = true;
+
+    GracefulClose(CloseReason reason, ConnectionHandle handle, SendWindow window, long inboundLimit, long nowNs) {
+        this.reason = reason;
+        this.handle = handle;
+        this.window = window;
+        this.inboundLimit = inboundLimit;
+        startNs = nowNs;
+        progressNs = nowNs;
+    }
+
+    /** Bounds the close by a moment, and by a time without progress. Of each, the strictest stands. */
+    void limit(long latestNs, long stalledNs) {
+        deadlineNs = Math.min(deadlineNs, latestNs);
+        timeoutNs = Math.min(timeoutNs, stalledNs);
+    }
+
+    /** Must come before a message is posted, since the handler may get that at once. */
+    void expectMessages() {
+        if (!awaitsAnswers) {
+            awaitsAnswers = true;
+            handle.sends().setShutToAnswers(false);
+        }
+    }
+
+    /** Takes stock; {@code inbound} is the lowest of the peer's blocks that has not arrived. */
+    void update(long inbound, long nowNs) {
+        Answers answers = handle.events().answers;
+        if (awaitsAnswers && !answers.areAwaited()) {
+            awaitsAnswers = false;
+            handle.sends().setShutToAnswers(true); // Only a shut gate that is empty proves that nothing more comes.
+            flush();
+        }
+        long steps = window.first() + inbound + answers.readCount();
+        progressNs = steps != progress && inbound < inboundLimit ? nowNs : progressNs;
+        progress = steps;
+        if (backlogEnd == Long.MAX_VALUE && handle.isShutToSystem() && isBacklogSent(nowNs)) {
+            backlogEnd = window.next();
+        }
+    }
+
+    void flush() {
+        if (handle.stats().queuedBytes() > 0) {
+            handle.sends().flush();
+        }
+    }
+
+    /** Answers may keep the queues from ever being empty, but they are younger than the close. */
+    private boolean isBacklogSent(long nowNs) {
+        long oldestNs = 0;
+        for (ChannelGate gate : handle.sends().gates) {
+            oldestNs = Math.max(oldestNs, gate.ageNs(nowNs));
+        }
+        return handle.sends().isEmpty() || (awaitsAnswers && nowNs - oldestNs > startNs + STRAGGLER_NS);
+    }
+
+    boolean hasBacklogArrived() {
+        return window.hasArrivedBelow(backlogEnd);
+    }
+
+    boolean isSettled() {
+        return !awaitsAnswers
+                && handle.isShutToSystem()
+                && handle.sends().isEmpty()
+                && window.hasArrivedBelow(window.next());
+    }
+
+    long expiryNs() {
+        return timeoutNs == Time.NEVER ? deadlineNs : Math.min(deadlineNs, progressNs + timeoutNs);
+    }
+
+    long dueNs(long nowNs) {
+        boolean awaitsApplication =
+                awaitsAnswers || (window.size() == 0 && !handle.sends().isEmpty());
+        return Math.min(expiryNs(), awaitsApplication ? nowNs + RECHECK_NS : Time.NEVER);
+    }
+}
