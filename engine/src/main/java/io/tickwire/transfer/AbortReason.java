@@ -26,7 +26,7 @@ public record AbortReason(Cause cause, String text, boolean byPeer) {
         TOO_LARGE,
         /** The receiver is at {@link TransferSettings#MAX_INCOMING}, or another process is writing the file. */
         BUSY,
-        /** The peer said nothing of this transfer for {@link TransferSettings#GIVE_UP_TIMEOUT}. */
+        /** The peer was silent for {@link TransferSettings#GIVE_UP_TIMEOUT}. */
         TIMED_OUT,
         /** The connection ended, or the endpoint or carrier was closed. */
         DISCONNECTED,

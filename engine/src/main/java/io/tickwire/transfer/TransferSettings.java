@@ -21,7 +21,10 @@ public final class TransferSettings {
     public static final Setting<Duration> RESEND_TIMEOUT =
             Define.range("transferResendTimeout", ofMillis(100), ofMillis(10), DAY);
 
-    /** How long a peer may say nothing of a transfer before it is aborted. Make it several resend timeouts. */
+    /**
+     * How long a peer may be silent before a transfer is aborted. Time spent waiting behind other traffic does not
+     * count. Make it several resend timeouts, and about the same at both ends.
+     */
     public static final Setting<Duration> GIVE_UP_TIMEOUT =
             Define.range("transferGiveUpTimeout", ofSeconds(30), ofMillis(100), DAY);
 

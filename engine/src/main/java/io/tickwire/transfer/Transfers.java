@@ -11,8 +11,9 @@ import org.agrona.concurrent.UnsafeBuffer;
 
 /**
  * Sends and receives payloads and files. Any thread may call any method, and none blocks. Receivers and listeners run
- * inside {@link Endpoint#poll}, or inside the calls that drive a {@link Carrier}. An offer comes after its connection's
- * {@code onOpen}, but in no order with its messages.
+ * inside the {@code poll} of their connection's {@link io.tickwire.Room}, which is the endpoint until the connection is
+ * moved, or inside the calls that drive a {@link Carrier}. An offer comes after its connection's {@code onOpen}, but in
+ * no order with its messages.
  *
  * @param <P> what stands for a peer: a {@link Connection}, or a carrier's {@link PacketSender}
  */
@@ -22,7 +23,7 @@ public interface Transfers<P> {
 
     /**
      * Returns an endpoint's transfers, starting them on the first call. They end with the endpoint. Register receivers
-     * before the first poll, so that no peer finds them missing.
+     * before connecting, or straight after listening: an offer that finds none is aborted at once.
      */
     static Transfers<Connection> of(Endpoint endpoint) {
         return EndpointTransfers.of(endpoint);
@@ -35,8 +36,8 @@ public interface Transfers<P> {
 
     /**
      * Sends a whole buffer, which must not change until the transfer has ended; any number of transfers may share it.
-     * An unfinished transfer of this type to this peer is aborted. A payload takes at most 65,535 segments, which is
-     * about 70 MB on a connection.
+     * An unfinished transfer of this type to this peer is aborted. A payload takes at most 65,535 segments, which is 75
+     * MB on a connection with the default datagram size.
      */
     Transfer send(P peer, int type, DirectBuffer payload, TransferListener listener);
 
@@ -49,8 +50,9 @@ public interface Transfers<P> {
     Transfer send(P peer, int type, SharedFile payload, TransferListener listener);
 
     /**
-     * Sends a file of any size, from where an earlier attempt stopped. Files to one peer go one after another. The
-     * transfer completes once the file is checked and on the peer's disk, or the peer has it already.
+     * Sends a file of any size, from where an earlier attempt stopped. Files to one peer are offered and complete in
+     * the order of these calls, and overlap on the way. The transfer completes once the file is checked and on the
+     * peer's disk, or the peer has it already.
      */
     Transfer sendFile(P peer, SharedFile file, TransferListener listener);
 

@@ -32,20 +32,21 @@ abstract class AbstractTransfers<P> implements Transfers<P> {
         // A view of its own, since the caller may wrap its buffer object around other bytes.
         SegmentSource source = SegmentSource.of(new UnsafeBuffer(payload));
         TransferHandle handle = newHandle(peer, payload.capacity(), listener);
-        return start(peer, handle, budget -> new OutgoingPayload(budget, type, source, handle));
+        return start(peer, handle, sender -> new OutgoingPayload(sender.budget, type, source, handle));
     }
 
     @Override
     public final Transfer send(P peer, int type, SharedFile payload, TransferListener listener) {
         Require.between("type", type, 0, MAX_TYPE);
         TransferHandle handle = newHandle(peer, payload.size(), listener);
-        return start(peer, handle, budget -> new OutgoingPayload(budget, type, sourceOf(payload, false), handle));
+        return start(
+                peer, handle, sender -> new OutgoingPayload(sender.budget, type, sourceOf(payload, false), handle));
     }
 
     @Override
     public final Transfer sendFile(P peer, SharedFile file, TransferListener listener) {
         TransferHandle handle = newHandle(peer, file.size(), listener);
-        return start(peer, handle, budget -> new OutgoingFile(budget, file, sourceOf(file, true), handle));
+        return start(peer, handle, sender -> new OutgoingFile(sender, file, sourceOf(file, true), handle));
     }
 
     @Override
@@ -65,18 +66,18 @@ abstract class AbstractTransfers<P> implements Transfers<P> {
     }
 
     private TransferHandle newHandle(P peer, long size, TransferListener listener) {
-        return new TransferHandle(engine().context, size, callback -> post(peer, callback)).listen(listener);
+        return new TransferHandle(engine().context, size, false, callback -> post(peer, callback)).listen(listener);
     }
 
     private SegmentSource sourceOf(SharedFile file, boolean hashed) {
         return engine().context.disk.source(file, hashed);
     }
 
-    private Transfer start(P peer, TransferHandle handle, Function<PeerSendBudget, OutgoingTransfer> maker) {
+    private Transfer start(P peer, TransferHandle handle, Function<PeerSender, OutgoingTransfer> maker) {
         check(peer);
         boolean willRun = engine().context.commands.submit(() -> {
             PeerSender sender = engine().peer(peer).sender;
-            sender.add(maker.apply(sender.budget));
+            sender.add(maker.apply(sender));
         });
         if (!willRun) {
             handle.end(TransferEngine.CLOSED);

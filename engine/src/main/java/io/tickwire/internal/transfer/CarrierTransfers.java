@@ -95,11 +95,6 @@ public final class CarrierTransfers<P extends PacketSender> extends AbstractTran
         public void post(Callback callback) {
             enqueue(callback);
         }
-
-        @Override
-        public boolean canHold() {
-            return firstAttempt;
-        }
     }
 
     private final Counters counters = new Counters();
@@ -112,7 +107,7 @@ public final class CarrierTransfers<P extends PacketSender> extends AbstractTran
     private final UnsafeBuffer lent = new UnsafeBuffer(lentBytes);
 
     private final TransferEngine<P> engine;
-    private boolean firstAttempt;
+
     private boolean clockStarted;
     private long originNs;
     private boolean driving;
@@ -142,14 +137,10 @@ public final class CarrierTransfers<P extends PacketSender> extends AbstractTran
         }
         try {
             setTime(nowNs);
-            firstAttempt = true;
-            if (!engine.onPacket(peer, packet, offset, length)) {
-                // It starts a transfer: ask the application, then place it.
-                runCallbacks();
-                engine.context.runCommands();
-                firstAttempt = false;
-                engine.onPacket(peer, packet, offset, length);
-            }
+            engine.onPacket(peer, packet, offset, length);
+            // If that made an offer, its answer need not wait for a tick.
+            runCallbacks();
+            engine.context.runCommands();
         } finally {
             leave();
         }

@@ -62,6 +62,11 @@ final class ConnectionLink implements TransferLink {
     }
 
     @Override
+    public long rttNs() {
+        return connection.stats().rttNs();
+    }
+
+    @Override
     public boolean isOpen() {
         return connection.isOpenToSystem();
     }
@@ -111,7 +116,7 @@ final class ConnectionLink implements TransferLink {
     }
 
     @Override
-    public void resume() {
-        connection.resume(SystemChannels.BULK);
+    public boolean isReliable() {
+        return true;
     }
 }

@@ -13,7 +13,6 @@ import io.tickwire.internal.service.ServiceContext;
 import io.tickwire.internal.service.SystemConnection;
 import io.tickwire.internal.service.SystemEvents;
 import io.tickwire.internal.support.Settings;
-import io.tickwire.internal.support.Time;
 import io.tickwire.internal.transfer.file.DiskWorker;
 import io.tickwire.internal.transfer.file.SleepingDuty;
 import io.tickwire.transfer.AbortReason;
@@ -23,14 +22,6 @@ import org.agrona.concurrent.AgentTerminationException;
 /** Transfers on an endpoint's connections. One worker runs the protocol and another the disk; neither is the agent. */
 public final class EndpointTransfers extends AbstractTransfers<Connection> implements AutoCloseable {
     private static final int MESSAGES_PER_CYCLE = 64;
-
-    /**
-     * A tick visits every busy peer. With thousands, one for each packet would leave no time for the packets, so ticks
-     * are spaced by this much for each hundred peers.
-     */
-    private static final long REST_NS = 50 * Time.MICROSECOND_NS;
-
-    private static final int PEERS_PER_REST = 100;
 
     private final Endpoint endpoint;
     private final ServiceContext services;
@@ -111,7 +102,7 @@ public final class EndpointTransfers extends AbstractTransfers<Connection> imple
                 return work;
             }
             work += engine.tick();
-            restEndNs = services.nowNs() + engine.busyPeerCount() / PEERS_PER_REST * REST_NS;
+            restEndNs = services.nowNs() + engine.restNs();
             return work;
         }
 
@@ -126,8 +117,8 @@ public final class EndpointTransfers extends AbstractTransfers<Connection> imple
             if (message.length() == 0) {
                 // An endpoint without transfers answers so.
                 engine.peer(connection).sender.onUnsupported();
-            } else if (!engine.onPacket(connection, message.buffer(), message.offset(), message.length())) {
-                message.defer();
+            } else {
+                engine.onPacket(connection, message.buffer(), message.offset(), message.length());
             }
         }
 

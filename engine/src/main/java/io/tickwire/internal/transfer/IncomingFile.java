@@ -1,51 +1,67 @@
 package io.tickwire.internal.transfer;
 
 import io.tickwire.codec.multipart.ManifestAnswerFlyweight;
-import io.tickwire.codec.multipart.ManifestFlyweight;
 import io.tickwire.codec.multipart.SegmentFlyweight;
+import io.tickwire.internal.service.Callback;
 import io.tickwire.internal.support.Time;
 import io.tickwire.internal.transfer.file.SegmentSink;
 import org.jspecify.annotations.Nullable;
 
 /** A file: its manifest is answered, its parts are placed, and it completes when the sink has stored it. */
 final class IncomingFile extends IncomingTransfer {
-    private final int partBytes;
+    /** The plan if no byte is here yet, which says what ids the file takes. */
+    final PartPlan whole;
+
+    /** Shows the file to the application. It is null once posted. */
+    @Nullable
+    Callback offer;
+
     private final @Nullable SegmentReceiver[] parts = new SegmentReceiver[PartPlan.OVERLAP];
     private @Nullable PartPlan plan;
     private int oldestPart;
     private long arrivedBytes;
     private long repeatAfterNs;
     private boolean answerOwed;
+    private int maxFiles;
 
-    IncomingFile(TypeHistory history, ManifestFlyweight manifest) {
-        super(history, manifest.id(), manifest.size());
-        partBytes = manifest.partBytes();
+    IncomingFile(TypeHistory history, PartPlan whole) {
+        super(history, whole.fileId(), whole.size());
+        this.whole = whole;
+    }
+
+    /** Posts the offer once. That of an ended file shows nothing, but must still be counted out. */
+    void postOffer() {
+        if (offer != null) {
+            link.post(offer);
+            offer = null;
+        }
     }
 
     /** Takes a repeat of the manifest. */
-    void onManifest() {
-        heardNs = context.nowNs;
+    void onManifest(int maxFiles) {
+        this.maxFiles = maxFiles;
+
         answerOwed = true;
     }
 
     @Override
-    boolean place(SegmentFlyweight segment) {
+    void place(SegmentFlyweight segment) {
         int index = plan == null ? -1 : plan.index(segment.id());
         if (plan == null || sink == null || index < 0) {
             context.segmentsDropped.incrementAndGet();
-            return true;
+            return;
         }
         if (index >= Math.min(plan.count(), oldestPart + parts.length)
                 || segment.type() != PartPlan.type(index)
                 || segment.totalBytes() != plan.length(index)) {
             context.malformed.incrementAndGet();
-            return true;
+            return;
         }
-        heardNs = context.nowNs;
+
         SegmentReceiver part = parts[index % parts.length];
         if (index < oldestPart || (part != null && part.isWhole())) {
             onLateSegment(segment);
-            return true;
+            return;
         }
         if (part == null) {
             part = new SegmentReceiver(context, link, sink, plan.position(index), segment);
@@ -58,7 +74,6 @@ final class IncomingFile extends IncomingTransfer {
             context.packets.acknowledgeFully(link, segment.type(), segment.id());
         }
         advance(plan, sink);
-        return true;
     }
 
     @Override
@@ -66,7 +81,7 @@ final class IncomingFile extends IncomingTransfer {
         if (sink != null && plan == null) {
             long start = sink.start(context.nowNs);
             if (start != ManifestAnswerFlyweight.UNDECIDED) {
-                plan = new PartPlan(id, start, handle.size(), partBytes);
+                plan = whole.from(start);
                 arrivedBytes = start;
                 answerOwed = true;
                 handle.skip(start);
@@ -90,7 +105,7 @@ final class IncomingFile extends IncomingTransfer {
 
     private void answer() {
         if (sink == null || plan == null) {
-            context.packets.answer(link, id, ManifestAnswerFlyweight.UNDECIDED, 0);
+            context.packets.answer(link, id, ManifestAnswerFlyweight.UNDECIDED, maxFiles);
         } else {
             // The size of the segments is not known yet, so the first acknowledgement tells the real credit.
             long creditBytes = Math.min(ReceiverCredit.INITIAL_BYTES, context.windowBytes);

@@ -17,25 +17,22 @@ abstract class IncomingTransfer {
     @Nullable
     SegmentSink sink;
 
-    long heardNs;
-
     IncomingTransfer(TypeHistory history, int id, long size) {
         this.context = history.context;
         this.link = history.link;
         this.history = history;
         this.id = id;
-        this.handle = new TransferHandle(context, size, link::post);
-        heardNs = context.nowNs;
+        this.handle = new TransferHandle(context, size, true, link::post);
+
         context.incomingCount++;
     }
 
-    /** Takes a segment, or tells that it should be left unread until {@link TransferLink#resume()}. */
-    abstract boolean place(SegmentFlyweight segment);
+    abstract void place(SegmentFlyweight segment);
 
     /** Sends what is due, and tells whether the transfer is complete. */
     abstract boolean onTick();
 
-    /** Has the link deliver again the segments that were left unread while the offer was open. */
+    /** Lets go of the segments that were kept while the offer was open. */
     void release() {}
 
     final void accept(SegmentSink target) {
@@ -43,15 +40,15 @@ abstract class IncomingTransfer {
             target.close();
         } else {
             sink = target;
+            tick();
         }
     }
 
-    final boolean onSegment(SegmentFlyweight segment) {
+    final void onSegment(SegmentFlyweight segment) {
         try {
-            return place(segment);
+            place(segment);
         } catch (RuntimeException e) {
             end(context.onFault(e));
-            return true;
         }
     }
 
@@ -63,9 +60,7 @@ abstract class IncomingTransfer {
         if (trouble == null && sink != null) {
             trouble = sink.failure();
         }
-        if (trouble == null) {
-            trouble = context.silence(heardNs);
-        }
+
         try {
             if (trouble != null || onTick()) {
                 end(trouble);

@@ -8,12 +8,14 @@ final class LossTimeouts {
     private static final int MAX_REORDER_QUARTERS = 8;
 
     private final long minResendNs;
-    private RttEstimator rtt = new RttEstimator(1); // Until the first sample, only the least timeout counts.
+    private final TransferLink link;
+    private RttEstimator rtt = new RttEstimator(1);
     private long minNs = Time.NEVER;
     private int reorderQuarters = 1;
     private long widenedNs;
 
-    LossTimeouts(long minResendNs) {
+    LossTimeouts(long minResendNs, TransferLink link) {
+        this.link = link;
         this.minResendNs = minResendNs;
     }
 
@@ -26,6 +28,10 @@ final class LossTimeouts {
     }
 
     long resendTimeoutNs() {
+        if (minNs == Time.NEVER) {
+            // Transfers of one segment never give a sample.
+            return Math.max(minResendNs, 2 * link.rttNs());
+        }
         return Math.max(
                 minResendNs, rtt.smoothedNs() + Math.max(4 * rtt.deviationNs(), 2 * SegmentReceiver.ACK_DELAY_NS));
     }

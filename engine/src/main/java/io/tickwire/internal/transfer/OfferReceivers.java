@@ -17,8 +17,6 @@ final class OfferReceivers<P> {
     volatile @Nullable Registration<FileOffer<P>> files;
 
     boolean has(int type) {
-        return type < payloads.length()
-                ? payloads.get(type) != null
-                : type == MultipartFlyweight.FILE_TYPE && files != null;
+        return type < payloads.length() && payloads.get(type) != null;
     }
 }

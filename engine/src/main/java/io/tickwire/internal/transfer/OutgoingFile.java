@@ -19,7 +19,7 @@ final class OutgoingFile extends OutgoingTransfer {
     private static final long MAX_ASK_INTERVAL_NS = Time.SECOND_NS / 2;
 
     private final SharedFile file;
-    private final ReceiverCredit credit = new ReceiverCredit();
+    private final OutgoingFiles queue;
     private final @Nullable SegmentSender[] parts = new SegmentSender[PartPlan.OVERLAP];
     private @Nullable PartPlan plan;
     private int oldestPart;
@@ -28,10 +28,12 @@ final class OutgoingFile extends OutgoingTransfer {
     private long heardNs;
     private long nextAskNs;
     private long askIntervalNs;
+    private boolean offered;
 
-    OutgoingFile(PeerSendBudget budget, SharedFile file, SegmentSource source, TransferHandle handle) {
-        super(budget, MultipartFlyweight.FILE_TYPE, source, handle);
+    OutgoingFile(PeerSender sender, SharedFile file, SegmentSource source, TransferHandle handle) {
+        super(sender.budget, MultipartFlyweight.FILE_TYPE, source, handle);
         this.file = file;
+        queue = sender.files;
     }
 
     @Override
@@ -45,9 +47,13 @@ final class OutgoingFile extends OutgoingTransfer {
             return;
         }
         heardNs = context.nowNs;
-        if (plan == null && answer.start() != ManifestAnswerFlyweight.UNDECIDED) {
+        if (answer.start() == ManifestAnswerFlyweight.UNDECIDED) {
+            queue.allow(answer.creditBytes());
+        } else if (plan == null) {
             plan = new PartPlan(id, answer.start(), file.size(), PART_BYTES);
-            credit.bytes = answer.creditBytes();
+            if (queue.startedCount() == 1) {
+                queue.credit.bytes = answer.creditBytes();
+            }
             finishedBytes = answer.start();
             handle.skip(finishedBytes);
         }
@@ -118,8 +124,11 @@ final class OutgoingFile extends OutgoingTransfer {
 
     /** Repeats the manifest. After the last part, its answers show that a receiver busy with the hash is alive. */
     private void ask() {
-        if (context.isDue(nextAskNs)) {
-            context.packets.offer(budget.link, id, file, PART_BYTES);
+        boolean follows = !queue.isOldest(this);
+        if (follows && offered && budget.link.isReliable()) {
+            heardNs = context.nowNs; // The oldest file's repeats are enough to show that the receiver is alive.
+        } else if (context.isDue(nextAskNs)) {
+            offered = context.packets.offer(budget.link, id, file, PART_BYTES + (follows ? 1 : 0));
             long longerNs = Math.min(2 * askIntervalNs, Math.min(MAX_ASK_INTERVAL_NS, context.giveUpNs / 8));
             askIntervalNs = Math.max(budget.lossTimeouts.resendTimeoutNs(), longerNs);
             nextAskNs = context.nowNs + askIntervalNs;
@@ -138,7 +147,7 @@ final class OutgoingFile extends OutgoingTransfer {
         }
         var slice = new SegmentSender.Slice(source, plan.position(nextPart), plan.length(nextPart));
         parts[nextPart % parts.length] =
-                new SegmentSender(budget, PartPlan.type(nextPart), plan.id(nextPart), slice, credit);
+                new SegmentSender(budget, PartPlan.type(nextPart), plan.id(nextPart), slice, queue.credit);
         nextPart++;
         context.tickBy(context.nowNs);
         return true;

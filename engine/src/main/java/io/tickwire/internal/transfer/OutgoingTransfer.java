@@ -4,6 +4,7 @@ import io.tickwire.codec.multipart.AbortFlyweight;
 import io.tickwire.codec.multipart.AcknowledgementFlyweight;
 import io.tickwire.internal.transfer.file.SegmentSource;
 import io.tickwire.transfer.AbortReason;
+import io.tickwire.transfer.PacketSender;
 import org.jspecify.annotations.Nullable;
 
 /** One transfer at its sender: started, perhaps aborting until the receiver confirms, then ended. */
@@ -15,6 +16,7 @@ abstract class OutgoingTransfer {
     final TransferHandle handle;
 
     int id;
+    int idCount;
 
     private boolean started;
     private @Nullable AbortReason aborting;
@@ -44,16 +46,25 @@ abstract class OutgoingTransfer {
     /** Stops sending segments. */
     abstract void onStop();
 
+    /** Starts the transfer, and returns the number of ids that it takes. */
     final int start(int firstId) {
         id = firstId;
-        try {
-            int idCount = onStart();
-            started = true;
-            return idCount;
-        } catch (RuntimeException e) {
-            onFault(e);
-            return 0;
+        int packetBytes = budget.link.maxPacketBytes();
+        if (packetBytes < PacketSender.MIN_PACKET_BYTES) {
+            String text = "maxMessageBytes=" + packetBytes + " must be at least " + PacketSender.MIN_PACKET_BYTES
+                    + " at both ends";
+            abort(TransferContext.local(AbortReason.Cause.UNSUPPORTED, text));
+        } else {
+            try {
+                idCount = onStart();
+                started = true;
+            } catch (RuntimeException e) {
+                onFault(e);
+            }
         }
+        tick();
+        context.tickBy(context.nowNs);
+        return idCount;
     }
 
     /** Sends segments if the transfer is running, and returns their number. */

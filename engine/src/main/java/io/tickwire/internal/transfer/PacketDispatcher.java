@@ -25,22 +25,26 @@ final class PacketDispatcher {
         this.context = context;
     }
 
-    /** Takes a packet, or tells that it should be left unread until {@link TransferLink#resume()}. */
-    boolean onPacket(TransferPeer<?> peer, DirectBuffer buffer, int offset, int length) {
+    void onPacket(TransferPeer<?> peer, DirectBuffer buffer, int offset, int length) {
         if (!parse(buffer, offset, length)) {
             context.malformed.incrementAndGet();
-            return true;
+            return;
         }
         int command = header.command();
         if (command == MultipartFlyweight.SEGMENT) {
-            return peer.receiver.onSegment(segment);
+            peer.receiver.onSegment(segment);
         } else if (command == MultipartFlyweight.MANIFEST) {
-            peer.receiver.onManifest(manifest);
+            peer.receiver.onHeard();
+            peer.receiver.files.onManifest(manifest);
+        } else if (command == MultipartFlyweight.MANIFEST_ANSWER
+                && header.type() == TransferPacketWriter.HEARTBEAT_TYPE) {
+            peer.receiver.onHeard();
         } else if (command == MultipartFlyweight.ABORT && !abort.has(AbortFlyweight.FROM_RECEIVER)) {
             peer.receiver.onAbort(abort);
         } else {
-            OutgoingTransfer transfer = peer.sender.running(header.type());
+            OutgoingTransfer transfer = peer.sender.running(header.type(), header.id());
             if (transfer != null) {
+                transfer.budget.heardNs = context.nowNs;
                 try {
                     onAnswer(transfer, command);
                 } catch (RuntimeException e) {
@@ -48,7 +52,6 @@ final class PacketDispatcher {
                 }
             }
         }
-        return true;
     }
 
     private boolean parse(DirectBuffer buffer, int offset, int length) {

@@ -1,5 +1,6 @@
 package io.tickwire.internal.transfer;
 
+import io.tickwire.codec.multipart.ManifestFlyweight;
 import io.tickwire.codec.multipart.MultipartFlyweight;
 
 /**
@@ -9,6 +10,24 @@ import io.tickwire.codec.multipart.MultipartFlyweight;
 record PartPlan(int fileId, long start, long size, int partBytes) {
     /** The most parts that are unfinished at once. */
     static final int OVERLAP = MultipartFlyweight.PART_TYPES;
+
+    /** Returns the plan for all of a manifest's file. */
+    static PartPlan of(ManifestFlyweight manifest) {
+        return new PartPlan(manifest.id(), 0, manifest.size(), manifest.partBytes() - (follows(manifest) ? 1 : 0));
+    }
+
+    /** Tells whether the sender still runs earlier files, which it says by adding 1 to an even part size. */
+    static boolean follows(ManifestFlyweight manifest) {
+        return manifest.partBytes() > 1 && manifest.partBytes() % 2 == 1;
+    }
+
+    PartPlan from(long position) {
+        return new PartPlan(fileId, position, size, partBytes);
+    }
+
+    boolean hasPart(int id) {
+        return index(id) >= 0 && index(id) < count();
+    }
 
     int count() {
         return (int) ((size - start + partBytes - 1) / partBytes);

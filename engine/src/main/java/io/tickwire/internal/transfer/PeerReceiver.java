@@ -3,18 +3,14 @@ package io.tickwire.internal.transfer;
 import static java.util.Objects.requireNonNull;
 
 import io.tickwire.codec.multipart.AbortFlyweight;
-import io.tickwire.codec.multipart.ManifestFlyweight;
 import io.tickwire.codec.multipart.MultipartFlyweight;
 import io.tickwire.codec.multipart.SegmentFlyweight;
-import io.tickwire.internal.service.Callback;
+import io.tickwire.internal.transfer.file.DiskShare;
 import io.tickwire.transfer.AbortReason;
-import io.tickwire.transfer.AbortReason.Cause;
-import io.tickwire.transfer.FileOffer;
 import io.tickwire.transfer.PayloadOffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.agrona.collections.Int2ObjectHashMap;
-import org.jspecify.annotations.Nullable;
 
 /** The transfers from one peer: sorts each packet into new, current or ended. */
 final class PeerReceiver<P> {
@@ -23,76 +19,67 @@ final class PeerReceiver<P> {
      */
     private static final int FREE_HISTORIES = 4;
 
+    final IncomingFiles<P> files;
+
     private final TransferContext context;
     private final TransferLink link;
     private final P peer;
     private final OfferReceivers<P> receivers;
     private final Int2ObjectHashMap<TypeHistory> histories = new Int2ObjectHashMap<>();
     private final List<IncomingTransfer> running = new ArrayList<>();
+    private final DiskShare share = new DiskShare();
+    private long heardNs;
 
     PeerReceiver(TransferContext context, TransferLink link, P peer, OfferReceivers<P> receivers) {
         this.context = context;
         this.link = link;
         this.peer = peer;
         this.receivers = receivers;
+        files = new IncomingFiles<>(context, link, share, peer, receivers);
     }
 
-    boolean isIdle() {
-        return running.isEmpty();
+    int count() {
+        return running.size() + files.count();
     }
 
-    /** Takes a segment, or tells that it should be left unread until {@link TransferLink#resume()}. */
-    boolean onSegment(SegmentFlyweight segment) {
+    void onSegment(SegmentFlyweight segment) {
+        onHeard();
         int type = segment.type();
         if (type >= MultipartFlyweight.FIRST_PART_TYPE) {
-            return onPart(segment);
+            files.onPart(segment);
+            return;
         }
         if (type >= MultipartFlyweight.APPLICATION_TYPES) {
             context.malformed.incrementAndGet();
-            return true;
+            return;
         }
         TypeHistory history = history(type);
         int id = segment.id();
         if (history.isNew(id)) {
-            if (history.offering) {
+            if (history.openOffers > 0) {
                 context.segmentsDropped.incrementAndGet();
-                return true;
+            } else {
+                begin(history, segment);
             }
-            OfferReceivers.Registration<PayloadOffer<P>> entry = receivers.payloads.get(type);
-            if (!admit(history, id, segment.totalBytes(), entry)) {
-                return true;
-            }
-            var transfer = new IncomingPayload(history, id, segment.totalBytes());
-            var offer = new PendingPayloadOffer<>(peer, transfer);
-            begin(transfer, offer, () -> requireNonNull(entry).receiver().accept(offer));
-        }
-        if (history.current != null && history.current.id == id) {
-            return history.current.onSegment(segment);
-        }
-        history.answerLate(id, false);
-        return true;
-    }
-
-    void onManifest(ManifestFlyweight manifest) {
-        TypeHistory history = history(MultipartFlyweight.FILE_TYPE);
-        int id = manifest.id();
-        if (history.isNew(id)) {
-            OfferReceivers.Registration<FileOffer<P>> entry = receivers.files;
-            if (!history.offering && admit(history, id, manifest.size(), entry)) {
-                var transfer = new IncomingFile(history, manifest);
-                var offer = new PendingFileOffer<>(peer, transfer, manifest.name(), manifest.sha256());
-                begin(transfer, offer, () -> requireNonNull(entry).receiver().accept(offer));
-            }
-        } else if (history.current instanceof IncomingFile file && file.id == id) {
-            file.onManifest();
+        } else if (history.current != null && history.current.id == id) {
+            history.current.onSegment(segment);
         } else {
             history.answerLate(id, false);
         }
     }
 
+    /** Notes that the sender is alive. That holds for all its transfers, since each may wait behind the others. */
+    void onHeard() {
+        heardNs = context.nowNs;
+    }
+
     /** Takes the sender's abort, which may have overtaken every other packet of its transfer. */
     void onAbort(AbortFlyweight abort) {
         if (abort.has(AbortFlyweight.CONFIRMATION)) {
+            return;
+        }
+        if (abort.type() == MultipartFlyweight.FILE_TYPE) {
+            files.onAbort(abort.id(), TransferPacketWriter.reasonOf(abort));
             return;
         }
         TypeHistory history = history(abort.type());
@@ -108,6 +95,11 @@ final class PeerReceiver<P> {
     }
 
     void tick() {
+        AbortReason silence = count() == 0 ? null : context.silence(heardNs);
+        if (silence != null) {
+            endAll(silence);
+        }
+        files.tick();
         for (int i = running.size() - 1; i >= 0; i--) {
             IncomingTransfer transfer = running.get(i);
             transfer.tick();
@@ -120,51 +112,30 @@ final class PeerReceiver<P> {
     void endAll(AbortReason reason) {
         running.forEach(transfer -> transfer.end(reason));
         running.clear();
+        files.endAll(reason);
     }
 
-    private boolean onPart(SegmentFlyweight segment) {
-        TypeHistory history = history(MultipartFlyweight.FILE_TYPE);
-        if (history.current != null) {
-            return history.current.onSegment(segment);
+    /** Lets a new payload take its type's place, and offers it unless it must be refused. */
+    private void begin(TypeHistory history, SegmentFlyweight first) {
+        history.advanceTo(first.id());
+        OfferReceivers.Registration<PayloadOffer<P>> entry = receivers.payloads.get(history.type);
+        if (!history.admit(first.id(), first.totalBytes(), entry)) {
+            return;
         }
-        history.answerLatePart(segment.id());
-        return true;
-    }
-
-    /** Lets a new transfer take its type's place, and tells whether the application should be asked about it. */
-    private boolean admit(TypeHistory history, int id, long size, OfferReceivers.@Nullable Registration<?> entry) {
-        history.advanceTo(id);
-        AbortReason refusal;
-        if (link.isShut()) {
-            refusal = TransferContext.local(Cause.REFUSED, "the connection is closing");
-        } else if (entry == null) {
-            String what = history.type == MultipartFlyweight.FILE_TYPE ? "files" : "type " + history.type;
-            refusal = TransferContext.local(Cause.UNSUPPORTED, "no receiver for " + what);
-        } else if (size > entry.maxBytes()) {
-            refusal = TransferContext.local(Cause.TOO_LARGE, size + " bytes is above the limit of " + entry.maxBytes());
-        } else if (context.incomingCount >= context.maxIncoming) {
-            refusal = TransferContext.local(Cause.BUSY, "already receiving " + context.maxIncoming + " transfers");
-        } else {
-            return true;
-        }
-        context.aborted.incrementAndGet();
-        history.end(id, refusal);
-        return false;
-    }
-
-    private void begin(IncomingTransfer transfer, PendingOffer<P> offer, Runnable receiver) {
-        histories.put(transfer.history.type, transfer.history); // history() left it out if it had no receiver then.
-        transfer.history.current = transfer;
-        transfer.history.offering = true;
+        var transfer = new IncomingPayload(history, first.id(), first.totalBytes());
+        var offer = new PendingPayloadOffer<>(peer, transfer);
+        histories.put(history.type, history); // history() left it out if it had no receiver then.
+        history.current = transfer;
         running.removeIf(other -> other.handle.isDone());
         running.add(transfer);
-        link.post(new Callback(() -> offer.ask(receiver)));
+        link.post(offer.callback(() -> requireNonNull(entry).receiver().accept(offer)));
+        transfer.onSegment(first);
     }
 
     private TypeHistory history(int type) {
         TypeHistory history = histories.get(type);
         if (history == null) {
-            history = new TypeHistory(context, link, type);
+            history = new TypeHistory(context, link, share, type);
             if (histories.size() < FREE_HISTORIES || receivers.has(type)) {
                 histories.put(type, history);
             }

@@ -5,8 +5,6 @@ import io.tickwire.internal.support.Time;
 
 /** How much the transfers to one peer may send together: within a turn, the link's queue, the caps and the credit. */
 final class PeerSendBudget {
-    /** The most that one peer sends before the next has a turn. */
-    private static final int TURN_BYTES = 1 << 15;
 
     private static final long RETRY_NS = 2 * Time.MILLISECOND_NS;
 
@@ -17,15 +15,19 @@ final class PeerSendBudget {
     /** The unacknowledged bytes of all transfers, which each compares with its credit. */
     long flightBytes;
 
+    /** When the receiver last answered any of the transfers. */
+    long heardNs;
+
     private final BandwidthCap bandwidthCap;
     private long turnBytes;
+    private boolean turnOver;
     private long sentBytes;
     private long drainedBytes;
 
     PeerSendBudget(TransferContext context, TransferLink link) {
         this.context = context;
         this.link = link;
-        this.lossTimeouts = new LossTimeouts(context.minResendNs);
+        this.lossTimeouts = new LossTimeouts(context.minResendNs, link);
         this.bandwidthCap = new BandwidthCap(context, context.peerBytesPerSecond);
     }
 
@@ -39,17 +41,23 @@ final class PeerSendBudget {
         return Math.min(context.maxSegmentBytes, link.maxPacketBytes() - SegmentFlyweight.BYTES_OFFSET);
     }
 
-    void beginTurn() {
-        turnBytes = Math.min(TURN_BYTES, link.roomBytes());
+    void beginTurn(long maxBytes) {
+        turnBytes = Math.min(maxBytes, link.roomBytes());
+        turnOver = false;
+    }
+
+    /** Tells whether a segment has found no room in this turn, so that other transfers need not try. */
+    boolean isTurnOver() {
+        return turnOver;
     }
 
     /** Tells whether a segment may go now, and otherwise asks for another tick. */
     boolean hasRoom() {
         if (turnBytes <= 0) {
             checkBackSoon();
-            return false;
         }
-        return context.bandwidthCap.isOpen() && bandwidthCap.isOpen();
+        turnOver = turnBytes <= 0 || !context.bandwidthCap.isOpen() || !bandwidthCap.isOpen();
+        return !turnOver;
     }
 
     /** Sends the segment that was written last, and tells whether the link took it. */

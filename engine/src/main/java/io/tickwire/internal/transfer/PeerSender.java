@@ -3,39 +3,45 @@ package io.tickwire.internal.transfer;
 import io.tickwire.codec.multipart.MultipartFlyweight;
 import io.tickwire.internal.support.Time;
 import io.tickwire.transfer.AbortReason;
-import io.tickwire.transfer.PacketSender;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The transfers to one peer, one of each type at a time. A payload starts only when the one that it supersedes has
- * ended, so that both ends agree on how that one ended.
+ * The transfers to one peer: its files, and one payload of each type at a time. A payload starts only when the one that
+ * it supersedes has ended, so that both ends agree on how that one ended.
  */
 final class PeerSender {
     private static final long OPEN_POLL_NS = 5 * Time.MILLISECOND_NS;
+    private static final int HEARTBEATS_PER_GIVE_UP = 8;
 
     final PeerSendBudget budget;
+    final OutgoingFiles files;
 
     private final List<OutgoingTransfer> running = new ArrayList<>();
     private final List<OutgoingTransfer> waiting = new ArrayList<>();
-    private final ArrayDeque<OutgoingTransfer> waitingFiles = new ArrayDeque<>();
+
     private int nextId;
     private int nextTurn;
+    private long heartbeatNs;
 
     PeerSender(TransferContext context, TransferLink link, int firstId) {
         budget = new PeerSendBudget(context, link);
+        files = new OutgoingFiles(firstId);
         nextId = firstId;
     }
 
     boolean isIdle() {
-        return running.isEmpty() && waiting.isEmpty() && waitingFiles.isEmpty();
+        return count() == 0 && waiting.isEmpty() && !files.hasWaiting();
+    }
+
+    int count() {
+        return running.size() + files.startedCount();
     }
 
     void add(OutgoingTransfer transfer) {
-        if (transfer.type == MultipartFlyweight.FILE_TYPE) {
-            waitingFiles.add(transfer);
+        if (transfer instanceof OutgoingFile file) {
+            files.add(file);
             return;
         }
         AbortReason superseded = TransferContext.local(AbortReason.Cause.SUPERSEDED, "");
@@ -48,16 +54,18 @@ final class PeerSender {
         waiting.add(transfer);
     }
 
-    /** Returns the unfinished transfer that packets of a type belong to. */
+    /** Returns the unfinished transfer that a packet belongs to. */
     @Nullable
-    OutgoingTransfer running(int type) {
-        return find(running, type < MultipartFlyweight.FIRST_PART_TYPE ? type : MultipartFlyweight.FILE_TYPE);
+    OutgoingTransfer running(int type, int id) {
+        return type < MultipartFlyweight.APPLICATION_TYPES ? find(running, type) : files.find(id);
     }
 
     void tick() {
         tickAll(waiting);
         tickAll(running);
-        if (waiting.isEmpty() && waitingFiles.isEmpty()) {
+        files.tick();
+        beat();
+        if (waiting.isEmpty() && !files.hasWaiting()) {
             return;
         }
         if (budget.link.isOpen()) {
@@ -68,29 +76,22 @@ final class PeerSender {
     }
 
     /**
-     * Ends the queued files that the application has aborted. There may be thousands, so this runs only after an abort.
+     * Gives the peer one turn, and returns the number of segments sent. Its payloads take it in rotation, and its files
+     * together count as one more.
      */
-    void dropCancelledFiles() {
-        waitingFiles.removeIf(file -> {
-            file.tick();
-            return file.handle.isDone();
-        });
-    }
-
-    /** Gives the peer one turn, which its transfers take in rotation, and returns the number of segments sent. */
-    int send() {
-        int count = running.size();
-        if (count == 0) {
+    int send(long maxBytes) {
+        if (count() == 0) {
             return 0;
         }
-        budget.beginTurn();
+        budget.beginTurn(maxBytes);
+        int places = running.size() + 1;
         int sent = 0;
         int first = nextTurn;
-        for (int i = 0; i < count; i++) {
-            OutgoingTransfer transfer = running.get((first + i) % count);
-            int segments = transfer.takeTurn();
+        for (int i = 0; i < places && !budget.isTurnOver(); i++) {
+            int place = (first + i) % places;
+            int segments = place < running.size() ? running.get(place).takeTurn() : files.takeTurn();
             if (segments > 0 && sent == 0) {
-                nextTurn = (first + i + 1) % count;
+                nextTurn = (place + 1) % places;
             }
             sent += segments;
         }
@@ -102,41 +103,40 @@ final class PeerSender {
         running.clear();
         waiting.forEach(transfer -> transfer.abandon(reason));
         waiting.clear();
-        waitingFiles.forEach(transfer -> transfer.abandon(reason));
-        waitingFiles.clear();
+        files.abandonStarted(reason);
+        files.abandonWaiting(reason);
     }
 
     /** Ends the running transfers, because the peer has answered that it takes none. */
     void onUnsupported() {
         var reason = new AbortReason(AbortReason.Cause.UNSUPPORTED, "the peer has not set up transfers", true);
         running.forEach(transfer -> transfer.abandon(reason));
+        files.abandonStarted(reason);
+    }
+
+    /** Tells the receiver now and then that this end is alive, since segments may wait any time for their turn. */
+    private void beat() {
+        TransferContext context = budget.context;
+        if (count() == 0) {
+            heartbeatNs = context.nowNs;
+        } else if (context.isDue(heartbeatNs + context.giveUpNs / HEARTBEATS_PER_GIVE_UP)) {
+            heartbeatNs = context.nowNs;
+            context.packets.heartbeat(budget.link);
+            context.tickBy(context.nowNs);
+        }
     }
 
     private void startWaiting() {
         for (int i = 0; i < waiting.size(); ) {
-            if (running(waiting.get(i).type) == null) {
-                start(waiting.remove(i));
+            if (find(running, waiting.get(i).type) == null) {
+                OutgoingTransfer transfer = waiting.remove(i);
+                running.add(transfer);
+                nextId += transfer.start(nextId);
             } else {
                 i++;
             }
         }
-        if (!waitingFiles.isEmpty() && running(MultipartFlyweight.FILE_TYPE) == null) {
-            start(waitingFiles.remove());
-        }
-    }
-
-    private void start(OutgoingTransfer transfer) {
-        int packetBytes = budget.link.maxPacketBytes();
-        if (packetBytes < PacketSender.MIN_PACKET_BYTES) {
-            String text = "maxMessageBytes=" + packetBytes + " must be at least " + PacketSender.MIN_PACKET_BYTES
-                    + " at both ends";
-            transfer.abort(TransferContext.local(AbortReason.Cause.UNSUPPORTED, text));
-        } else {
-            nextId += transfer.start(nextId);
-        }
-        running.add(transfer);
-        transfer.tick();
-        budget.context.tickBy(budget.context.nowNs);
+        files.startWaiting();
     }
 
     private static void tickAll(List<OutgoingTransfer> transfers) {

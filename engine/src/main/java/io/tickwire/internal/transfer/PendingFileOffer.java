@@ -54,7 +54,7 @@ final class PendingFileOffer<P> extends PendingOffer<P> implements FileOffer<P> 
 
     private Transfer save(Path target, boolean namedByPeer, TransferListener listener) {
         var wanted = new Download(target, size(), sha256, replace, namedByPeer);
-        return accept(listener, () -> transfer.accept(transfer.context.disk.sink(wanted)));
+        return accept(listener, () -> transfer.accept(transfer.context.disk.sink(wanted, transfer.history.share)));
     }
 
     @Override

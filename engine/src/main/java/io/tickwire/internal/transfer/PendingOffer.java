@@ -2,6 +2,7 @@ package io.tickwire.internal.transfer;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tickwire.internal.service.Callback;
 import io.tickwire.transfer.AbortReason;
 import io.tickwire.transfer.Offer;
 import io.tickwire.transfer.Transfer;
@@ -37,8 +38,14 @@ abstract class PendingOffer<P> implements Offer<P> {
         answer(() -> transfer.end(TransferContext.local(AbortReason.Cause.REFUSED, reason)));
     }
 
+    /** Counts the offer as open, and returns the callback that shows it to a receiver. */
+    final Callback callback(Runnable receiver) {
+        transfer.history.openOffers++;
+        return new Callback(() -> ask(receiver));
+    }
+
     /** Runs the receiver, unless the transfer has ended meanwhile. No answer refuses, and a throw voids any answer. */
-    final void ask(Runnable receiver) {
+    private void ask(Runnable receiver) {
         open = true;
         try {
             if (!transfer.handle.isDone()) {
@@ -55,7 +62,7 @@ abstract class PendingOffer<P> implements Offer<P> {
             }
             Runnable given = requireNonNull(answer);
             transfer.context.commands.submit(() -> {
-                transfer.history.offering = false;
+                transfer.history.openOffers--;
                 given.run();
             });
         }

@@ -31,6 +31,6 @@ final class PendingPayloadOffer<P> extends PendingOffer<P> implements PayloadOff
     @Override
     public Transfer accept(Path target, TransferListener listener) {
         var wanted = new Download(target, size(), null, true, false);
-        return accept(listener, () -> transfer.accept(transfer.context.disk.sink(wanted)));
+        return accept(listener, () -> transfer.accept(transfer.context.disk.sink(wanted, transfer.history.share)));
     }
 }

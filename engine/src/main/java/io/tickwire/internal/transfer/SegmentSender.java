@@ -26,6 +26,9 @@ final class SegmentSender {
     /** The bytes of a source that one transfer sends. */
     record Slice(SegmentSource source, long position, int totalBytes) {}
 
+    /** However long segments wait at this end, a transfer outlasts this many timeouts in a row. */
+    private static final int MIN_TIMEOUTS = 8;
+
     private final PeerSendBudget budget;
     private final TransferContext context;
     private final int type;
@@ -44,6 +47,7 @@ final class SegmentSender {
     private long sentMark;
     private long quietSinceNs;
     private long heardNs;
+    private int timeoutsInARow;
 
     SegmentSender(PeerSendBudget budget, int type, int id, Slice slice, ReceiverCredit credit) {
         this.budget = budget;
@@ -81,6 +85,7 @@ final class SegmentSender {
 
     void onAcknowledgement(AcknowledgementFlyweight packet) {
         heardNs = context.nowNs;
+        timeoutsInARow = 0;
         credit.bytes = packet.creditBytes();
         boolean news = losses.onAcknowledgement(packet, probe, context.nowNs);
         if (news) {
@@ -105,10 +110,17 @@ final class SegmentSender {
             // Nothing is in flight, so silence is not the receiver's fault: this end waits for its turn or its disk.
             quietSinceNs = context.nowNs;
             heardNs = context.nowNs;
-        } else if (!budget.hasLeft(sentMark)) {
+        } else if (probeDue || !budget.hasLeft(sentMark)) {
+            // The receiver cannot answer what still waits here. While it answers nothing else either, only the timeouts
+            // so far count against it.
             quietSinceNs = context.nowNs;
-        } else if (!probeDue && context.isDue(quietSinceNs + budget.lossTimeouts.resendTimeoutNs())) {
+            heardNs = Math.max(heardNs, budget.heardNs);
+            if (timeoutsInARow < MIN_TIMEOUTS) {
+                heardNs = Math.max(heardNs, context.nowNs - context.giveUpNs * timeoutsInARow / MIN_TIMEOUTS);
+            }
+        } else if (context.isDue(quietSinceNs + budget.lossTimeouts.resendTimeoutNs())) {
             context.timeouts.incrementAndGet();
+            timeoutsInARow++;
             state = State.PROBING;
             probe = chooseProbe();
             probeDue = true;

@@ -51,6 +51,9 @@ final class TransferContext {
     long nextTickNs = Time.NEVER;
     int incomingCount;
 
+    /** The memory of the segments that wait for the answers to offers. */
+    int earlyBytes;
+
     TransferContext(Settings settings, Counters counters, Log log, Executor fileExecutor, Runnable wake) {
         maxSegmentBytes = settings.get(TransferSettings.SEGMENT_BYTES);
         minResendNs = settings.nanos(TransferSettings.RESEND_TIMEOUT);

@@ -14,6 +14,14 @@ import org.agrona.DirectBuffer;
 final class TransferEngine<P> {
     static final AbortReason CLOSED = TransferContext.local(AbortReason.Cause.DISCONNECTED, "closed");
 
+    private static final long REST_NS = 50 * Time.MICROSECOND_NS;
+    private static final int TRANSFERS_PER_REST = 100;
+
+    /** The most that one peer sends before the next has a turn, unless ticks are far apart. */
+    private static final int TURN_BYTES = 1 << 15;
+
+    private static final long TURN_NS = 250 * Time.MICROSECOND_NS;
+
     final TransferContext context;
     final OfferReceivers<P> receivers = new OfferReceivers<>();
 
@@ -26,6 +34,8 @@ final class TransferEngine<P> {
     private final List<TransferPeer<P>> busy = new ArrayList<>();
 
     private int nextTurn;
+    private int runningCount;
+    private long visitCount;
 
     TransferEngine(TransferContext context, Function<P, TransferLink> links, RandomGenerator random) {
         this.context = context;
@@ -49,13 +59,11 @@ final class TransferEngine<P> {
         return peer;
     }
 
-    /**
-     * Takes a packet, or tells that it should be left unread until {@link TransferLink#resume()}. A tick must follow.
-     */
-    boolean onPacket(P key, DirectBuffer buffer, int offset, int length) {
+    /** Takes a packet. A tick must follow. */
+    void onPacket(P key, DirectBuffer buffer, int offset, int length) {
         TransferPeer<P> peer = peer(key);
         peer.heard = true;
-        return dispatcher.onPacket(peer, buffer, offset, length);
+        dispatcher.onPacket(peer, buffer, offset, length);
     }
 
     /** Runs commands and timers, gives each peer one turn, and returns the work done. */
@@ -64,16 +72,18 @@ final class TransferEngine<P> {
         // Read first, so that the command which queued an aborted file has run by the time it is looked for.
         boolean cancelled = context.cancelled.get() && context.cancelled.getAndSet(false);
         int work = context.runCommands();
+        runningCount = 0;
         for (int i = busy.size() - 1; i >= 0; i--) {
             TransferPeer<P> peer = busy.get(i);
             if (!peer.heard && peer.link.closedUnused()) {
                 disconnect(peer.key, TransferContext.local(AbortReason.Cause.DISCONNECTED, "the connection is closed"));
             }
             if (cancelled) {
-                peer.sender.dropCancelledFiles();
+                peer.sender.files.dropCancelled();
             }
             peer.receiver.tick();
             peer.sender.tick();
+            runningCount += peer.sender.count() + peer.receiver.count();
             if (peer.isIdle()) {
                 peer.link.onIdle();
                 peer.listed = false;
@@ -83,13 +93,23 @@ final class TransferEngine<P> {
                 }
             }
         }
+        visitCount += runningCount;
         work += takeTurns();
         context.disk.flush();
         return work;
     }
 
-    int busyPeerCount() {
-        return busy.size();
+    /**
+     * Returns how long to leave between ticks. A tick visits every running transfer, so one for each packet would make
+     * the cost grow with the square of their number.
+     */
+    long restNs() {
+        return Math.max(runningCount, busy.size()) / TRANSFERS_PER_REST * REST_NS;
+    }
+
+    /** Returns how often a tick has looked at a running transfer, which is what ticks cost. */
+    long visitCount() {
+        return visitCount;
     }
 
     int peerCount() {
@@ -116,9 +136,10 @@ final class TransferEngine<P> {
     private int takeTurns() {
         int count = busy.size();
         int first = nextTurn;
+        long turnBytes = TURN_BYTES * Math.max(1, restNs() / TURN_NS);
         int sent = 0;
         for (int i = 0; i < count; i++) {
-            int segments = busy.get((first + i) % count).sender.send();
+            int segments = busy.get((first + i) % count).sender.send(turnBytes);
             if (segments > 0) {
                 nextTurn = (first + i + 1) % count;
             }

@@ -18,6 +18,7 @@ public final class TransferHandle implements Transfer {
 
     private final TransferContext context;
     private final long size;
+    private final boolean incoming;
     private final AtomicReference<@Nullable AbortReason> cancellation = new AtomicReference<>();
     private final AtomicLong transferredBytes = new AtomicLong();
     private final Consumer<Callback> callbacks;
@@ -29,8 +30,10 @@ public final class TransferHandle implements Transfer {
     private volatile @Nullable AbortReason reason;
     private volatile boolean done;
     private long nextProgressNs;
+    private boolean completionHeld;
 
-    TransferHandle(TransferContext context, long size, Consumer<Callback> callbacks) {
+    TransferHandle(TransferContext context, long size, boolean incoming, Consumer<Callback> callbacks) {
+        this.incoming = incoming;
         this.callbacks = callbacks;
         this.context = context;
         this.size = size;
@@ -87,10 +90,14 @@ public final class TransferHandle implements Transfer {
 
     /** Warns of a failure that the listener ignores. The reason's text may be the peer's, so it is left out. */
     public void logUnhandled(AbortReason ending) {
-        switch (ending.cause()) {
-            case CANCELLED, SUPERSEDED, DISCONNECTED -> {}
-            default ->
-                context.log.warn("a transfer whose listener has no onAborted ended with " + ending.cause(), null);
+        boolean known = switch (ending.cause()) {
+            case CANCELLED -> !ending.byPeer();
+            case SUPERSEDED -> incoming || !ending.byPeer(); // This end sent, or was offered, the one that took over.
+            case DISCONNECTED -> true;
+            default -> false;
+        };
+        if (!known) {
+            context.log.warn("a transfer whose listener has no onAborted ended with " + ending.cause(), null);
         }
     }
 
@@ -120,7 +127,21 @@ public final class TransferHandle implements Transfer {
         reason = ending;
         done = true;
         (ending == null ? context.completed : context.aborted).incrementAndGet();
-        callbacks.accept(endingCallback);
+        if (ending != null || !completionHeld) {
+            callbacks.accept(endingCallback);
+        }
+    }
+
+    /** Keeps {@code onCompleted} back, so that it cannot overtake the ending of an earlier file. */
+    void holdCompletion() {
+        completionHeld = true;
+    }
+
+    void releaseCompletion() {
+        if (completionHeld && done && reason == null) {
+            callbacks.accept(endingCallback);
+        }
+        completionHeld = false;
     }
 
     private void tellProgress() {

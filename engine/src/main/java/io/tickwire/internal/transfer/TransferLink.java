@@ -32,6 +32,11 @@ interface TransferLink {
     /** Queues a callback about this peer, in order with its others. */
     void post(Callback callback);
 
+    /** Returns the round trip, or 0 if the link does not measure it. */
+    default long rttNs() {
+        return 0;
+    }
+
     default boolean isOpen() {
         return true;
     }
@@ -64,11 +69,8 @@ interface TransferLink {
         return Integer.MAX_VALUE;
     }
 
-    /** Tells whether a segment may be left unread now. */
-    default boolean canHold() {
-        return true;
+    /** Tells whether {@link TrafficClass#RELIABLE} packets always arrive. */
+    default boolean isReliable() {
+        return false;
     }
-
-    /** Delivers again the segment that {@link TransferEngine#onPacket} left unread, and those behind it. */
-    default void resume() {}
 }

@@ -16,6 +16,9 @@ import org.agrona.concurrent.UnsafeBuffer;
 /** Writes outgoing packets, one at a time, in one buffer. */
 final class TransferPacketWriter {
     static final int MAX_PACKET_BYTES = SegmentFlyweight.BYTES_OFFSET + SegmentFlyweight.MAX_SEGMENT_BYTES;
+    /** A manifest answer of this type is a heartbeat. Receivers that know of none ignore it. */
+    static final int HEARTBEAT_TYPE = MultipartFlyweight.FILE_TYPE + 1;
+
     private static final AbortReason.Cause[] CAUSES = AbortReason.Cause.values();
 
     final SegmentFlyweight segment = new SegmentFlyweight();
@@ -59,8 +62,14 @@ final class TransferPacketWriter {
                 abort.put(type, id, flags, reason.cause().ordinal(), reason.text()));
     }
 
-    void offer(TransferLink link, int id, SharedFile file, int partBytes) {
-        link.send(
+    void heartbeat(TransferLink link) {
+        int length = answer.put(0, ManifestAnswerFlyweight.UNDECIDED, 0);
+        answer.putHeader(HEARTBEAT_TYPE, 0, MultipartFlyweight.MANIFEST_ANSWER);
+        link.send(TransferLink.TrafficClass.URGENT, buffer, length);
+    }
+
+    boolean offer(TransferLink link, int id, SharedFile file, int partBytes) {
+        return link.send(
                 TransferLink.TrafficClass.RELIABLE,
                 buffer,
                 manifest.put(id, file.size(), partBytes, file.sha256(), file.name()));

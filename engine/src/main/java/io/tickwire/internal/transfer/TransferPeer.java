@@ -23,7 +23,7 @@ final class TransferPeer<P> {
     }
 
     boolean isIdle() {
-        return sender.isIdle() && receiver.isIdle();
+        return sender.isIdle() && receiver.count() == 0;
     }
 
     void end(AbortReason reason) {

@@ -1,7 +1,10 @@
 package io.tickwire.internal.transfer;
 
 import io.tickwire.codec.multipart.AbortFlyweight;
+import io.tickwire.codec.multipart.MultipartFlyweight;
+import io.tickwire.internal.transfer.file.DiskShare;
 import io.tickwire.transfer.AbortReason;
+import io.tickwire.transfer.AbortReason.Cause;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
@@ -14,13 +17,15 @@ final class TypeHistory {
 
     final TransferContext context;
     final TransferLink link;
+    final DiskShare share;
     final int type;
 
+    /** The running payload. Files are kept by {@link IncomingFiles}. */
     @Nullable
     IncomingTransfer current;
 
-    /** Set while an offer waits for the application. Further ones are dropped, or a peer could queue any number. */
-    boolean offering;
+    /** The offers that wait for the application. They are limited, or a peer could queue any number. */
+    int openOffers;
 
     private final ArrayDeque<Ending> endings = new ArrayDeque<>(1);
     private int latestId;
@@ -28,7 +33,8 @@ final class TypeHistory {
     private int repeatedId;
     private long repeatAfterNs;
 
-    TypeHistory(TransferContext context, TransferLink link, int type) {
+    TypeHistory(TransferContext context, TransferLink link, DiskShare share, int type) {
+        this.share = share;
         this.context = context;
         this.link = link;
         this.type = type;
@@ -36,17 +42,50 @@ final class TypeHistory {
 
     /** Tells whether an id is above all that are remembered. Ids may wrap. */
     boolean isNew(int id) {
-        if (current == null && context.nowNs >= forgetNs) {
+        return (current == null && forgetIfStale()) || isAboveLatest(id);
+    }
+
+    boolean isAboveLatest(int id) {
+        return id - latestId > 0;
+    }
+
+    /** Forgets the endings if no packet of theirs can still come, and tells whether it did. */
+    boolean forgetIfStale() {
+        boolean stale = context.nowNs >= forgetNs;
+        if (stale) {
             endings.clear();
+        }
+        return stale;
+    }
+
+    boolean hasEnded(int id) {
+        return endings.stream().anyMatch(ending -> ending.id() == id);
+    }
+
+    /** Tells whether the application should be asked about a new transfer, and otherwise refuses it. */
+    boolean admit(int id, long size, OfferReceivers.@Nullable Registration<?> entry) {
+        AbortReason refusal;
+        if (link.isShut()) {
+            refusal = TransferContext.local(Cause.REFUSED, "the connection is closing");
+        } else if (entry == null) {
+            String what = type == MultipartFlyweight.FILE_TYPE ? "files" : "type " + type;
+            refusal = TransferContext.local(Cause.UNSUPPORTED, "no receiver for " + what);
+        } else if (size > entry.maxBytes()) {
+            refusal = TransferContext.local(Cause.TOO_LARGE, size + " bytes is above the limit of " + entry.maxBytes());
+        } else if (context.incomingCount >= context.maxIncoming) {
+            refusal = TransferContext.local(Cause.BUSY, "already receiving " + context.maxIncoming + " transfers");
+        } else {
             return true;
         }
-        return id - latestId > 0;
+        context.aborted.incrementAndGet();
+        end(id, refusal);
+        return false;
     }
 
     /** Makes way for a new id, which ends the transfer before it. */
     void advanceTo(int id) {
         if (current != null) {
-            current.end(TransferContext.local(AbortReason.Cause.SUPERSEDED, ""));
+            current.end(TransferContext.local(Cause.SUPERSEDED, ""));
         }
         latestId = id;
     }
@@ -54,7 +93,7 @@ final class TypeHistory {
     /** Remembers how a transfer ended, and tells its sender. */
     void end(int id, @Nullable AbortReason reason) {
         current = null;
-        if (endings.size() == MAX_ENDINGS) {
+        if (endings.size() == (type == MultipartFlyweight.FILE_TYPE ? IncomingFiles.MAX_KEPT : MAX_ENDINGS)) {
             endings.remove();
         }
         // The text of a peer's abort is not kept: the peer knows it, and could fill the heap with it.
@@ -76,13 +115,19 @@ final class TypeHistory {
                 return;
             }
         }
-        tell(id, TransferContext.local(AbortReason.Cause.SUPERSEDED, ""), toAbort);
+        tell(id, TransferContext.local(Cause.SUPERSEDED, ""), toAbort);
     }
 
-    /** Answers a late part with how the latest file ended, unless the part's id belongs to an earlier file. */
+    /** Answers a late part with how its file ended. That is the file with the nearest id below. */
     void answerLatePart(int partId) {
-        if (!endings.isEmpty() && partId - latestId > 0) {
-            answerLate(latestId, false);
+        int distance = Integer.MAX_VALUE;
+        for (Ending ending : endings) {
+            if (partId - ending.id() > 0) {
+                distance = Math.min(distance, partId - ending.id());
+            }
+        }
+        if (distance != Integer.MAX_VALUE) {
+            answerLate(partId - distance, false);
         }
     }
 

@@ -41,6 +41,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Transfers on the engine's connections, in the simulator. */
@@ -128,18 +129,36 @@ class ConnectionTransferTest {
         assertThat(Files.mismatch(file.path(), target)).isEqualTo(-1);
     }
 
-    @Test
-    void shouldWarnOfAFailureThatTheListenerIgnores() {
+    @ParameterizedTest
+    @EnumSource(names = {"UNSUPPORTED", "CANCELLED"})
+    void shouldWarnOfAFailureThatTheListenerIgnores(Cause cause) {
         Simulation own = Simulation.withSeed(2);
         SimHost host = own.host("10.0.0.1");
         try (Endpoint listening = host.builder(GAME).plaintext().listen(7777);
                 Endpoint dialing = host.builder(GAME).open()) {
+            if (cause == Cause.CANCELLED) {
+                Transfers.of(listening)
+                        .receive(
+                                0,
+                                1,
+                                offer -> offer.accept(ByteBuffer.allocate(1), transfer -> {})
+                                        .abort(""));
+            }
             host.afterEachStep(() -> List.of(listening, dialing).forEach(end -> end.poll((c, m) -> {}, 100)));
             Connection connection = dialing.connect(Ticket.plaintext(host.address(7777)));
             Transfers.of(dialing).send(connection, 0, Outcome.payload(1), transfer -> {});
             own.runFor(ofSeconds(1));
-            assertThat(own.warnings()).singleElement().asString().contains("no onAborted", "UNSUPPORTED");
+            assertThat(own.warnings()).singleElement().asString().contains("no onAborted", cause.name());
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"75000000, REFUSED", "77000000, TOO_LARGE"})
+    void shouldTakeAPayloadOfTheDocumentedSizeFromTheStart(int size, Cause cause) {
+        Transfers.of(server).receive(0, size, offer -> offer.refuse(""));
+        Transfers.of(client).send(dial(), 0, ByteBuffer.allocate(size), sent);
+        finish(sent);
+        sent.assertAborted(cause);
     }
 
     @ParameterizedTest

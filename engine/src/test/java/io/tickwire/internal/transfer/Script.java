@@ -2,6 +2,7 @@ package io.tickwire.internal.transfer;
 
 import io.tickwire.codec.multipart.AbortFlyweight;
 import io.tickwire.codec.multipart.AcknowledgementFlyweight;
+import io.tickwire.codec.multipart.ManifestAnswerFlyweight;
 import io.tickwire.codec.multipart.ManifestFlyweight;
 import io.tickwire.codec.multipart.MultipartFlyweight;
 import io.tickwire.codec.multipart.SegmentFlyweight;
@@ -49,6 +50,11 @@ final class Script {
     static byte[] manifest(int id, long size, String name) {
         var packet = blank(new ManifestFlyweight());
         return bytes(packet, packet.put(id, size, OutgoingFile.PART_BYTES, "00".repeat(32), name));
+    }
+
+    static byte[] undecided(int id, int maxFiles) {
+        var packet = blank(new ManifestAnswerFlyweight());
+        return bytes(packet, packet.put(id, ManifestAnswerFlyweight.UNDECIDED, maxFiles));
     }
 
     static MultipartFlyweight header(byte[] packet) {

@@ -77,8 +77,8 @@ public final class DiskQueue {
         return new FileSource(this, file, hashed);
     }
 
-    public SegmentSink sink(Download download) {
-        return new FileSink(this, download);
+    public SegmentSink sink(Download download, DiskShare share) {
+        return new FileSink(this, download, share);
     }
 
     /** Starts writing what sinks have been given. Each tick calls it. */

@@ -17,16 +17,18 @@ final class FileSink implements SegmentSink {
 
     private final DiskQueue disk;
     private final Download download;
+    private final DiskShare share;
     private final Path key;
     private final PartialFile file;
     private boolean writing;
     private boolean superseded;
-    private long activeNs;
-    private long writeSecond;
+    private long startedNs;
+
     private long wholeBytes;
     private long checkpointBytes;
 
-    FileSink(DiskQueue disk, Download download) {
+    FileSink(DiskQueue disk, Download download, DiskShare share) {
+        this.share = share;
         this.disk = disk;
         this.download = download;
         key = download.target().normalize();
@@ -37,7 +39,7 @@ final class FileSink implements SegmentSink {
     public long start(long nowNs) {
         if (!writing && !superseded && disk.prepareToWrite(nowNs)) {
             FileSink other = disk.writers.get(key);
-            if (other != null && other.isQuiet(nowNs)) {
+            if (other != null && !other.share.equals(share) && other.isQuiet(nowNs)) {
                 other.superseded = !other.close();
                 disk.wakeProtocol();
             }
@@ -46,16 +48,16 @@ final class FileSink implements SegmentSink {
                 file.open();
             }
         }
-        if (activeNs == 0 && file.start() != ManifestAnswerFlyweight.UNDECIDED) {
-            activeNs = nowNs;
+        if (startedNs == 0 && file.start() != ManifestAnswerFlyweight.UNDECIDED) {
+            startedNs = nowNs;
         }
         return file.start();
     }
 
     @Override
     public boolean write(long position, DirectBuffer source, int offset, int length, long nowNs) {
-        activeNs = nowNs;
-        writeSecond = disk.spool.countWriter(writeSecond, nowNs);
+        share.activeNs = nowNs;
+        share.writeSecond = disk.spool.countWriter(share.writeSecond, nowNs);
         return writing && disk.spool.add(file, position, source, offset, length, nowNs);
     }
 
@@ -98,6 +100,9 @@ final class FileSink implements SegmentSink {
 
     /** Tells whether it waits for its sender, rather than for the disk, and has done so for a while. */
     private boolean isQuiet(long nowNs) {
-        return activeNs != 0 && nowNs - activeNs > QUIET_NS && wholeBytes < download.size() && disk.spool.isEmpty();
+        return startedNs != 0
+                && nowNs - Math.max(startedNs, share.activeNs) > QUIET_NS
+                && wholeBytes < download.size()
+                && disk.spool.isEmpty();
     }
 }

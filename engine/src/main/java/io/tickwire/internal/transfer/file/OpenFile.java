@@ -53,7 +53,11 @@ final class OpenFile {
             if (channel == null) {
                 channel = FileChannel.open(file.path());
             }
+            boolean isLast = position + buffer.remaining() == file.size();
             FileHash.readFully(channel, buffer, position);
+            if (isLast) {
+                close(); // Each peer may have hundreds of small files on their way, and descriptors are few.
+            }
         } catch (IOException | RuntimeException | Error e) {
             fail(e);
         }
@@ -66,6 +70,7 @@ final class OpenFile {
     /** A disk task calls. */
     void close() {
         CloseHelper.quietClose(channel);
+        channel = null;
     }
 
     private void fail(Throwable error) {

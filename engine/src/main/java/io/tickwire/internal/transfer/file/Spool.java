@@ -50,7 +50,7 @@ final class Spool {
 
     private final AtomicInteger chunksInUse = new AtomicInteger();
 
-    // The protocol's thread appends. It counts the sinks that wrote in this second and the last, which share the room.
+    // The protocol's thread appends. It counts the peers that wrote in this second and the last, which share the room.
     private @Nullable Chunk tail;
     private int tailIndex;
     private long second;
@@ -73,7 +73,7 @@ final class Spool {
         return recordCount.get() == 0;
     }
 
-    /** Counts a sink that last wrote in {@code lastSecond}, and returns this second. */
+    /** Counts a peer that last wrote in {@code lastSecond}, and returns this second. */
     long countWriter(long lastSecond, long nowNs) {
         roll(nowNs);
         if (lastSecond != second) {
@@ -82,7 +82,7 @@ final class Spool {
         return second;
     }
 
-    /** Returns one sink's share of the room. An eighth is kept back for segments that were sent on older credit. */
+    /** Returns one peer's share of the room. An eighth is kept back for segments that were sent on older credit. */
     long roomBytes(int segmentBytes, long nowNs) {
         roll(nowNs);
         int freeChunks = slabs.isShort(nowNs) ? emptied.size() : maxChunks - chunksInUse.get();

@@ -22,7 +22,8 @@ class DiskTest {
         SharedFile large = SharedFile.hash(Files.write(directory.resolve("large"), new byte[4 << 20]));
         Queue<Runnable> executor = new ArrayDeque<>();
         DiskQueue disk = new DiskQueue(executor::add, 1 << 20, () -> {}, (message, cause) -> {}, error -> fail(error));
-        SegmentSink sink = disk.sink(new Download(large.path(), large.size(), large.sha256(), false, false));
+        SegmentSink sink =
+                disk.sink(new Download(large.path(), large.size(), large.sha256(), false, false), new DiskShare());
         sink.start(1);
         List<Boolean> storedWhenOtherTaskRan = new ArrayList<>();
         disk.submit(() -> storedWhenOtherTaskRan.add(sink.isStored()));
