@@ -10,19 +10,23 @@ import io.tickwire.Endpoint;
 import io.tickwire.Handler;
 import io.tickwire.JoinRequest;
 import io.tickwire.Message;
+import io.tickwire.Receipt;
 import io.tickwire.Threading;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The thread that does for an endpoint all that can block: it opens it, waits for its events, and closes it once it has
- * neither a listener nor a connection. It is no daemon, so what was flushed before a close still gets out.
+ * neither a listener nor a connection. No kernel delivers for a process that has gone, so the thread is no daemon, and
+ * {@link System#exit} waits for it to deliver.
  */
 final class EndpointPoller implements Handler {
     private static final System.Logger LOG = System.getLogger("io.tickwire.netty");
@@ -34,7 +38,7 @@ final class EndpointPoller implements Handler {
         void onJoin(JoinRequest request);
 
         /** Returns the channel for a client that was let in. */
-        TickwireChannel onOpen(Connection connection);
+        TickwireChannel onOpen(Connection connection, EndpointPoller poller);
 
         void onFailure(Throwable cause);
     }
@@ -42,6 +46,9 @@ final class EndpointPoller implements Handler {
     private record Task(Consumer<Endpoint> action, Consumer<Throwable> onFailure) {}
 
     private final Thread thread;
+    private final Thread exitHook = new Thread(this::deliverBeforeExit, "tickwire-netty-exit");
+    private final CompletableFuture<Void> closed = new CompletableFuture<>();
+    private volatile boolean exiting;
 
     // Guarded by this object's lock.
     private final Queue<Task> tasks = new ArrayDeque<>();
@@ -52,7 +59,7 @@ final class EndpointPoller implements Handler {
     // The thread's own.
     private final Map<Connection, TickwireChannel> channels = new HashMap<>();
     private @Nullable Listener listener;
-    private Runnable onFinished = () -> {};
+    private boolean abandoned;
 
     /** Nothing starts before the first task. */
     EndpointPoller(Endpoint.Builder builder, Function<Endpoint.Builder, Endpoint> open) {
@@ -75,32 +82,43 @@ final class EndpointPoller implements Handler {
         return true;
     }
 
-    /** Only a task may call. */
-    void listen(Listener server) {
+    /** Returns what completes once the endpoint has closed, and its port is free. */
+    CompletableFuture<Void> whenClosed() {
+        return closed;
+    }
+
+    /** Tells whether the JVM is running its shutdown hooks, and may be gone as soon as the application's returns. */
+    boolean isExiting() {
+        return exiting;
+    }
+
+    // Only a task may call the next five.
+
+    @Nullable
+    Listener listener() {
+        return listener;
+    }
+
+    void setListener(@Nullable Listener server) {
         listener = server;
     }
 
-    /** Only a task may call. */
     void add(Connection connection, TickwireChannel channel) {
         channels.put(connection, channel);
     }
 
-    /** Refuses further clients. If no connection is left, {@code then} runs only once the port is free. */
-    void stopListening(Runnable then) {
-        Consumer<Endpoint> stop = endpoint -> {
-            listener = null;
-            if (endpoint.connectionCount() == 0) {
-                onFinished = then;
-            } else {
-                then.run();
-            }
-        };
-        if (!submit(stop, cause -> then.run())) {
-            then.run();
-        }
+    /** Returns the channels, open or closed, whose connections have yet to end. */
+    Collection<TickwireChannel> channels() {
+        return channels.values();
+    }
+
+    /** Closes the endpoint without waiting for its connections. */
+    void abandon() {
+        abandoned = true;
     }
 
     private void run(Endpoint.Builder builder, Function<Endpoint.Builder, Endpoint> open) {
+        changeHooks(() -> Runtime.getRuntime().addShutdownHook(exitHook));
         try (Endpoint endpoint = open(builder, open)) {
             while (runTasks(endpoint)) {
                 poll(endpoint);
@@ -108,7 +126,29 @@ final class EndpointPoller implements Handler {
         } catch (RuntimeException | Error failure) {
             fail(failure);
         }
-        onFinished.run();
+        channels.values()
+                .forEach(channel -> channel.onEnded(channel.closeReason().orElseThrow()));
+        changeHooks(() -> Runtime.getRuntime().removeShutdownHook(exitHook));
+        closed.complete(null);
+    }
+
+    private void changeHooks(Runnable change) {
+        try {
+            change.run();
+        } catch (IllegalStateException alreadyRunning) {
+            exiting = true;
+        }
+    }
+
+    /** It closes no channel, since the application's own hook runs alongside and may still have a goodbye to write. */
+    private void deliverBeforeExit() {
+        exiting = true;
+        CompletableFuture<CompletableFuture<Void>> delivered = new CompletableFuture<>();
+        Consumer<Endpoint> collect = endpoint -> delivered.complete(CompletableFuture.allOf(
+                channels.values().stream().map(TickwireChannel::whenSafeToExit).toArray(CompletableFuture<?>[]::new)));
+        if (submit(collect, failure -> delivered.complete(closed))) {
+            delivered.join().join();
+        }
     }
 
     private static Endpoint open(Endpoint.Builder builder, Function<Endpoint.Builder, Endpoint> open) {
@@ -125,7 +165,7 @@ final class EndpointPoller implements Handler {
             synchronized (this) {
                 Thread.interrupted(); // It only meant that there are tasks, and must not disturb one.
                 task = tasks.poll();
-                finished = task == null && listener == null && endpoint.connectionCount() == 0;
+                finished = task == null && listener == null && (abandoned || endpoint.connectionCount() == 0);
                 polling = task == null && !finished;
                 if (task == null) {
                     return polling;
@@ -154,6 +194,7 @@ final class EndpointPoller implements Handler {
         tasks.forEach(task -> task.onFailure.accept(cause));
         CloseReason reason = new CloseReason(CloseReason.Cause.INTERNAL_ERROR, cause.toString(), true);
         channels.values().forEach(channel -> channel.onEnded(reason));
+        channels.clear();
         if (listener != null) {
             listener.onFailure(cause);
         }
@@ -174,7 +215,7 @@ final class EndpointPoller implements Handler {
         if (dialled != null) {
             dialled.onOpened();
         } else if (listener != null) {
-            add(connection, listener.onOpen(connection));
+            add(connection, listener.onOpen(connection, this));
         } else {
             connection.close(TickwireServerChannel.CLOSED);
         }
@@ -185,6 +226,13 @@ final class EndpointPoller implements Handler {
         TickwireChannel channel = channels.get(connection);
         if (channel != null) {
             channel.onMessage(connection, message);
+        }
+    }
+
+    @Override
+    public void onReceipt(Connection connection, Channel channel, long tag, Receipt receipt) {
+        if (tag == Receipts.TAG) {
+            requireNonNull(channels.get(connection), "only a channel sends").onReceipt();
         }
     }
 

@@ -3,6 +3,7 @@ package io.tickwire.netty;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.SingleThreadEventExecutor;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,45 @@ final class LoopBinding {
         }
     }
 
+    /** A loop runs its hooks only when it finds no task, so a busy channel has to look for itself. */
+    void closeIfShuttingDown() {
+        SingleThreadEventExecutor executor = loop;
+        if (executor != null && executor.isShuttingDown()) {
+            closeChannel.run();
+        }
+    }
+
+    /**
+     * Keeps the loop from terminating before a close is through, since the process may end right after.
+     *
+     * @param through must not need the loop
+     * @param onShutdown runs if the loop shuts down first
+     */
+    @SuppressWarnings("FutureReturnValueIgnored") // Removing a hook cannot fail.
+    void delayShutdown(CompletableFuture<?> through, Runnable onShutdown) {
+        SingleThreadEventExecutor executor = loop;
+        if (executor == null || !executor.inEventLoop() || through.isDone()) {
+            return;
+        }
+        Runnable hook = () -> {
+            onShutdown.run();
+            // Twice to the back of the queue, so that the loop's other channels are closed and told first.
+            runLast(executor, () -> runLast(executor, through::join));
+        };
+        if (executor.isShuttingDown()) {
+            hook.run();
+        } else {
+            executor.addShutdownHook(hook);
+            through.thenRun(() -> tryExecute(executor, () -> executor.removeShutdownHook(hook)));
+        }
+    }
+
+    private static void runLast(SingleThreadEventExecutor executor, Runnable task) {
+        if (!tryExecute(executor, task)) {
+            task.run();
+        }
+    }
+
     boolean inEventLoop() {
         SingleThreadEventExecutor executor = loop;
         return executor != null && executor.inEventLoop();
@@ -43,9 +83,10 @@ final class LoopBinding {
     /** Hands the loop a task from any thread, and tells whether there is a loop that took it. */
     boolean execute(Runnable task) {
         SingleThreadEventExecutor executor = loop;
-        if (executor == null) {
-            return false;
-        }
+        return executor != null && tryExecute(executor, task);
+    }
+
+    private static boolean tryExecute(SingleThreadEventExecutor executor, Runnable task) {
         try {
             executor.execute(task);
             return true;

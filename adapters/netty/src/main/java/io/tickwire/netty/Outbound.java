@@ -1,138 +1,265 @@
 package io.tickwire.netty;
 
+import static java.util.Objects.requireNonNull;
+
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.DefaultByteBufHolder;
 import io.netty.channel.ChannelOutboundBuffer;
+import io.netty.channel.FileRegion;
 import io.tickwire.Channel;
 import io.tickwire.Connection;
 import io.tickwire.SendResult;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
-import java.util.HashSet;
-import java.util.Set;
+import java.nio.channels.WritableByteChannel;
+import java.util.ArrayDeque;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
-/** Moves a channel's flushed writes into its connection. Only the event loop uses it. */
+/**
+ * Moves a channel's flushed writes into its connection. Netty's buffer completes them in order, but they wait for room
+ * in a line for each Tickwire channel, so that none holds up another and a flush does not walk the backlog. Only the
+ * event loop uses it, apart from {@link #wantsRoom()}.
+ */
 final class Outbound {
-    /** A write in Netty's buffer, and how far it has got. The user's object may be shared, so it cannot hold that. */
-    private static final class Write extends DefaultByteBufHolder {
-        /** Null for the stream, which is not known until there is a connection. */
-        final @Nullable Channel named;
-
-        int sentBytes;
-        boolean done;
-
-        @Nullable
-        Exception failure;
-
-        Write(@Nullable Channel named, ByteBuf content) {
-            super(content);
-            this.named = named;
-        }
-    }
-
-    /** Listeners may write more from inside a flush. After this many of those, the loop's other channels get a turn. */
-    private static final int MAX_NESTED_WRITES = 1024;
+    /** The loop's other channels get a turn after this many bytes. */
+    private static final int BYTES_PER_TURN = 1 << 20;
+    /** The same for rounds of writes that listeners make from inside a flush. */
+    private static final int ROUNDS_PER_TURN = 1024;
 
     private final Connection connection;
+    private final Receipts receipts;
+    private final TransportConfig config;
     private final @Nullable Channel stream;
-    private final Set<Channel> backPressured = new HashSet<>();
+    private final Map<Channel, Queue<Write>> lines = new LinkedHashMap<>();
+    private final WritableByteChannel fileSink = new FileSink();
 
-    Outbound(Connection connection) {
+    private volatile boolean wantsRoom;
+    private boolean mayHaveRoom;
+    private boolean foundClosed;
+    private long bytesLeftInTurn;
+
+    Outbound(Connection connection, Receipts receipts, TransportConfig config) {
         this.connection = connection;
-        stream = connection.protocol().channels().stream()
-                .filter(channel -> channel.mode() == Channel.Mode.RELIABLE_ORDERED && channel.timeToLiveNs() == 0)
-                .findFirst()
-                .orElse(null);
+        this.receipts = receipts;
+        this.config = config;
+        stream = Streams.of(connection.protocol());
     }
 
     boolean isStream(Channel channel) {
         return channel == stream;
     }
 
-    /** Returns what to queue for a message, or throws if it cannot be sent. */
-    static Object admit(Object message) {
-        if (message instanceof TickwireMessage named) {
-            return new Write(named.channel(), named.content());
-        }
-        if (message instanceof ByteBuf bytes) {
-            return new Write(null, bytes);
-        }
-        throw new UnsupportedOperationException(
-                "unsupported message type: " + message.getClass().getName() + " (expected: ByteBuf, TickwireMessage)");
+    /** Tells whether a receipt could let a write go on. */
+    boolean wantsRoom() {
+        return wantsRoom;
+    }
+
+    /** Tells whether a write has failed because the connection is closing or has ended. */
+    boolean foundClosed() {
+        return foundClosed;
+    }
+
+    /** Has the next flush try the writes that wait. */
+    void onRoom() {
+        mayHaveRoom = true;
     }
 
     /**
-     * Sends what the engine takes, and tells whether to come again at once. A channel that is back-pressured holds up
-     * no other.
+     * Sends what the engine takes, and tells whether to come again at once.
+     *
+     * @param flushed the writes of {@code buffer} that no earlier call has seen
      */
-    boolean flush(ChannelOutboundBuffer buffer) throws Exception {
-        backPressured.clear();
-        sendFromHead(buffer, buffer.size() + MAX_NESTED_WRITES);
-        int channels = connection.protocol().channels().size();
-        if (!backPressured.isEmpty()) {
-            buffer.forEachFlushedMessage(message -> {
-                send((Write) message);
-                return backPressured.size() < channels;
-            });
-        }
-        connection.endpoint().flush();
-        return backPressured.isEmpty() && !buffer.isEmpty();
+    boolean flush(Queue<Write> flushed, ChannelOutboundBuffer buffer) throws IOException {
+        wantsRoom = true; // Before any refusal, so that no receipt after one is missed.
+        bytesLeftInTurn = BYTES_PER_TURN;
+        int rounds = 0;
+        do {
+            try {
+                sendWaiting();
+                sendNew(flushed);
+            } finally {
+                connection.endpoint().flush();
+                complete(buffer);
+            }
+        } while (!flushed.isEmpty() && ++rounds < ROUNDS_PER_TURN);
+        wantsRoom = !lines.isEmpty();
+        return !buffer.isEmpty() && (!flushed.isEmpty() || bytesLeftInTurn <= 0);
     }
 
-    private void sendFromHead(ChannelOutboundBuffer buffer, int limit) {
-        for (int count = 0; count < limit && !buffer.isEmpty(); count++) {
-            if (!(buffer.current() instanceof Write write)) { // Netty has emptied a write that was cancelled.
-                buffer.remove();
-            } else if (!send(write)) {
-                return;
-            } else if (write.failure != null) {
-                buffer.remove(write.failure);
-            } else {
-                buffer.progress(write.sentBytes);
-                buffer.remove();
+    private void sendWaiting() throws IOException {
+        if (!mayHaveRoom) {
+            return;
+        }
+        mayHaveRoom = false;
+        for (Iterator<Map.Entry<Channel, Queue<Write>>> all = lines.entrySet().iterator(); all.hasNext(); ) {
+            Map.Entry<Channel, Queue<Write>> waiting = all.next();
+            Queue<Write> line = waiting.getValue();
+            while (!line.isEmpty() && send(line.element(), waiting.getKey())) {
+                line.remove();
+            }
+            if (line.isEmpty()) {
+                all.remove();
             }
         }
     }
 
-    /** Tells whether the write is done with, for good or ill. */
-    private boolean send(Write write) {
-        Channel channel = write.named == null ? stream : write.named;
-        if (channel == null) {
-            write.failure = new UnsupportedOperationException(
-                    "a plain ByteBuf needs a reliable channel with no time to live, and " + connection.protocol()
-                            + " has none: write a TickwireMessage");
+    private void sendNew(Queue<Write> flushed) throws IOException {
+        for (Write write = flushed.poll(); write != null; write = flushed.poll()) {
+            Channel channel = write.named == null ? stream : write.named;
+            if (channel == null) {
+                write.fail(new UnsupportedOperationException(
+                        "plain bytes need a reliable channel with no time to live, and " + connection.protocol()
+                                + " has none: write a TickwireMessage"));
+            } else if (lines.containsKey(channel) || !send(write, channel)) {
+                lines.computeIfAbsent(channel, blocked -> new ArrayDeque<>()).add(write);
+            }
+        }
+    }
+
+    /** Tells of progress and completes futures. Their listeners may write, flush and close. */
+    private static void complete(ChannelOutboundBuffer buffer) {
+        while (!buffer.isEmpty()) {
+            if (!(buffer.current() instanceof Write.Entry entry)) { // Netty has emptied a write that was cancelled.
+                buffer.remove();
+                continue;
+            }
+            Write write = entry.write();
+            if (write.sentBytes > buffer.currentProgress()) {
+                buffer.progress(write.sentBytes - buffer.currentProgress());
+            }
+            if (!write.done) {
+                return;
+            } else if (write.failure == null) {
+                buffer.remove();
+            } else {
+                buffer.remove(write.failure);
+            }
+        }
+    }
+
+    /** Tells whether the write is done with. A file that cannot be read throws, as it leaves a hole in the stream. */
+    private boolean send(Write write, Channel channel) throws IOException {
+        if (write.done) {
             return true;
         }
-        while (!write.done && !backPressured.contains(channel)) {
-            try {
-                sendPiece(write, channel);
-            } catch (IllegalArgumentException | ClosedChannelException refused) {
-                write.failure = refused;
-                write.done = true;
-            }
+        if (write.content instanceof FileRegion region) {
+            sendFile(write, region);
+        } else if (isStream(channel)) {
+            sendBytes(write, (ByteBuf) write.content);
+        } else {
+            sendWhole(write, channel, (ByteBuf) write.content);
+        }
+        if (!write.done && foundClosed) {
+            // Only the write fails: closing the channel would lose the messages that are still to be read.
+            write.fail(new ClosedChannelException());
         }
         return write.done;
     }
 
-    /** The stream has no boundaries to keep, so it is cut into messages that fit, and an empty write sends nothing. */
-    private void sendPiece(Write write, Channel channel) throws ClosedChannelException {
-        ByteBuf bytes = write.content();
-        int left = bytes.readableBytes() - write.sentBytes;
-        int length = isStream(channel) ? Math.min(left, connection.maxMessageBytes()) : left;
-        SendResult result = isStream(channel) && left == 0
-                ? SendResult.QUEUED
-                : connection.send(channel, bytes.nioBuffer(bytes.readerIndex() + write.sentBytes, length));
-        switch (result) {
-            case QUEUED -> {
-                write.sentBytes += length;
-                write.done = length == left;
+    private void sendFile(Write write, FileRegion region) throws IOException {
+        while (region.transferred() < region.count()) {
+            long length = region.transferTo(fileSink, region.transferred());
+            if (length <= 0) {
+                return;
             }
-            case BACK_PRESSURED -> backPressured.add(channel);
-            // Only the write fails: closing the channel would lose the messages that are still to be read.
-            case CLOSED -> throw new ClosedChannelException();
-            case TOO_LARGE ->
-                throw new IllegalArgumentException("a message of " + length + " bytes on " + channel
-                        + " is above the peer's maxMessageBytes of " + connection.maxMessageBytes());
+            write.sentBytes += length;
         }
+        write.done = true;
+    }
+
+    private void sendBytes(Write write, ByteBuf bytes) {
+        int pieceBytes = write.named == null ? Streams.PIECE_BYTES : connection.maxMessageBytes();
+        while (write.sentBytes < bytes.readableBytes()) {
+            int sent = (int) write.sentBytes;
+            int length = sendPiece(
+                    bytes.nioBuffer(bytes.readerIndex() + sent, Math.min(bytes.readableBytes() - sent, pieceBytes)));
+            if (length == 0) {
+                return;
+            }
+            write.sentBytes += length;
+        }
+        write.done = true;
+    }
+
+    /** Sends the start of some bytes as one message of the stream, and returns how many those were. */
+    private int sendPiece(ByteBuffer bytes) {
+        Channel channel = requireNonNull(stream);
+        boolean full = connection.stats().queuedBytes(channel) >= config.sendLimitBytes() && connection.isOpen();
+        if (full || bytesLeftInTurn <= 0) {
+            return 0;
+        }
+        ByteBuffer piece = bytes.slice(bytes.position(), Math.min(bytes.remaining(), connection.maxMessageBytes()));
+        if (Streams.isEnd(piece)) { // In two pieces they are only bytes.
+            piece.limit(piece.limit() - 1);
+        }
+        return offer(channel, piece) == SendResult.QUEUED ? piece.remaining() : 0;
+    }
+
+    private void sendWhole(Write write, Channel channel, ByteBuf bytes) {
+        try {
+            SendResult result = offer(channel, bytes.nioBuffer());
+            if (result == SendResult.QUEUED) {
+                write.sentBytes = bytes.readableBytes();
+                write.done = true;
+            } else if (result == SendResult.TOO_LARGE) {
+                write.fail(new IllegalArgumentException("a message of " + bytes.readableBytes() + " bytes on " + channel
+                        + " is above the peer's maxMessageBytes of " + connection.maxMessageBytes()));
+            }
+        } catch (IllegalArgumentException refused) {
+            write.fail(refused);
+        }
+    }
+
+    private SendResult offer(Channel channel, ByteBuffer message) {
+        boolean reliable = channel.mode().isReliable();
+        SendResult result = connection.send(channel, message, reliable ? Receipts.TAG : Connection.NO_RECEIPT);
+        foundClosed |= result == SendResult.CLOSED;
+        if (result == SendResult.QUEUED) {
+            bytesLeftInTurn -= message.remaining();
+            if (reliable) {
+                receipts.onSent();
+            }
+        }
+        return result;
+    }
+
+    /** Throws if the peer could not be told of the stream's end. */
+    void requireEndable() {
+        if (stream == null || connection.maxMessageBytes() < Streams.end().remaining()) {
+            throw new UnsupportedOperationException("half-closing needs a reliable channel with no time to live, and a "
+                    + "maxMessageBytes of at least " + Streams.end().remaining());
+        }
+    }
+
+    /** Sends the stream's end, and tells whether that is done with. */
+    boolean sendEnd() {
+        SendResult result = connection.send(requireNonNull(stream), Streams.end());
+        connection.endpoint().flush();
+        return result != SendResult.BACK_PRESSURED;
+    }
+
+    /** Takes a file's bytes as a socket that does not block would. */
+    private final class FileSink implements WritableByteChannel {
+        @Override
+        public int write(ByteBuffer bytes) {
+            int start = bytes.position();
+            for (int length = 1; length > 0 && bytes.hasRemaining(); ) {
+                length = sendPiece(bytes.slice(bytes.position(), Math.min(bytes.remaining(), Streams.PIECE_BYTES)));
+                bytes.position(bytes.position() + length);
+            }
+            return bytes.position() - start;
+        }
+
+        @Override
+        public boolean isOpen() {
+            return true;
+        }
+
+        @Override
+        public void close() {}
     }
 }

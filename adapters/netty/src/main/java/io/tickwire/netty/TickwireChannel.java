@@ -3,10 +3,10 @@ package io.tickwire.netty;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.AbstractChannel;
-import io.netty.channel.ChannelConfig;
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelMetadata;
@@ -15,11 +15,16 @@ import io.netty.channel.ChannelOutboundBuffer;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.ConnectTimeoutException;
 import io.netty.channel.EventLoop;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.socket.ChannelInputShutdownReadComplete;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.SocketChannelConfig;
 import io.tickwire.CloseReason;
 import io.tickwire.Connection;
 import io.tickwire.Endpoint;
 import io.tickwire.Message;
 import io.tickwire.Ticket;
+import java.net.BindException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -29,10 +34,14 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ConnectionPendingException;
 import java.nio.channels.NotYetConnectedException;
 import java.nio.channels.UnsupportedAddressTypeException;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,18 +49,25 @@ import org.jspecify.annotations.Nullable;
  * protocol's first reliable ordered channel with no time to live, which stands in for TCP's bytes. The other channels
  * carry {@link TickwireMessage}s.
  */
-public final class TickwireChannel extends AbstractChannel {
-    /** Whom a client trusts, and its token. It is required. The address given to {@code connect} replaces its own. */
+public final class TickwireChannel extends AbstractChannel implements SocketChannel {
+    /**
+     * Describes a client's endpoint, in place of {@link #factory}. Channels with the same builder share one. The
+     * builder is taken over, and its threading is set.
+     */
+    public static final ChannelOption<Endpoint.Builder> ENDPOINT =
+            ChannelOption.valueOf(TickwireChannel.class, "ENDPOINT");
+
+    /**
+     * Whom a client trusts, and its token. A client with a builder of its own needs one. The address given to
+     * {@code connect} replaces the ticket's.
+     */
     public static final ChannelOption<Ticket> TICKET = ChannelOption.valueOf(TickwireChannel.class, "TICKET");
 
     /** The bytes that a client shows to {@link TickwireServerChannel#ON_JOIN}. */
     public static final ChannelOption<byte[]> JOIN_PAYLOAD =
             ChannelOption.valueOf(TickwireChannel.class, "JOIN_PAYLOAD");
 
-    /** The two of TCP are taken and have no effect: nothing is delayed, and a quiet peer is always pinged. */
-    private static final List<ChannelOption<?>> OPTIONS =
-            List.of(TICKET, JOIN_PAYLOAD, ChannelOption.TCP_NODELAY, ChannelOption.SO_KEEPALIVE);
-
+    private static final List<ChannelOption<?>> OPTIONS = List.of(ENDPOINT, TICKET, JOIN_PAYLOAD);
     private static final ChannelMetadata METADATA = new ChannelMetadata(false);
     /** The loop's other channels get a turn after this many messages. */
     private static final int MESSAGES_PER_READ = 64;
@@ -59,13 +75,18 @@ public final class TickwireChannel extends AbstractChannel {
     private final TransportConfig config = new TransportConfig(this, OPTIONS, this::cancelRead);
     private final LoopBinding loop = new LoopBinding(this);
     private final Inbound inbound = new Inbound();
-    private final @Nullable ClientFactory factory;
+    private final Receipts receipts = new Receipts();
+    private final Departure departure = new Departure(receipts);
+    private final LocalAddress localAddress = new LocalAddress();
+    private final Queue<Write> unflushed = new ArrayDeque<>();
+    private final Queue<Write> flushed = new ArrayDeque<>();
     private final AtomicBoolean scheduled = new AtomicBoolean();
     private final AtomicBoolean mayWrite = new AtomicBoolean();
     private final Runnable catchUp = this::catchUp;
 
     // What the poller has seen.
     private volatile @Nullable Connection connection;
+    private volatile @Nullable EndpointPoller poller;
     private volatile boolean opened;
     private volatile @Nullable CloseReason endReason;
 
@@ -73,19 +94,26 @@ public final class TickwireChannel extends AbstractChannel {
     private volatile @Nullable Outbound outbound;
     private volatile boolean closed;
     private volatile String closeText = "";
+    private volatile boolean inputShut;
+    private volatile boolean outputShut;
+    private volatile boolean mustSendEnd;
+    private CompletableFuture<Void> closeDone = CompletableFuture.completedFuture(null);
     private @Nullable ChannelPromise connecting;
     private boolean readPending;
 
-    TickwireChannel(ClientFactory factory) {
+    /**
+     * Is for {@code Bootstrap.channel}. Without {@link #ENDPOINT}, it speaks a protocol that has only the stream. If it
+     * has no {@link #TICKET} either, it encrypts but takes whoever answers for the server.
+     */
+    public TickwireChannel() {
         super(null);
-        this.factory = factory;
     }
 
-    TickwireChannel(TickwireServerChannel parent, Connection accepted) {
+    TickwireChannel(TickwireServerChannel parent, Connection accepted, EndpointPoller poller) {
         super(parent);
-        factory = null;
+        this.poller = poller;
         connection = accepted;
-        outbound = new Outbound(accepted);
+        outbound = new Outbound(accepted, receipts, config);
     }
 
     /**
@@ -93,7 +121,12 @@ public final class TickwireChannel extends AbstractChannel {
      * them is. The factory takes the builder over, and sets its threading.
      */
     public static ChannelFactory<TickwireChannel> factory(Endpoint.Builder builder) {
-        return new ClientFactory(requireNonNull(builder, "builder"));
+        requireNonNull(builder, "builder");
+        return () -> {
+            TickwireChannel channel = new TickwireChannel();
+            channel.config.setOption(ENDPOINT, builder);
+            return channel;
+        };
     }
 
     /**
@@ -124,7 +157,12 @@ public final class TickwireChannel extends AbstractChannel {
     }
 
     @Override
-    public ChannelConfig config() {
+    public @Nullable TickwireServerChannel parent() {
+        return (TickwireServerChannel) super.parent();
+    }
+
+    @Override
+    public SocketChannelConfig config() {
         return config;
     }
 
@@ -145,7 +183,7 @@ public final class TickwireChannel extends AbstractChannel {
 
     @Override
     public @Nullable InetSocketAddress localAddress() {
-        return outbound == null ? null : connection().localAddress();
+        return outbound == null ? null : localAddress.of(connection());
     }
 
     /** Returns the peer's address, which changes when the peer moves to another network. */
@@ -154,9 +192,72 @@ public final class TickwireChannel extends AbstractChannel {
         return outbound == null ? null : connection().remoteAddress();
     }
 
+    @Override
+    public boolean isInputShutdown() {
+        return inputShut || !isActive();
+    }
+
+    @Override
+    public boolean isOutputShutdown() {
+        return outputShut || !isActive();
+    }
+
+    @Override
+    public boolean isShutdown() {
+        return isInputShutdown() && isOutputShutdown();
+    }
+
+    @Override
+    public ChannelFuture shutdownInput() {
+        return shutdownInput(newPromise());
+    }
+
+    @Override
+    public ChannelFuture shutdownInput(ChannelPromise promise) {
+        return whileActive(promise, it -> {
+            shutInput();
+            it.trySuccess();
+        });
+    }
+
+    @Override
+    public ChannelFuture shutdownOutput() {
+        return shutdownOutput(newPromise());
+    }
+
+    @Override
+    public ChannelFuture shutdownOutput(ChannelPromise promise) {
+        return whileActive(promise, ((ConnectionUnsafe) unsafe())::shutdownOutput);
+    }
+
+    @Override
+    public ChannelFuture shutdown() {
+        return shutdown(newPromise());
+    }
+
+    @Override
+    public ChannelFuture shutdown(ChannelPromise promise) {
+        return whileActive(promise, it -> {
+            shutInput();
+            ((ConnectionUnsafe) unsafe()).shutdownOutput(it);
+        });
+    }
+
+    private ChannelFuture whileActive(ChannelPromise promise, Consumer<ChannelPromise> action) {
+        if (!eventLoop().inEventLoop()) {
+            eventLoop().execute(() -> whileActive(promise, action));
+        } else if (isActive()) {
+            action.accept(promise);
+        } else {
+            promise.tryFailure(closed ? new ClosedChannelException() : new NotYetConnectedException());
+        }
+        return promise;
+    }
+
     // The poller's calls. Each leaves its news in a field, and has the event loop catch up.
 
-    void onDialled(Connection dialled) {
+    void onDialled(Connection dialled, EndpointPoller by) {
+        poller = by;
         connection = dialled;
         if (closed) { // The close may have found no connection yet.
             dialled.close(closeText);
@@ -178,9 +279,35 @@ public final class TickwireChannel extends AbstractChannel {
         schedule();
     }
 
+    void onReceipt() {
+        receipts.onReceipt();
+        if (requireNonNull(outbound).wantsRoom()) { // The engine would tell only once its queue is half empty.
+            onWritable();
+        }
+    }
+
     void onEnded(CloseReason reason) {
         endReason = reason;
         onWritable(); // Writes that wait for room must now fail.
+        departure.onEnded();
+    }
+
+    /** Ends a child that was never accepted. */
+    void reset(String reason) {
+        closeText = reason;
+        config.setSoLinger(0);
+        doClose();
+    }
+
+    Departure departure() {
+        return departure;
+    }
+
+    /** Returns what completes when the peer has what was written, and knows of the close if there was one. */
+    CompletableFuture<Void> whenSafeToExit() {
+        CompletableFuture<Void> written =
+                closed ? CompletableFuture.completedFuture(null) : departure.whenDeliveredOrLate();
+        return written.thenCompose(unused -> closed ? departure.hurry() : written);
     }
 
     private void schedule() {
@@ -196,6 +323,7 @@ public final class TickwireChannel extends AbstractChannel {
             return;
         }
         scheduled.set(false);
+        loop.closeIfShuttingDown();
         CloseReason ended = endReason; // Read first: the opening and every message come before it.
         if (connecting != null && opened) {
             finishConnecting(connecting);
@@ -205,15 +333,56 @@ public final class TickwireChannel extends AbstractChannel {
             failConnecting(timedOut ? new ConnectTimeoutException(text) : new ConnectException(text));
         }
         if (isActive() && mayWrite.getAndSet(false)) {
-            ((ConnectionUnsafe) unsafe()).resumeWriting();
+            resumeWriting(requireNonNull(outbound));
         }
         readMessages();
         if (isActive() && ended != null && inbound.isEmpty()) {
-            if (ended.cause() != CloseReason.Cause.CLOSED && ended.cause() != CloseReason.Cause.CLOSED_BY_PEER) {
-                pipeline().fireExceptionCaught(new SocketException(describe(ended)));
-            }
+            reportEnd(ended);
+        }
+    }
+
+    private void resumeWriting(Outbound out) {
+        if (mustSendEnd) {
+            mustSendEnd = !out.sendEnd();
+        }
+        out.onRoom();
+        ((ConnectionUnsafe) unsafe()).writeFlushed();
+    }
+
+    /** As on TCP, it takes a read or a write to find a clean end. A handler may yet hold messages that it has read. */
+    private void reportEnd(CloseReason ended) {
+        boolean byClose =
+                ended.cause() == CloseReason.Cause.CLOSED || ended.cause() == CloseReason.Cause.CLOSED_BY_PEER;
+        if (!byClose || ended.unconfirmedData()) {
+            pipeline().fireExceptionCaught(new SocketException(describe(ended)));
+            unsafe().close(unsafe().voidPromise());
+            return;
+        }
+        if (readPending && !inputShut) {
+            readPending = false;
+            pipeline().fireChannelReadComplete();
+            onEndOfInput();
+        }
+        if (requireNonNull(outbound).foundClosed() || ended.cause() == CloseReason.Cause.CLOSED) {
             unsafe().close(unsafe().voidPromise());
         }
+    }
+
+    private void onEndOfInput() {
+        if (!isActive() || !config.isAllowHalfClosure()) {
+            unsafe().close(unsafe().voidPromise());
+            return;
+        }
+        shutInput();
+        pipeline().fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE);
+        if (isActive()) {
+            pipeline().fireUserEventTriggered(ChannelInputShutdownReadComplete.INSTANCE);
+        }
+    }
+
+    private void shutInput() {
+        inputShut = true;
+        inbound.close();
     }
 
     /** The text may be the peer's, and an exception's message ends up in logs. */
@@ -223,7 +392,7 @@ public final class TickwireChannel extends AbstractChannel {
 
     private void finishConnecting(ChannelPromise promise) {
         connecting = null;
-        outbound = new Outbound(requireNonNull(connection));
+        outbound = new Outbound(requireNonNull(connection), receipts, config);
         boolean wanted = promise.trySuccess();
         pipeline().fireChannelActive();
         if (!wanted) {
@@ -244,14 +413,23 @@ public final class TickwireChannel extends AbstractChannel {
         if (!isActive() || !readPending || inbound.isEmpty()) {
             return;
         }
-        readPending = false;
         int count = 0;
+        boolean atEnd = false;
         for (TickwireMessage message = inbound.poll(); message != null; ) {
+            readPending = false;
             boolean stream = requireNonNull(outbound).isStream(message.channel());
+            atEnd = stream && Streams.isEnd(message.content());
+            if (atEnd) {
+                message.release();
+                break;
+            }
             pipeline().fireChannelRead(stream ? message.content() : message);
             message = ++count < MESSAGES_PER_READ && config.isAutoRead() && loop.inEventLoop() ? inbound.poll() : null;
         }
         pipeline().fireChannelReadComplete(); // With autoRead, this asks for the next read.
+        if (atEnd) {
+            onEndOfInput();
+        }
     }
 
     private void cancelRead() {
@@ -261,29 +439,61 @@ public final class TickwireChannel extends AbstractChannel {
     @Override
     protected void doBeginRead() {
         readPending = true;
-        if (!inbound.isEmpty()) {
+        if (!inputShut && (endReason != null || !inbound.isEmpty())) {
             schedule();
         }
     }
 
     @Override
     protected Object filterOutboundMessage(Object message) {
-        return Outbound.admit(message);
+        Write.Entry entry = Write.entryFor(message, alloc());
+        unflushed.add(entry.write());
+        return entry;
     }
 
     @Override
     protected void doWrite(ChannelOutboundBuffer buffer) throws Exception {
-        if (requireNonNull(outbound).flush(buffer)) {
+        if (requireNonNull(outbound).flush(flushed, buffer) || endReason != null) {
             onWritable();
         }
     }
 
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // It cannot fail.
+    protected void doShutdownOutput() {
+        outputShut = true;
+        requireNonNull(outbound).requireEndable();
+        // The peer may close when it reads the end, so that must not overtake messages on other channels.
+        receipts.whenSettled().thenRun(() -> {
+            mustSendEnd = true;
+            onWritable();
+        });
+    }
+
+    /** Starts to end the connection, and returns what the future of a close waits for. */
+    private CompletableFuture<Void> depart(Connection current) {
+        int lingerSeconds = config.getSoLinger();
+        CompletableFuture<Void> ended = departure.begin(current, closeText, lingerSeconds == 0);
+        TickwireServerChannel server = parent();
+        CompletableFuture<Void> released =
+                server == null ? CompletableFuture.completedFuture(null) : server.releasePort();
+        CompletableFuture<Void> both = CompletableFuture.allOf(ended, released);
+        loop.delayShutdown(both, departure::hurry);
+        if (requireNonNull(poller).isExiting()) {
+            return CompletableFuture.allOf(departure.hurry(), released);
+        }
+        return lingerSeconds > 0 ? both.copy().completeOnTimeout(null, lingerSeconds, SECONDS) : released;
+    }
+
+    @Override
     protected void doClose() {
+        if (closed) {
+            return;
+        }
         closed = true;
         Connection current = connection;
         if (current != null) {
-            current.close(closeText);
+            closeDone = depart(current);
         }
         inbound.close();
         ChannelPromise promise = connecting;
@@ -299,8 +509,13 @@ public final class TickwireChannel extends AbstractChannel {
     }
 
     @Override
-    protected void doBind(SocketAddress address) {
-        throw new UnsupportedOperationException("a Tickwire client cannot choose its local address");
+    protected void doBind(SocketAddress address) throws BindException {
+        if (!(address instanceof InetSocketAddress local)
+                || local.getPort() != 0
+                || local.isUnresolved()
+                || !local.getAddress().isAnyLocalAddress()) {
+            throw new BindException("a Tickwire client cannot choose its local address: " + address);
+        }
     }
 
     @Override
@@ -342,7 +557,7 @@ public final class TickwireChannel extends AbstractChannel {
             if (promise.isDone() || !ensureOpen(promise)) {
                 return;
             }
-            if (factory == null || isActive() || connecting != null) {
+            if (isActive() || connecting != null) {
                 promise.tryFailure(isActive() ? new AlreadyConnectedException() : new ConnectionPendingException());
                 return;
             }
@@ -351,27 +566,33 @@ public final class TickwireChannel extends AbstractChannel {
                 if (local != null) {
                     doBind(local);
                 }
+                if (!(remote instanceof InetSocketAddress address)) {
+                    throw new UnsupportedAddressTypeException();
+                }
                 byte[] payload = requireNonNullElse(config.getOption(JOIN_PAYLOAD), new byte[0]);
-                factory.dial(
-                        TickwireChannel.this,
-                        ticketFor(remote),
-                        payload,
-                        cause -> loop.execute(() -> failConnecting(cause)));
+                new Dial(TickwireChannel.this, payload, cause -> loop.execute(() -> failConnecting(cause)))
+                        .start(config.getOption(ENDPOINT), config.getOption(TICKET), address);
                 watch(promise, remote);
-            } catch (RuntimeException refused) {
+            } catch (RuntimeException | BindException refused) {
                 failConnecting(refused);
             }
         }
 
-        private Ticket ticketFor(SocketAddress remote) {
-            Ticket ticket = config.getOption(TICKET);
-            if (ticket == null) {
-                throw new IllegalStateException("set the option TickwireChannel.TICKET, which says whom to trust");
+        /** The pipeline hears of a close at once, even when its future has something to wait for. */
+        @Override
+        public void close(ChannelPromise promise) {
+            if (promise.setUncancellable()) {
+                super.close(voidPromise());
+                loop.delayShutdown(closeDone.thenRun(promise::trySuccess), departure::hurry);
             }
-            if (!(remote instanceof InetSocketAddress address)) {
-                throw new UnsupportedAddressTypeException();
+        }
+
+        @Override
+        protected void flush0() {
+            for (Write write = unflushed.poll(); write != null; write = unflushed.poll()) {
+                flushed.add(write);
             }
-            return ticket.withAddress(address);
+            writeFlushed();
         }
 
         @SuppressWarnings("FutureReturnValueIgnored") // addListener returns the promise itself.
@@ -390,8 +611,8 @@ public final class TickwireChannel extends AbstractChannel {
             });
         }
 
-        void resumeWriting() {
-            flush0();
+        void writeFlushed() {
+            super.flush0();
         }
     }
 }

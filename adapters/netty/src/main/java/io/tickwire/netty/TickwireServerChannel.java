@@ -4,64 +4,83 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.netty.channel.AbstractServerChannel;
-import io.netty.channel.ChannelConfig;
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.EventLoop;
+import io.netty.channel.socket.ServerSocketChannel;
+import io.netty.channel.socket.ServerSocketChannelConfig;
 import io.tickwire.Connection;
 import io.tickwire.Endpoint;
 import io.tickwire.JoinRequest;
+import io.tickwire.Key;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.nio.channels.AlreadyBoundException;
 import java.nio.channels.NotYetBoundException;
+import java.nio.channels.UnresolvedAddressException;
 import java.nio.channels.UnsupportedAddressTypeException;
-import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A listening endpoint as a Netty server channel, whose children are {@link TickwireChannel}s. As with TCP, closing it
- * refuses new clients and leaves the children open. They share its port, which is free once the last has ended.
+ * refuses new clients and leaves the children open. They share its port, which is free when the close of the last of
+ * them all completes. Until then, a server channel with the same builder can bind it again.
  */
-public final class TickwireServerChannel extends AbstractServerChannel {
+public final class TickwireServerChannel extends AbstractServerChannel implements ServerSocketChannel {
+    /**
+     * Describes the endpoint, in place of {@link #factory}. It is the same option as {@link TickwireChannel#ENDPOINT}.
+     */
+    public static final ChannelOption<Endpoint.Builder> ENDPOINT = TickwireChannel.ENDPOINT;
+
     /** Decides on the server's event loop, at once or later, whether a client may join. By default each may. */
     public static final ChannelOption<Consumer<JoinRequest>> ON_JOIN =
             ChannelOption.valueOf(TickwireServerChannel.class, "ON_JOIN");
 
     static final String CLOSED = "the server is closed";
 
-    private static final int DEFAULT_BACKLOG = 1024;
-
-    private final TransportConfig config =
-            new TransportConfig(this, List.of(ON_JOIN, ChannelOption.SO_BACKLOG), this::cancelRead);
+    private final TransportConfig config = new TransportConfig(this, List.of(ENDPOINT, ON_JOIN), this::cancelRead);
     private final LoopBinding loop = new LoopBinding(this);
-    private final Endpoint.Builder builder;
-    /** Clients that wait for a read, as those in TCP's backlog do. */
-    private final Queue<JoinRequest> backlog = new ArrayDeque<>();
+    private final Acceptor acceptor = new Acceptor();
+    private final Queue<JoinRequest> joins = new ConcurrentLinkedQueue<>();
+    /** Clients that are connected and wait for a read, as those in TCP's backlog do. */
+    private final BlockingQueue<TickwireChannel> backlog = new LinkedBlockingQueue<>();
 
-    private volatile @Nullable EndpointPoller poller;
-    private volatile @Nullable Endpoint endpoint;
+    private volatile @Nullable CompletableFuture<ServerPort> binding;
+    private volatile @Nullable ServerPort port;
     private volatile boolean bound;
     private volatile boolean closed;
     private boolean readPending;
 
-    private TickwireServerChannel(Endpoint.Builder builder) {
-        this.builder = builder;
+    /**
+     * Is for {@code ServerBootstrap.channel}. Without {@link #ENDPOINT}, it serves
+     * {@linkplain TickwireChannel#TickwireChannel() clients that have none either}, with a key that lasts as long as
+     * the process.
+     */
+    public TickwireServerChannel() {
         pipeline().addFirst(new Binder());
     }
 
     /** Returns what {@code ServerBootstrap.channelFactory} needs. It takes the builder over, and sets its threading. */
     public static ChannelFactory<TickwireServerChannel> factory(Endpoint.Builder builder) {
         requireNonNull(builder, "builder");
-        return () -> new TickwireServerChannel(builder);
+        return () -> {
+            TickwireServerChannel channel = new TickwireServerChannel();
+            channel.config.setOption(ENDPOINT, builder);
+            return channel;
+        };
     }
 
     /**
@@ -73,11 +92,11 @@ public final class TickwireServerChannel extends AbstractServerChannel {
         if (!bound) {
             throw new NotYetBoundException();
         }
-        return requireNonNull(endpoint);
+        return requireNonNull(port).endpoint();
     }
 
     @Override
-    public ChannelConfig config() {
+    public ServerSocketChannelConfig config() {
         return config;
     }
 
@@ -97,6 +116,11 @@ public final class TickwireServerChannel extends AbstractServerChannel {
     }
 
     @Override
+    public @Nullable InetSocketAddress remoteAddress() {
+        return null;
+    }
+
+    @Override
     protected @Nullable SocketAddress localAddress0() {
         return localAddress();
     }
@@ -113,7 +137,7 @@ public final class TickwireServerChannel extends AbstractServerChannel {
     protected void doBeginRead() {
         readPending = true;
         if (!backlog.isEmpty()) {
-            loop.execute(this::decideJoins);
+            loop.execute(this::catchUp);
         }
     }
 
@@ -121,47 +145,73 @@ public final class TickwireServerChannel extends AbstractServerChannel {
         loop.run(() -> readPending &= config.isAutoRead());
     }
 
-    private void queue(JoinRequest request) {
+    /** Has what waits dealt with, from any thread. Between two loops it waits on, and registering catches up. */
+    private void schedule() {
         if (closed) {
-            request.refuse(CLOSED);
-        } else if (backlog.size()
-                >= Math.max(1, requireNonNullElse(config.getOption(ChannelOption.SO_BACKLOG), DEFAULT_BACKLOG))) {
-            request.refuse("the server's backlog is full");
+            turnAway();
         } else {
-            backlog.add(request);
-            decideJoins();
+            loop.execute(this::catchUp);
         }
     }
 
-    private void decideJoins() {
-        Consumer<JoinRequest> onJoin = requireNonNullElse(config.getOption(ON_JOIN), JoinRequest::accept);
-        while (readPending && !backlog.isEmpty()) {
-            readPending = config.isAutoRead();
-            JoinRequest request = backlog.remove();
-            try {
-                onJoin.accept(request);
-            } catch (RuntimeException failure) {
-                request.refuse("the server could not handle the request");
-                pipeline().fireExceptionCaught(failure);
-            }
+    private void catchUp() {
+        if (!loop.inEventLoop()) {
+            return;
         }
-    }
-
-    private void adopt(TickwireChannel child) {
-        if (closed) {
-            child.unsafe().closeForcibly();
-        } else {
+        loop.closeIfShuttingDown();
+        for (JoinRequest request = joins.poll(); request != null; request = joins.poll()) {
+            decide(request);
+        }
+        TickwireChannel child = readPending ? backlog.poll() : null;
+        if (child != null) {
+            readPending = false;
             pipeline().fireChannelRead(child);
-            pipeline().fireChannelReadComplete();
+            pipeline().fireChannelReadComplete(); // With autoRead, this asks for the next read.
         }
+    }
+
+    private void decide(JoinRequest request) {
+        if (!config.isAutoRead() && backlog.size() >= Math.max(1, config.getBacklog())) {
+            request.refuse("the server's backlog is full");
+            return;
+        }
+        Consumer<JoinRequest> onJoin = requireNonNullElse(config.getOption(ON_JOIN), JoinRequest::accept);
+        try {
+            onJoin.accept(request);
+        } catch (RuntimeException | Error failure) {
+            request.refuse("the server could not handle the request");
+            pipeline().fireExceptionCaught(failure);
+        }
+    }
+
+    private void turnAway() {
+        for (JoinRequest request = joins.poll(); request != null; request = joins.poll()) {
+            request.refuse(CLOSED);
+        }
+        for (TickwireChannel child = backlog.poll(); child != null; child = backlog.poll()) {
+            child.reset(CLOSED);
+        }
+    }
+
+    /** Returns what completes when the port is free, or at once if a channel that is open still needs it. */
+    CompletableFuture<Void> releasePort() {
+        CompletableFuture<ServerPort> attempt = binding;
+        return attempt == null || !closed
+                ? CompletableFuture.completedFuture(null)
+                : attempt.thenCompose(held -> held.release(acceptor)).exceptionally(neverBound -> null);
+    }
+
+    private CompletableFuture<Void> stopListening() {
+        closed = true;
+        turnAway();
+        return releasePort();
     }
 
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // A close that is forced waits for nothing.
     protected void doClose() {
-        closed = true;
-        EndpointPoller listening = poller;
-        if (listening != null) { // It has been told already, unless the close was forced.
-            listening.stopListening(() -> {});
+        if (!closed) {
+            stopListening();
         }
     }
 
@@ -169,6 +219,7 @@ public final class TickwireServerChannel extends AbstractServerChannel {
     @SuppressWarnings("deprecation") // Netty 4.2 prefers forms that 4.1 lacks.
     protected void doRegister() {
         loop.register(eventLoop());
+        schedule();
     }
 
     @Override
@@ -190,18 +241,15 @@ public final class TickwireServerChannel extends AbstractServerChannel {
                 safeSetFailure(promise, new UnsupportedOperationException("a server channel cannot connect"));
             }
 
-            /** Has the close complete on the poller's thread, so that the port can be bound again right after. */
+            /** Holds the close back, so that the port can be bound again right after. */
             @Override
             protected @Nullable Executor prepareToClose() {
-                closed = true;
-                backlog.forEach(request -> request.refuse(CLOSED));
-                backlog.clear();
-                EndpointPoller listening = poller;
-                if (listening == null || eventLoop().isShuttingDown()) {
+                CompletableFuture<Void> released = stopListening();
+                if (eventLoop().isShuttingDown()) {
+                    loop.delayShutdown(released, () -> {});
                     return null;
                 }
-                poller = null;
-                return listening::stopListening;
+                return finishClosing -> loop.delayShutdown(released.thenRun(finishClosing), () -> {});
             }
         };
     }
@@ -220,40 +268,51 @@ public final class TickwireServerChannel extends AbstractServerChannel {
                 context.bind(address, promise);
                 return;
             }
-            if (poller != null) {
+            if (binding != null) {
                 throw new AlreadyBoundException();
             }
-            promise.setUncancellable();
-            EndpointPoller started = new EndpointPoller(builder, it -> it.listen(local));
-            poller = started;
-            started.submit(
-                    opened -> {
-                        endpoint = opened;
-                        started.listen(new Acceptor());
-                        context.bind(address, promise);
-                    },
-                    cause -> loop.execute(() -> {
-                        poller = null;
-                        promise.tryFailure(cause instanceof UncheckedIOException io ? io.getCause() : cause);
-                    }));
+            if (local.isUnresolved()) {
+                throw new UnresolvedAddressException();
+            }
+            if (!promise.setUncancellable()) {
+                return;
+            }
+            Endpoint.Builder builder = config.getOption(ENDPOINT);
+            CompletableFuture<ServerPort> attempt =
+                    ServerPort.bind(builder == null ? DefaultEndpoint.BUILDER : builder, local, acceptor);
+            binding = attempt;
+            attempt.whenComplete((held, failure) -> {
+                if (failure == null) {
+                    port = held;
+                    context.bind(address, promise);
+                } else {
+                    binding = null;
+                    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+                    promise.tryFailure(cause instanceof UncheckedIOException io ? io.getCause() : cause);
+                }
+            });
         }
+    }
+
+    /** Makes the key only if it is needed. */
+    private static final class DefaultEndpoint {
+        static final Endpoint.Builder BUILDER =
+                Endpoint.builder(Streams.DEFAULT_PROTOCOL).key(Key.generate());
     }
 
     /** Passes the poller's news to the event loop. */
     private final class Acceptor implements EndpointPoller.Listener {
         @Override
         public void onJoin(JoinRequest request) {
-            if (!loop.execute(() -> queue(request))) {
-                request.refuse(CLOSED);
-            }
+            joins.add(request);
+            schedule();
         }
 
         @Override
-        public TickwireChannel onOpen(Connection connection) {
-            TickwireChannel child = new TickwireChannel(TickwireServerChannel.this, connection);
-            if (!loop.execute(() -> adopt(child))) {
-                child.doClose();
-            }
+        public TickwireChannel onOpen(Connection connection, EndpointPoller poller) {
+            TickwireChannel child = new TickwireChannel(TickwireServerChannel.this, connection, poller);
+            backlog.add(child);
+            schedule();
             return child;
         }
 

@@ -9,6 +9,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.SocketChannel;
 import io.netty.util.ReferenceCountUtil;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -36,6 +37,21 @@ final class Peer extends ChannelInboundHandlerAdapter {
 
     TickwireChannel tickwire() {
         return (TickwireChannel) channel;
+    }
+
+    SocketChannel socket() {
+        return (SocketChannel) channel;
+    }
+
+    /** Reads as much of the stream as is expected, however it was cut. */
+    void expect(String stream) throws InterruptedException {
+        StringBuilder read = new StringBuilder();
+        while (read.length() < stream.length()) {
+            read.append(next());
+        }
+        assertThat(stream.contentEquals(read))
+                .as("the stream of %d bytes, as sent", stream.length())
+                .isTrue();
     }
 
     ByteBuf bytes(String text) {
@@ -74,6 +90,11 @@ final class Peer extends ChannelInboundHandlerAdapter {
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         errors.add(cause);
         note(context, "error");
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+        note(context, event.getClass().getSimpleName());
     }
 
     @Override

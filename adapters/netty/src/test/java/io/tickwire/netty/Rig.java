@@ -1,5 +1,6 @@
 package io.tickwire.netty;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +14,7 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.nio.NioEventLoopGroup;
+import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.ResourceLeakDetector;
@@ -25,6 +27,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.locks.LockSupport;
@@ -63,12 +66,14 @@ final class Rig implements AutoCloseable {
     final BlockingQueue<Peer> accepted = new LinkedBlockingQueue<>();
     Channel listener;
     InetSocketAddress address;
+    /** Puts later Tickwire clients behind a link of this rate. */
+    int linkBytesPerSecond;
 
     private final Transport transport;
     /** Unpooled, so that its count of bytes in use is exact. */
     private final UnpooledByteBufAllocator allocator = new UnpooledByteBufAllocator(true);
 
-    private final List<LossyRelay> relays = new ArrayList<>();
+    private final List<Relay> relays = new ArrayList<>();
 
     Rig(Transport transport) {
         this.transport = transport;
@@ -97,9 +102,9 @@ final class Rig implements AutoCloseable {
     }
 
     Rig listen(Supplier<List<ChannelHandler>> handlers) throws Exception {
-        server.childHandler(new ChannelInitializer<Channel>() {
+        server.childHandler(new ChannelInitializer<SocketChannel>() {
             @Override
-            protected void initChannel(Channel channel) {
+            protected void initChannel(SocketChannel channel) {
                 Peer peer = new Peer(handlers.get());
                 peer.attach(channel);
                 accepted.add(peer);
@@ -112,8 +117,9 @@ final class Rig implements AutoCloseable {
 
     ChannelFuture dial(Peer peer) throws Exception {
         InetSocketAddress target = address;
-        if (transport == Transport.TICKWIRE_THROUGH_LOSS) {
-            relays.add(new LossyRelay(address));
+        if (transport == Transport.TICKWIRE_THROUGH_LOSS
+                || (transport == Transport.TICKWIRE && linkBytesPerSecond > 0)) {
+            relays.add(new Relay(address, transport == Transport.TICKWIRE_THROUGH_LOSS, linkBytesPerSecond));
             target = relays.get(relays.size() - 1).address();
         }
         return client.clone()
@@ -142,8 +148,25 @@ final class Rig implements AutoCloseable {
         return peer;
     }
 
+    /** Takes the network from the clients that are behind a link. */
+    void cutLinks() {
+        relays.forEach(Relay::cut);
+    }
+
+    /** Returns seeded bytes, one to a character. */
+    static String noise(int length) {
+        byte[] bytes = new byte[length];
+        new Random(length).nextBytes(bytes);
+        return new String(bytes, ISO_8859_1);
+    }
+
+    /** Gives something that must not happen the time to. */
+    static void pause() throws InterruptedException {
+        Thread.sleep(150);
+    }
+
     long droppedDatagrams() {
-        return relays.stream().mapToLong(LossyRelay::dropped).sum();
+        return relays.stream().mapToLong(Relay::dropped).sum();
     }
 
     static ChannelFuture done(ChannelFuture future) throws InterruptedException {
@@ -171,7 +194,7 @@ final class Rig implements AutoCloseable {
     public void close() {
         group.shutdownGracefully(0, WAIT_SECONDS, SECONDS).syncUninterruptibly();
         await("the transport's threads to end", () -> threads("tickwire-(netty|agent)") == 0);
-        relays.forEach(LossyRelay::close);
+        relays.forEach(Relay::close);
         assertThat(allocator.metric().usedDirectMemory() + allocator.metric().usedHeapMemory())
                 .as("bytes of buffers that were never released")
                 .isZero();

@@ -28,7 +28,10 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Each test knows nothing of its transport, so TCP is the oracle for what a Netty user expects. */
+/**
+ * Each test knows nothing of its transport, so TCP is the oracle for what a Netty user expects. The other
+ * {@code SameAsTcp} tests take one subject each.
+ */
 class SameAsTcpTest {
     private static List<ChannelHandler> frames() {
         return List.of(
@@ -91,8 +94,7 @@ class SameAsTcpTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"TCP", "TICKWIRE"})
+    @OnBothTransports
     void aReaderThatStopsMakesTheWriterUnwritableAndLosesNothing(Transport transport) throws Exception {
         int count = 400;
         AtomicInteger written = new AtomicInteger();
@@ -128,8 +130,7 @@ class SameAsTcpTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"TCP", "TICKWIRE"})
+    @OnBothTransports
     void theEndWaitsBehindWhatIsUnread(Transport transport) throws Exception {
         try (Rig rig = new Rig(transport)) {
             rig.server.childOption(ChannelOption.AUTO_READ, false);
@@ -145,8 +146,7 @@ class SameAsTcpTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"TCP", "TICKWIRE"})
+    @OnBothTransports
     void onlyWritesThatAreFlushedAndNotCancelledAreSent(Transport transport) throws Exception {
         try (Rig rig = new Rig(transport).listen(SameAsTcpTest::lines)) {
             Peer client = rig.connect();
@@ -165,8 +165,7 @@ class SameAsTcpTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"TCP", "TICKWIRE"})
+    @OnBothTransports
     void childrenKnowTheirAddressesAndOutliveTheirServer(Transport transport) throws Exception {
         try (Rig rig = new Rig(transport).listen(() -> List.of(new Echo()))) {
             Peer client = rig.connect(lines());
@@ -191,16 +190,14 @@ class SameAsTcpTest {
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"TCP", "TICKWIRE"})
+    @OnBothTransports
     void aPortInUseFailsTheBind(Transport transport) throws Exception {
         try (Rig rig = new Rig(transport).listen()) {
             assertThat(Rig.done(rig.server.bind(rig.address)).cause()).isInstanceOf(BindException.class);
         }
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"TCP", "TICKWIRE"})
+    @OnBothTransports
     void aWriteMayPrecedeTheConnectionAndEachMayFollowFromTheLast(Transport transport) throws Exception {
         int count = 1500;
         ChannelHandler eager = new ChannelInboundHandlerAdapter() {
@@ -232,18 +229,6 @@ class SameAsTcpTest {
             for (int i = 1; i <= count; i++) {
                 assertThat(server.next()).isEqualTo(String.valueOf(i));
             }
-        }
-    }
-
-    private static final class Echo extends ChannelInboundHandlerAdapter {
-        @Override
-        public void channelRead(ChannelHandlerContext context, Object message) {
-            context.write(message);
-        }
-
-        @Override
-        public void channelReadComplete(ChannelHandlerContext context) {
-            context.flush();
         }
     }
 }

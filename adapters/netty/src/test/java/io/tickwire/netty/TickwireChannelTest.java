@@ -23,15 +23,22 @@ import io.tickwire.Message;
 import io.tickwire.Threading;
 import io.tickwire.Ticket;
 import io.tickwire.Timing;
+import java.net.BindException;
 import java.net.ConnectException;
+import java.net.DatagramPacket;
 import java.net.DatagramSocket;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketException;
 import java.nio.channels.ClosedChannelException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What has no counterpart in TCP. */
 class TickwireChannelTest {
@@ -160,19 +167,103 @@ class TickwireChannelTest {
     }
 
     @Test
-    void aServerWithoutAutoReadLetsInOneClientForEachRead() throws Exception {
-        rig.server.option(ChannelOption.AUTO_READ, false);
-        rig.listen();
-        List<ChannelFuture> dials = List.of(rig.dial(new Peer(List.of())), rig.dial(new Peer(List.of())));
-        rig.listener.read();
-        rig.nextAccepted();
-        Thread.sleep(200);
-        assertThat(rig.accepted).isEmpty();
+    void aRefusalUsesUpNoRead() throws Exception {
+        rig.server.option(ChannelOption.AUTO_READ, false).option(TickwireServerChannel.ON_JOIN, request -> {
+            if (request.payload().length == 0) {
+                request.accept();
+            } else {
+                request.refuse("a bad password");
+            }
+        });
+        rig.listen().listener.read();
+        rig.client.option(TickwireChannel.JOIN_PAYLOAD, new byte[1]);
+        assertThat(Rig.done(rig.dial(new Peer(List.of()))).cause()).isInstanceOf(ConnectException.class);
 
-        rig.listener.read();
-        for (ChannelFuture dial : dials) {
-            Rig.done(dial).sync();
+        rig.client.option(TickwireChannel.JOIN_PAYLOAD, null);
+        rig.connect();
+        assertThat(rig.nextAccepted().channel.parent()).isSameAs(rig.listener);
+    }
+
+    @Test
+    void aFullBacklogRefuses() throws Exception {
+        rig.server.option(ChannelOption.AUTO_READ, false).option(ChannelOption.SO_BACKLOG, 1);
+        rig.listen().connect();
+        Rig.pause();
+
+        assertThat(Rig.done(rig.dial(new Peer(List.of()))).cause()).hasMessageContaining("backlog is full");
+    }
+
+    @Test
+    void aNamedMessageOnTheStreamStaysWhole() throws Exception {
+        Peer client = rig.listen().connect();
+        client.channel.writeAndFlush(new TickwireMessage(Rig.STREAM, client.bytes("x".repeat(Rig.MAX_MESSAGE_BYTES))));
+
+        assertThat(rig.nextAccepted().next()).hasSize(Rig.MAX_MESSAGE_BYTES);
+    }
+
+    @Test
+    void aFlushLeavesABacklogAlone() throws Exception {
+        rig.linkBytesPerSecond = 1_000_000;
+        rig.clientEndpoint.set(Timing.CLOSE_TIMEOUT, ofMillis(10));
+        rig.serverEndpoint.set(Timing.CLOSE_TIMEOUT, ofMillis(10));
+        Peer client = rig.listen().connect();
+        rig.nextAccepted();
+        rig.cutLinks();
+        Endpoint endpoint = client.tickwire().connection().endpoint();
+        long refusals = client.channel
+                .eventLoop()
+                .submit(() -> {
+                    for (int i = 0; i < 500; i++) {
+                        client.channel.writeAndFlush(client.bytes("x".repeat(2000)));
+                        client.channel.writeAndFlush(new TickwireMessage(STATE, client.bytes("x")));
+                    }
+                    return endpoint.counters().get("sends_back_pressured");
+                })
+                .get();
+
+        assertThat(refusals).isOne();
+    }
+
+    @Test
+    void aClientTriesEveryAddressOfItsTicketsName(@TempDir Path directory) throws Exception {
+        Path hosts = Files.writeString(directory.resolve("hosts"), "127.0.0.2 game.test\n127.0.0.1 game.test\n");
+        rig.listen();
+        Process client = OtherJvm.start(
+                List.of("-Djdk.net.hosts.file=" + hosts), OtherJvm.Scene.CLOSE, "game.test", rig.address.getPort());
+
+        rig.nextAccepted().expect(OtherJvm.LAST_WORDS);
+        assertThat(client.waitFor()).isZero();
+    }
+
+    @Test
+    void aNameThatOnlyTheApplicationsResolverKnowsIsReached() throws Exception {
+        rig.listen();
+        Ticket ticket = Ticket.pinned(InetSocketAddress.createUnresolved("localhost", 1), Rig.KEY.publicKey());
+        InetAddress elsewhere = InetAddress.getByAddress("localhost", new byte[] {127, 0, 0, 2});
+        try (DatagramSocket reached = new DatagramSocket(0, elsewhere)) {
+            rig.client.option(TickwireChannel.TICKET, ticket);
+            rig.address = new InetSocketAddress(elsewhere, reached.getLocalPort());
+            rig.dial(new Peer(List.of()));
+            DatagramPacket hello = new DatagramPacket(new byte[2000], 2000);
+            reached.setSoTimeout(Rig.WAIT_SECONDS * 1000);
+            reached.receive(hello);
+
+            assertThat(hello.getLength()).isPositive();
+        } catch (BindException onlyOneLoopbackAddress) {
+            Assumptions.abort("127.0.0.2 is not local here");
         }
+    }
+
+    @Test
+    void aPortThatChildrenHoldIsNotGivenToAnotherBuilder() throws Exception {
+        rig.listen().connect();
+        rig.nextAccepted();
+        Rig.done(rig.listener.close()).sync();
+        rig.server.option(TickwireServerChannel.ENDPOINT, Rig.builder().key(Key.insecureFromSeed(2)));
+
+        assertThat(Rig.done(rig.server.bind(rig.address)).cause())
+                .isInstanceOf(BindException.class)
+                .hasMessageContaining("children");
     }
 
     @Test

@@ -7,13 +7,23 @@ import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 
-/** Relays one client's datagrams on loopback, losing a tenth each way and doubling some. */
-final class LossyRelay implements AutoCloseable {
+/** Relays one client's datagrams on loopback. */
+final class Relay implements AutoCloseable {
     private final DatagramSocket socket = new DatagramSocket(Rig.ANY_PORT);
     private final AtomicLong dropped = new AtomicLong();
+    private final boolean lossy;
+    private final long nsPerByte;
+    private volatile boolean cut;
 
-    LossyRelay(InetSocketAddress server) throws IOException {
+    /**
+     * @param lossy whether to lose a tenth each way, and double some
+     * @param bytesPerSecond the link's rate, or 0 for no limit
+     */
+    Relay(InetSocketAddress server, boolean lossy, int bytesPerSecond) throws IOException {
+        this.lossy = lossy;
+        nsPerByte = bytesPerSecond == 0 ? 0 : 1_000_000_000 / bytesPerSecond;
         socket.setReceiveBufferSize(1 << 20);
         new Thread(() -> relay(server), "relay").start();
     }
@@ -24,6 +34,11 @@ final class LossyRelay implements AutoCloseable {
 
     long dropped() {
         return dropped.get();
+    }
+
+    /** Loses everything from now on. */
+    void cut() {
+        cut = true;
     }
 
     private void relay(SocketAddress server) {
@@ -38,7 +53,8 @@ final class LossyRelay implements AutoCloseable {
                 client = down ? client : packet.getSocketAddress();
                 packet.setSocketAddress(down ? client : server);
                 double luck = random.nextDouble();
-                int copies = luck < 0.1 ? 0 : luck < 0.15 ? 2 : 1;
+                LockSupport.parkNanos(nsPerByte * packet.getLength());
+                int copies = cut ? 0 : !lossy ? 1 : luck < 0.1 ? 0 : luck < 0.15 ? 2 : 1;
                 dropped.addAndGet(copies == 0 ? 1 : 0);
                 for (int i = 0; i < copies; i++) {
                     socket.send(packet);
