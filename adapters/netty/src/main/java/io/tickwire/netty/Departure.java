@@ -1,7 +1,5 @@
 package io.tickwire.netty;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import io.tickwire.Connection;
 import java.util.concurrent.CompletableFuture;
 
@@ -12,8 +10,6 @@ import java.util.concurrent.CompletableFuture;
 final class Departure {
     /** How long a peer that is heard may put off reading. A silent one is ended sooner, by {@code idleTimeout}. */
     private static final int PATIENCE_SECONDS = 60;
-    /** How long a channel that is still open may hold up the JVM's exit. */
-    private static final int EXIT_SECONDS = 5;
 
     private final Receipts receipts;
     private final CompletableFuture<Void> hurried = new CompletableFuture<>();
@@ -33,9 +29,7 @@ final class Departure {
         if (reset) {
             connection.kick(0, reason);
         } else {
-            receipts.whenSettled()
-                    .completeOnTimeout(null, PATIENCE_SECONDS, SECONDS)
-                    .runAfterEither(hurried, () -> connection.close(reason));
+            receipts.whenSettledOrStuck(PATIENCE_SECONDS).runAfterEither(hurried, () -> connection.close(reason));
         }
         return ended;
     }
@@ -49,11 +43,6 @@ final class Departure {
     /** Returns what completes when the peer has all that was written, or the connection has ended. */
     CompletableFuture<Void> whenDelivered() {
         return receipts.whenSettled();
-    }
-
-    /** Is like {@link #whenDelivered()}, for a channel that no close bounds. */
-    CompletableFuture<Void> whenDeliveredOrLate() {
-        return whenDelivered().completeOnTimeout(null, EXIT_SECONDS, SECONDS);
     }
 
     void onEnded() {

@@ -1,5 +1,7 @@
 package io.tickwire.netty;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -36,6 +38,18 @@ final class Receipts {
         waiters.add(waiter);
         wake();
         return waiter.future;
+    }
+
+    /** Is like {@link #whenSettled()}, but gives up after a span of {@code seconds} that brings no receipt. */
+    CompletableFuture<Void> whenSettledOrStuck(int seconds) {
+        return unlessStuck(whenSettled(), seconds);
+    }
+
+    private CompletableFuture<Void> unlessStuck(CompletableFuture<Void> settled, int seconds) {
+        long before = received.get();
+        CompletableFuture<Void> span = settled.copy().completeOnTimeout(null, seconds, SECONDS);
+        return span.thenCompose(
+                over -> settled.isDone() || received.get() == before ? span : unlessStuck(settled, seconds));
     }
 
     private void wake() {

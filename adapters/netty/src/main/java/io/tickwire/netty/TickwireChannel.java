@@ -71,6 +71,8 @@ public final class TickwireChannel extends AbstractChannel implements SocketChan
     private static final ChannelMetadata METADATA = new ChannelMetadata(false);
     /** The loop's other channels get a turn after this many messages. */
     private static final int MESSAGES_PER_READ = 64;
+    /** How long an open channel whose data does not move may hold up the JVM's exit. */
+    private static final int EXIT_PATIENCE_SECONDS = 5;
 
     private final TransportConfig config = new TransportConfig(this, OPTIONS, this::cancelRead);
     private final LoopBinding loop = new LoopBinding(this);
@@ -306,7 +308,7 @@ public final class TickwireChannel extends AbstractChannel implements SocketChan
     /** Returns what completes when the peer has what was written, and knows of the close if there was one. */
     CompletableFuture<Void> whenSafeToExit() {
         CompletableFuture<Void> written =
-                closed ? CompletableFuture.completedFuture(null) : departure.whenDeliveredOrLate();
+                closed ? CompletableFuture.completedFuture(null) : receipts.whenSettledOrStuck(EXIT_PATIENCE_SECONDS);
         return written.thenCompose(unused -> closed ? departure.hurry() : written);
     }
 
