@@ -10,7 +10,6 @@ import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Dial {
     private static final Endpoint.Builder DEFAULT_BUILDER = Endpoint.builder(Streams.DEFAULT_PROTOCOL);
     /** Guarded by its own lock. */
-    private static final Map<Endpoint.Builder, EndpointPoller> POLLERS = new IdentityHashMap<>();
+    private static final IdentityHashMap<Endpoint.Builder, EndpointPoller> POLLERS = new IdentityHashMap<>();
     /**
      * Netty's default resolver has just filled the JDK's cache, so a slower answer means that another one is in use.
      */

@@ -144,8 +144,9 @@ final class EndpointPoller implements Handler {
     private void deliverBeforeExit() {
         exiting = true;
         CompletableFuture<CompletableFuture<Void>> delivered = new CompletableFuture<>();
-        Consumer<Endpoint> collect = endpoint -> delivered.complete(CompletableFuture.allOf(
-                channels.values().stream().map(TickwireChannel::whenSafeToExit).toArray(CompletableFuture<?>[]::new)));
+        Consumer<Endpoint> collect = endpoint -> delivered.complete(CompletableFuture.allOf(channels.values().stream()
+                .map(channel -> channel.departure().whenSafeToExit())
+                .toArray(CompletableFuture<?>[]::new)));
         if (submit(collect, failure -> delivered.complete(closed))) {
             delivered.join().join();
         }

@@ -3,7 +3,6 @@ package io.tickwire.netty;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.AbstractChannel;
@@ -71,14 +70,12 @@ public final class TickwireChannel extends AbstractChannel implements SocketChan
     private static final ChannelMetadata METADATA = new ChannelMetadata(false);
     /** The loop's other channels get a turn after this many messages. */
     private static final int MESSAGES_PER_READ = 64;
-    /** How long an open channel whose data does not move may hold up the JVM's exit. */
-    private static final int EXIT_PATIENCE_SECONDS = 5;
 
     private final TransportConfig config = new TransportConfig(this, OPTIONS, this::cancelRead);
     private final LoopBinding loop = new LoopBinding(this);
     private final Inbound inbound = new Inbound();
     private final Receipts receipts = new Receipts();
-    private final Departure departure = new Departure(receipts);
+    private final Departure departure = new Departure(receipts, loop);
     private final LocalAddress localAddress = new LocalAddress();
     private final Queue<Write> unflushed = new ArrayDeque<>();
     private final Queue<Write> flushed = new ArrayDeque<>();
@@ -305,13 +302,6 @@ public final class TickwireChannel extends AbstractChannel implements SocketChan
         return departure;
     }
 
-    /** Returns what completes when the peer has what was written, and knows of the close if there was one. */
-    CompletableFuture<Void> whenSafeToExit() {
-        CompletableFuture<Void> written =
-                closed ? CompletableFuture.completedFuture(null) : receipts.whenSettledOrStuck(EXIT_PATIENCE_SECONDS);
-        return written.thenCompose(unused -> closed ? departure.hurry() : written);
-    }
-
     private void schedule() {
         if (!scheduled.get() && scheduled.compareAndSet(false, true)) {
             loop.execute(catchUp); // If there is no loop yet, registering catches up.
@@ -472,21 +462,6 @@ public final class TickwireChannel extends AbstractChannel implements SocketChan
         });
     }
 
-    /** Starts to end the connection, and returns what the future of a close waits for. */
-    private CompletableFuture<Void> depart(Connection current) {
-        int lingerSeconds = config.getSoLinger();
-        CompletableFuture<Void> ended = departure.begin(current, closeText, lingerSeconds == 0);
-        TickwireServerChannel server = parent();
-        CompletableFuture<Void> released =
-                server == null ? CompletableFuture.completedFuture(null) : server.releasePort();
-        CompletableFuture<Void> both = CompletableFuture.allOf(ended, released);
-        loop.delayShutdown(both, departure::hurry);
-        if (requireNonNull(poller).isExiting()) {
-            return CompletableFuture.allOf(departure.hurry(), released);
-        }
-        return lingerSeconds > 0 ? both.copy().completeOnTimeout(null, lingerSeconds, SECONDS) : released;
-    }
-
     @Override
     protected void doClose() {
         if (closed) {
@@ -495,7 +470,15 @@ public final class TickwireChannel extends AbstractChannel implements SocketChan
         closed = true;
         Connection current = connection;
         if (current != null) {
-            closeDone = depart(current);
+            TickwireServerChannel server = parent();
+            CompletableFuture<Void> released =
+                    server == null ? CompletableFuture.completedFuture(null) : server.releasePort();
+            closeDone = departure.begin(
+                    current,
+                    closeText,
+                    config.getSoLinger(),
+                    released,
+                    requireNonNull(poller).isExiting());
         }
         inbound.close();
         ChannelPromise promise = connecting;
@@ -512,12 +495,7 @@ public final class TickwireChannel extends AbstractChannel implements SocketChan
 
     @Override
     protected void doBind(SocketAddress address) throws BindException {
-        if (!(address instanceof InetSocketAddress local)
-                || local.getPort() != 0
-                || local.isUnresolved()
-                || !local.getAddress().isAnyLocalAddress()) {
-            throw new BindException("a Tickwire client cannot choose its local address: " + address);
-        }
+        LocalAddress.requireAny(address);
     }
 
     @Override
