@@ -2,6 +2,8 @@ package io.tickwire.netty;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.netty.channel.ChannelPromise;
+import io.netty.channel.ConnectTimeoutException;
 import io.tickwire.Connection;
 import io.tickwire.Endpoint;
 import io.tickwire.Ticket;
@@ -11,6 +13,7 @@ import java.net.UnknownHostException;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -35,11 +38,16 @@ final class Dial {
         this.onFailure = onFailure;
     }
 
-    void start(Endpoint.@Nullable Builder builder, @Nullable Ticket ticket, InetSocketAddress remote) {
+    void start(
+            Endpoint.@Nullable Builder builder,
+            @Nullable Ticket ticket,
+            InetSocketAddress remote,
+            ChannelPromise promise) {
         if (builder != null && ticket == null) {
             throw new IllegalStateException("set the option TickwireChannel.TICKET, which says whom to trust");
         }
         Ticket trust = ticket == null ? Ticket.trustingAnyServer(remote) : ticket.withAddress(remote);
+        watch(promise, remote);
         Endpoint.Builder chosen = builder == null ? DEFAULT_BUILDER : builder;
         if (ticket == null || !isResolvedFrom(ticket.address(), remote)) {
             connect(chosen, trust);
@@ -50,6 +58,21 @@ final class Dial {
         CompletableFuture.supplyAsync(() -> isKnownToTheJdk(remote), Dial::runOnNewThread)
                 .completeOnTimeout(false, LOOK_UP_MS, MILLISECONDS)
                 .thenAccept(known -> connect(chosen, known ? trust.withAddress(name) : trust));
+    }
+
+    private void watch(ChannelPromise promise, InetSocketAddress remote) {
+        int timeoutMs = channel.config().getConnectTimeoutMillis();
+        Runnable giveUp = () -> onFailure.accept(
+                new ConnectTimeoutException("connection timed out after " + timeoutMs + " ms: " + remote));
+        if (timeoutMs > 0) {
+            Future<?> timer = channel.eventLoop().schedule(giveUp, timeoutMs, MILLISECONDS);
+            promise.addListener(done -> timer.cancel(false));
+        }
+        promise.addListener(done -> {
+            if (done.isCancelled()) {
+                channel.unsafe().close(channel.unsafe().voidPromise());
+            }
+        });
     }
 
     private static boolean isResolvedFrom(InetSocketAddress name, InetSocketAddress remote) {

@@ -1,6 +1,7 @@
 package io.tickwire.netty;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.util.concurrent.FastThreadLocalThread;
 import io.tickwire.Channel;
@@ -16,8 +17,10 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -32,6 +35,8 @@ final class EndpointPoller implements Handler {
     private static final System.Logger LOG = System.getLogger("io.tickwire.netty");
     private static final int POLL_LIMIT = 1024;
     private static final Duration UNTIL_INTERRUPTED = Duration.ofDays(1);
+    /** How long a busy event loop may hold the next poll back. */
+    private static final int ANSWER_SECONDS = 1;
 
     /** A server's side of the endpoint. */
     interface Listener {
@@ -59,6 +64,8 @@ final class EndpointPoller implements Handler {
     // The thread's own.
     private final Map<Connection, TickwireChannel> channels = new HashMap<>();
     private @Nullable Listener listener;
+    private final Set<TickwireChannel> mayAnswer = new HashSet<>();
+    private boolean draining;
     private boolean abandoned;
 
     /** Nothing starts before the first task. */
@@ -90,6 +97,18 @@ final class EndpointPoller implements Handler {
     /** Tells whether the JVM is running its shutdown hooks, and may be gone as soon as the application's returns. */
     boolean isExiting() {
         return exiting;
+    }
+
+    /** Drains once the pipelines have answered what they were given before. */
+    void drain(String reason, Duration deadline) {
+        submit(
+                endpoint -> {
+                    draining = true;
+                    mayAnswer.addAll(channels.values());
+                    awaitAnswers();
+                    endpoint.drain(reason, deadline);
+                },
+                failure -> LOG.log(System.Logger.Level.WARNING, "the drain did not start", failure));
     }
 
     // Only a task may call the next five.
@@ -186,6 +205,18 @@ final class EndpointPoller implements Handler {
         } catch (OutOfMemoryError noBuffer) { // The engine has ended that one connection.
             LOG.log(System.Logger.Level.WARNING, "no memory for a received message", noBuffer);
         }
+        awaitAnswers();
+    }
+
+    /** A connection that is closing takes answers only until the next poll, and they come from the event loops. */
+    private void awaitAnswers() {
+        if (!mayAnswer.isEmpty()) {
+            CompletableFuture.allOf(
+                            mayAnswer.stream().map(TickwireChannel::whenRead).toArray(CompletableFuture<?>[]::new))
+                    .completeOnTimeout(null, ANSWER_SECONDS, SECONDS)
+                    .join();
+            mayAnswer.clear();
+        }
     }
 
     private void fail(Throwable cause) {
@@ -227,6 +258,9 @@ final class EndpointPoller implements Handler {
         TickwireChannel channel = channels.get(connection);
         if (channel != null) {
             channel.onMessage(connection, message);
+            if ((draining || !connection.isOpen()) && channel.isOpen()) {
+                mayAnswer.add(channel);
+            }
         }
     }
 

@@ -5,6 +5,7 @@ import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.SingleThreadEventExecutor;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,6 +94,15 @@ final class LoopBinding {
         } catch (RejectedExecutionException shutDown) {
             return false;
         }
+    }
+
+    /** Returns what completes when the loop finds a condition true between its other tasks, or there is no loop. */
+    CompletableFuture<Void> when(BooleanSupplier condition) {
+        CompletableFuture<Boolean> found = new CompletableFuture<>();
+        if (!execute(() -> found.complete(condition.getAsBoolean()))) {
+            found.complete(true);
+        }
+        return found.thenCompose(holds -> holds ? CompletableFuture.completedFuture(null) : when(condition));
     }
 
     /** Runs a task now if this is the loop, and otherwise hands it over. */

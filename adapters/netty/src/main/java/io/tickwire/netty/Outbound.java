@@ -40,6 +40,9 @@ final class Outbound {
     private volatile boolean wantsRoom;
     private boolean mayHaveRoom;
     private boolean foundClosed;
+    /** A closing connection may take an answer after a refusal, which would leave a hole in the stream. */
+    private boolean streamClosed;
+
     private long bytesLeftInTurn;
 
     Outbound(Connection connection, Receipts receipts, TransportConfig config) {
@@ -153,7 +156,7 @@ final class Outbound {
         } else {
             sendWhole(write, channel, (ByteBuf) write.content);
         }
-        if (!write.done && foundClosed) {
+        if (!write.done && isStream(channel) && streamClosed) {
             // Only the write fails: closing the channel would lose the messages that are still to be read.
             write.fail(new ClosedChannelException());
         }
@@ -188,15 +191,18 @@ final class Outbound {
     /** Sends the start of some bytes as one message of the stream, and returns how many those were. */
     private int sendPiece(ByteBuffer bytes) {
         Channel channel = requireNonNull(stream);
-        boolean full = connection.stats().queuedBytes(channel) >= config.sendLimitBytes() && connection.isOpen();
-        if (full || bytesLeftInTurn <= 0) {
+        if (streamClosed
+                || bytesLeftInTurn <= 0
+                || (connection.isOpen() && connection.stats().queuedBytes(channel) >= config.sendLimitBytes())) {
             return 0;
         }
         ByteBuffer piece = bytes.slice(bytes.position(), Math.min(bytes.remaining(), connection.maxMessageBytes()));
         if (Streams.isEnd(piece)) { // In two pieces they are only bytes.
             piece.limit(piece.limit() - 1);
         }
-        return offer(channel, piece) == SendResult.QUEUED ? piece.remaining() : 0;
+        SendResult result = offer(channel, piece);
+        streamClosed = result == SendResult.CLOSED;
+        return result == SendResult.QUEUED ? piece.remaining() : 0;
     }
 
     private void sendWhole(Write write, Channel channel, ByteBuf bytes) {
@@ -205,6 +211,8 @@ final class Outbound {
             if (result == SendResult.QUEUED) {
                 write.sentBytes = bytes.readableBytes();
                 write.done = true;
+            } else if (result == SendResult.CLOSED) {
+                write.fail(new ClosedChannelException());
             } else if (result == SendResult.TOO_LARGE) {
                 write.fail(new IllegalArgumentException("a message of " + bytes.readableBytes() + " bytes on " + channel
                         + " is above the peer's maxMessageBytes of " + connection.maxMessageBytes()));

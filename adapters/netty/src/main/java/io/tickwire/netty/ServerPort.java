@@ -6,6 +6,7 @@ import io.tickwire.Endpoint;
 import io.tickwire.netty.EndpointPoller.Listener;
 import java.net.BindException;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -67,6 +68,10 @@ final class ServerPort {
 
     Endpoint endpoint() {
         return endpoint;
+    }
+
+    void drain(String reason, Duration deadline) {
+        poller.drain(reason, deadline);
     }
 
     /** Without any, the endpoint is draining or closing, and the port will be free by itself. */

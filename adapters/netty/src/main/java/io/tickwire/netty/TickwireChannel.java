@@ -2,7 +2,6 @@ package io.tickwire.netty;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.AbstractChannel;
@@ -38,7 +37,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -242,6 +240,7 @@ public final class TickwireChannel extends AbstractChannel implements SocketChan
         });
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // It is the promise itself.
     private ChannelFuture whileActive(ChannelPromise promise, Consumer<ChannelPromise> action) {
         if (!eventLoop().inEventLoop()) {
             eventLoop().execute(() -> whileActive(promise, action));
@@ -300,6 +299,11 @@ public final class TickwireChannel extends AbstractChannel implements SocketChan
 
     Departure departure() {
         return departure;
+    }
+
+    /** Returns what completes when the pipeline has had the messages that it is ready to read. */
+    CompletableFuture<Void> whenRead() {
+        return loop.when(() -> !readPending || inbound.isEmpty());
     }
 
     private void schedule() {
@@ -551,8 +555,7 @@ public final class TickwireChannel extends AbstractChannel implements SocketChan
                 }
                 byte[] payload = requireNonNullElse(config.getOption(JOIN_PAYLOAD), new byte[0]);
                 new Dial(TickwireChannel.this, payload, cause -> loop.execute(() -> failConnecting(cause)))
-                        .start(config.getOption(ENDPOINT), config.getOption(TICKET), address);
-                watch(promise, remote);
+                        .start(config.getOption(ENDPOINT), config.getOption(TICKET), address, promise);
             } catch (RuntimeException | BindException refused) {
                 failConnecting(refused);
             }
@@ -560,6 +563,7 @@ public final class TickwireChannel extends AbstractChannel implements SocketChan
 
         /** The pipeline hears of a close at once, even when its future has something to wait for. */
         @Override
+        @SuppressWarnings("FutureReturnValueIgnored") // Hurrying cannot fail.
         public void close(ChannelPromise promise) {
             if (promise.setUncancellable()) {
                 super.close(voidPromise());
@@ -573,22 +577,6 @@ public final class TickwireChannel extends AbstractChannel implements SocketChan
                 flushed.add(write);
             }
             writeFlushed();
-        }
-
-        @SuppressWarnings("FutureReturnValueIgnored") // addListener returns the promise itself.
-        private void watch(ChannelPromise promise, SocketAddress remote) {
-            int timeoutMs = config.getConnectTimeoutMillis();
-            Runnable giveUp = () -> failConnecting(
-                    new ConnectTimeoutException("connection timed out after " + timeoutMs + " ms: " + remote));
-            if (timeoutMs > 0) {
-                Future<?> timer = eventLoop().schedule(giveUp, timeoutMs, MILLISECONDS);
-                promise.addListener(done -> timer.cancel(false));
-            }
-            promise.addListener(done -> {
-                if (done.isCancelled()) {
-                    close(voidPromise());
-                }
-            });
         }
 
         void writeFlushed() {

@@ -23,6 +23,7 @@ import java.nio.channels.AlreadyBoundException;
 import java.nio.channels.NotYetBoundException;
 import java.nio.channels.UnresolvedAddressException;
 import java.nio.channels.UnsupportedAddressTypeException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
@@ -84,7 +85,7 @@ public final class TickwireServerChannel extends AbstractServerChannel implement
     }
 
     /**
-     * Returns the endpoint, for its meters or to drain it. Do not poll or close it.
+     * Returns the endpoint, for its meters or to stop accepting. Do not poll or close it.
      *
      * @throws NotYetBoundException if the channel has never been active
      */
@@ -93,6 +94,23 @@ public final class TickwireServerChannel extends AbstractServerChannel implement
             throw new NotYetBoundException();
         }
         return requireNonNull(port).endpoint();
+    }
+
+    /**
+     * Is like {@link Endpoint#drain}, but keeps step with the event loops, so that what a pipeline writes as it reads a
+     * message is still delivered.
+     *
+     * @throws NotYetBoundException if the channel has never been active
+     */
+    public void drain(String reason, Duration deadline) {
+        requireNonNull(reason, "reason");
+        if (deadline.isNegative()) {
+            throw new IllegalArgumentException("the deadline is negative: " + deadline);
+        }
+        if (!bound) {
+            throw new NotYetBoundException();
+        }
+        requireNonNull(port).drain(reason, deadline);
     }
 
     @Override

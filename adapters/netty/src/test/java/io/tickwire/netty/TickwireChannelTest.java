@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ConnectTimeoutException;
 import io.netty.handler.codec.LineBasedFrameDecoder;
@@ -35,6 +37,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
@@ -182,6 +186,33 @@ class TickwireChannelTest {
         rig.client.option(TickwireChannel.JOIN_PAYLOAD, null);
         rig.connect();
         assertThat(rig.nextAccepted().channel.parent()).isSameAs(rig.listener);
+    }
+
+    @Test
+    void aDrainDeliversTheAnswerToEveryCallThatAPipelineWasGiven() throws Exception {
+        AtomicInteger applied = new AtomicInteger();
+        rig.listen(() -> List.of(new ChannelInboundHandlerAdapter() {
+            @Override
+            public void channelRead(ChannelHandlerContext context, Object call) {
+                if (applied.incrementAndGet() == 1) {
+                    ((TickwireServerChannel) rig.listener).drain("restart", ofMillis(20_000));
+                }
+                LockSupport.parkNanos(1_000_000);
+                context.writeAndFlush(call);
+            }
+        }));
+        rig.linkBytesPerSecond = 200_000;
+        Peer client = rig.connect();
+        for (int i = 0; i < 100; i++) {
+            client.channel.write(client.bytes("x".repeat(300)));
+        }
+        client.channel.flush();
+        client.awaitEnd();
+        rig.nextAccepted().awaitEnd();
+
+        assertThat(applied).hasValue(100);
+        assertThat(client.messages).hasSize(100);
+        assertThat(client.errors).isEmpty();
     }
 
     @Test
