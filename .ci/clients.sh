@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks the C client and its C# binding: .ci/clients.sh [lint] [test] [fuzz] [interop]
+# Checks the C client and its C# binding: .ci/clients.sh [lint] [test] [fuzz] [scenes] [interop]
 # FUZZ_SECONDS is the time for each fuzz target. CURRENT_JAR and RELEASE_JAR name tickwire.jar files that are already
 # built. All traffic stays on loopback.
 set -euo pipefail
@@ -53,6 +53,7 @@ part_lint() {
 part_test() {
   build_with_sanitizers
   "$BUILD/sanitized/tickwire-test"
+  "$BUILD/sanitized/tickwire-winsock-test"
 }
 
 # The corpus and any input that fails stay in the build directory.
@@ -120,9 +121,10 @@ ticket_for() {
     --server-name eu-1 --player c
 }
 
+# download_map TICKET FILE
 download_map() {
-  run_c download "$1" "$scratch/map" arena/1 input=latest snapshot=latest chat=reliable &&
-    (($(stat -c %s "$scratch/map") == 512 * 512))
+  run_c download "$1" "$2" arena/1 input=latest snapshot=latest chat=reliable &&
+    (($(stat -c %s "$2") == 512 * 512))
 }
 
 test_against() {
@@ -131,15 +133,13 @@ test_against() {
   local trusting=(--key "$scratch/server.key" --issuer "$scratch/issuer.pub" --server-name eu-1)
   listen_behind_bad_link serve "${tickwire[@]}" serve "${trusting[@]}" --set allowGuests=true
   local echo_address=$address
-  if [[ $name == current ]]; then # The release has neither a game server of its own nor pieces.
-    listen_behind_bad_link game "${tickwire[@]}" example serve "${trusting[@]}"
-    check "$name: the example game's map" download_map "$(ticket_for "$address")"
-    listen "$scratch/narrow.log" "${tickwire[@]}" proxy "$echo_address" --mtu 600
-    check "$name: a narrow path" run_c echo "$address" --count 10 --size 20000
-  fi
-  listen_behind_bad_link scenes "${JAVA[@]}" -cp "$jar:$scratch" Scenes
-  local scenes_address=$address scenes_key
-  scenes_key=$(grep -m 1 ^tw1- "$scratch/scenes.log")
+  listen_behind_bad_link game "${tickwire[@]}" example serve "${trusting[@]}"
+  check "$name: the example game's map" download_map "$(ticket_for "$address")" "$scratch/$name-map"
+  listen "$scratch/narrow.log" "${tickwire[@]}" proxy "$echo_address" --mtu 600
+  check "$name: a narrow path" run_c echo "$address" --count 10 --size 20000
+  listen_behind_bad_link binding "${JAVA[@]}" -cp "$jar:$scratch" BindingServer
+  local binding_address=$address binding_key
+  binding_key=$(grep -m 1 ^tw1- "$scratch/binding.log")
   listen "$scratch/plaintext.log" "${tickwire[@]}" serve --plaintext
 
   check "$name: C, 50 bytes" run_c echo "$echo_address" --count 1500 --rate 300 --size 50 "${moving[@]}"
@@ -150,22 +150,36 @@ test_against() {
   check "$name: C#, 20,000 bytes" run_csharp tickwire-echo.exe "$echo_address" --count 100 --rate 20 --size 20000 \
     "${moving[@]}"
   check "$name: a ticket" echo_by_ticket "$(ticket_for "$echo_address")"
-  check "$name: another key" ends_with 'wrong key' run_c echo "$echo_address" --server-key "$scenes_key"
+  check "$name: another key" ends_with 'wrong key' run_c echo "$echo_address" --server-key "$binding_key"
   check "$name: plaintext, by name, 1 MiB" run_c echo "localhost:${address##*:}" --plaintext --count 5 --size 1048576
-  check "$name: the binding's tests" run_csharp tests.exe "$scenes_address" "$scenes_key"
+  check "$name: the binding's tests" run_csharp tests.exe "$binding_address" "$binding_key"
   for pid in "${checks[@]}"; do
     wait "$pid" || failed=1
   done
   checks=()
-  stop_listeners || true # The scenes' server has no orderly exit.
+  stop_listeners || true # The binding's server has no orderly exit.
   ((failed == 0)) || die "the clients failed against the $name server"
 }
 
-part_interop() {
+find_current_jar() {
   if [[ -z ${CURRENT_JAR:-} ]]; then
     ./tickwire --version >/dev/null # The launcher builds.
     CURRENT_JAR=$PWD/tools/target/tickwire.jar
   fi
+}
+
+# The simulator calls the C client through the foreign function API, which JDK 17 lacks.
+part_scenes() {
+  local home
+  home=$(jdk25)
+  find_current_jar
+  build plain
+  "$home/bin/java" "${JAVA[@]:1}" --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow \
+    -cp "$CURRENT_JAR" clients/interop/scenes/Scenes.java "$BUILD/plain/libtickwire.so"
+}
+
+part_interop() {
+  find_current_jar
   if [[ -z ${RELEASE_JAR:-} ]]; then
     copy_release "$scratch/release"
     MAVEN_OPTS="-XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" "$scratch/release/tickwire" --version >/dev/null
@@ -174,16 +188,16 @@ part_interop() {
   build plain
   build_with_sanitizers
   build_csharp
-  "${JAVA[0]}c" -cp "$RELEASE_JAR" -d "$scratch" clients/interop/Scenes.java
+  "${JAVA[0]}c" -cp "$RELEASE_JAR" -d "$scratch" clients/interop/BindingServer.java
   "${JAVA[@]}" -jar "$CURRENT_JAR" keygen "$scratch/server.key" >"$scratch/server.pub"
   "${JAVA[@]}" -jar "$CURRENT_JAR" keygen --issuer "$scratch/issuer.key" >"$scratch/issuer.pub"
   test_against current "$CURRENT_JAR"
   test_against release "$RELEASE_JAR"
 }
 
-(($# > 0)) || set -- lint test fuzz interop
+(($# > 0)) || set -- lint test fuzz scenes interop
 for part; do
-  declare -F "part_$part" >/dev/null || die "unknown part '$part': choose from lint, test, fuzz and interop"
+  declare -F "part_$part" >/dev/null || die "unknown part '$part': choose from lint, test, fuzz, scenes and interop"
   started=$SECONDS
   "part_$part"
   echo "clients: $part passed in $((SECONDS - started)) s"

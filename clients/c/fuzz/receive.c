@@ -196,7 +196,10 @@ static void step(play *p) {
         tickwire_abort(p->c, (uint32_t)argument);
         break;
     case 13:
-        argument == 0 ? tickwire_close(p->c, "bye") : tickwire_moved(p->c);
+        argument == 0   ? tickwire_close(p->c, "bye")
+        : argument == 1 ? tickwire_quit(p->c, "bye")
+        : argument == 2 ? tickwire_unreachable(p->c, "no route")
+                        : tickwire_moved(p->c);
         break;
     default:
         send_messages(p);
@@ -205,7 +208,7 @@ static void step(play *p) {
 
 static void play_handshake(play *p, bool encrypted, int64_t packets, uint8_t capabilities) {
     uint8_t cookie[69] = {0x04, 0xB0, [36] = encrypted, 9};
-    uint8_t welcome[54] = {[4] = 42, [6] = 1, [12] = 32, [16] = 2, [21] = capabilities};
+    uint8_t welcome[58] = {[4] = 42, [6] = 1, [12] = 32, [16] = 2, [21] = capabilities, [56] = TW_UNREAD_EXTENSION};
     if (packets > 0) {
         input_packet(p, TW_COOKIE, cookie, sizeof cookie);
     }
@@ -240,7 +243,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
 
     /* Whatever happened, silence ends the connection, and every receipt comes before the one close. */
-    pass_time(&p, 100 * TW_SECOND);
+    for (int turn = 0; turn < 100000 && p.c->state != TW_ENDED; turn++) {
+        pass_time(&p, tw_max(0, tickwire_due_ns(p.c) - p.now_ns));
+    }
     poll_events(&p, INT64_MAX, false);
     assert(p.closed && p.receipts_owed == 0);
     for (uint32_t i = 0; i < p.c->channel_count; i++) {

@@ -75,7 +75,9 @@ typedef enum tickwire_cause {
     TICKWIRE_TOKEN_EXPIRED,
     TICKWIRE_TOKEN_REUSED,
     TICKWIRE_TOKEN_FORGED,
-    TICKWIRE_TOKEN_WRONG_SERVER
+    TICKWIRE_TOKEN_WRONG_SERVER,
+    TICKWIRE_UNREACHABLE, /* each of the server's addresses has no route or a closed port */
+    TICKWIRE_REPLACED     /* the same player has joined again, so do not rejoin unasked */
 } tickwire_cause;
 
 /* Both return a constant English text, also for a value that they do not know. */
@@ -140,7 +142,7 @@ typedef struct tickwire_config {
     uint32_t window_blocks;      /* 512; from 32 to 32,768; raised to hold two of the largest message */
     uint32_t connect_timeout_ms; /* 10 s; each time is from 10 ms to a day */
     uint32_t idle_timeout_ms;    /* 10 s */
-    uint32_t close_timeout_ms;   /* 5 s */
+    uint32_t close_timeout_ms;   /* 5 s in which a close makes no progress */
 } tickwire_config;
 
 typedef struct tickwire_client tickwire_client;
@@ -149,7 +151,7 @@ typedef struct tickwire_client tickwire_client;
 TICKWIRE_API tickwire_result tickwire_create(tickwire_client **client, const tickwire_config *config,
                                              const tickwire_ticket *ticket, int64_t now_ns);
 
-/* Frees the client, which may be null, and tells the server nothing. */
+/* Frees the client, which may be null. The server is told by tickwire_socket_destroy, or by tickwire_quit. */
 TICKWIRE_API void tickwire_destroy(tickwire_client *client);
 
 /* ---- Sending, and events ---- */
@@ -164,8 +166,13 @@ TICKWIRE_API tickwire_result tickwire_send(tickwire_client *client, uint32_t cha
 TICKWIRE_API tickwire_result tickwire_send_with(tickwire_client *client, uint32_t channel, const void *data,
                                                 size_t bytes, int64_t tag, uint32_t time_to_live_ms);
 
-/* Delivers what both ends have queued, and then ends. The reason may be null, and is cut at 255 bytes. */
+/* Delivers what both ends have queued, and then ends. The reason may be null, and is cut at 255 bytes. During a close,
+ * this end's or the server's, sends are taken only as answers: from the poll of a reliable message to the frame's end.
+ */
 TICKWIRE_API void tickwire_close(tickwire_client *client, const char *reason);
+
+/* Ends at once, with no resends. The next outputs tell the server, which then frees the seat. */
+TICKWIRE_API void tickwire_quit(tickwire_client *client, const char *reason);
 
 typedef enum tickwire_receipt { TICKWIRE_DELIVERED, TICKWIRE_NOT_CONFIRMED, TICKWIRE_EXPIRED } tickwire_receipt;
 
@@ -231,7 +238,8 @@ TICKWIRE_API void tickwire_get_stats(const tickwire_client *client, tickwire_sta
 TICKWIRE_API tickwire_result tickwire_input(tickwire_client *client, const void *datagram, size_t bytes,
                                             int64_t arrival_ns);
 
-/* Fires the timers. Call it after the waiting datagrams have been read, so that a long frame times nothing out. */
+/* Fires the timers. Call it after the waiting datagrams have been read. Time by which the call comes later than
+ * tickwire_due_ns asked counts toward no timeout. */
 TICKWIRE_API void tickwire_advance(tickwire_client *client, int64_t now_ns);
 
 /* Writes the next datagram and returns its length. Call it until it returns 0. */
@@ -244,16 +252,22 @@ TICKWIRE_API int64_t tickwire_due_ns(const tickwire_client *client);
 /* Says that datagrams now leave from another address, so that the server hears of it at once. */
 TICKWIRE_API void tickwire_moved(tickwire_client *client);
 
+/* Passes on the system's word that a datagram found no route or a closed port, at each of the server's addresses.
+ * If that goes on and the server has never been heard, the connection ends as unreachable, with that text. */
+TICKWIRE_API void tickwire_unreachable(tickwire_client *client, const char *why);
+
 /* ---- Or with this one, on POSIX and Winsock ---- */
 
 typedef struct tickwire_socket tickwire_socket;
 
-/* The clock that the socket hands to its client. */
+/* The clock that the socket hands to its client. It runs on while the device sleeps. */
 TICKWIRE_API int64_t tickwire_now_ns(void);
 
 /* Looks up the ticket's host, which blocks unless it is an IP address. The client must outlive the socket. */
 TICKWIRE_API tickwire_result tickwire_socket_open(tickwire_socket **socket, tickwire_client *client,
                                                   const tickwire_ticket *ticket);
+
+/* Sends what it can and quits the client, unless that has ended. The socket may be null. */
 TICKWIRE_API void tickwire_socket_destroy(tickwire_socket *socket);
 
 /* Call this at the start of a frame, before polling... */

@@ -23,6 +23,7 @@ typedef struct tw_block {
     uint8_t flags;
     uint8_t receipt;
     uint8_t repeats_left;
+    bool answer; /* it was queued during a close, or came after the server's */
     bool acknowledged;
     bool lost;    /* waits to be sent again */
     bool dropped; /* a drop request has gone in its place */

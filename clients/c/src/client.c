@@ -106,7 +106,9 @@ static void configure(tickwire_client *c, const tickwire_config *config, const t
     handshake->payload_bytes = payload.length;
     handshake->ticket = *ticket;
     handshake->began_ns = c->now_ns;
-    handshake->give_up_ns = c->now_ns + or_default(config->connect_timeout_ms, 10000) * TW_MS;
+    handshake->waiting_since_ns = c->now_ns;
+    handshake->timeout_ns = or_default(config->connect_timeout_ms, 10000) * TW_MS;
+    handshake->unreachable_ns = TICKWIRE_NEVER;
     hash_protocol(config, handshake->protocol_hash);
 }
 
@@ -118,8 +120,9 @@ static bool take_memory(tickwire_client *c) {
     c->channels[0].in.slots = slots;
     c->inbox.arrived = calloc(window, sizeof(bool));
     c->inbox.joined = malloc(c->max_message_bytes);
+    c->downloads.bitmaps = malloc((size_t)TW_DOWNLOADS * TW_BITMAP_BYTES);
     c->blocks = block_count <= SIZE_MAX / sizeof(tw_block) ? malloc(block_count * sizeof(tw_block)) : NULL;
-    if (!slots || !c->inbox.arrived || !c->inbox.joined || !c->blocks) {
+    if (!slots || !c->inbox.arrived || !c->inbox.joined || !c->downloads.bitmaps || !c->blocks) {
         return false;
     }
     c->pool = (tw_pool){NULL, c->blocks, c->blocks + block_count};
@@ -152,6 +155,7 @@ tickwire_result tickwire_create(tickwire_client **client, const tickwire_config 
         tickwire_destroy(c);
         return TICKWIRE_NO_MEMORY;
     }
+    tw_absence_start(c);
     tw_handshake_start(c);
     *client = c;
     return TICKWIRE_OK;
@@ -162,6 +166,7 @@ void tickwire_destroy(tickwire_client *client) {
         free(client->channels[0].in.slots);
         free(client->inbox.arrived);
         free(client->inbox.joined);
+        free(client->downloads.bitmaps);
         free(client->blocks);
         sodium_memzero(client, sizeof *client);
         free(client);
@@ -183,7 +188,7 @@ tickwire_result tickwire_send_with(tickwire_client *client, uint32_t channel, co
     if (time_to_live_ms > DAY_MS) {
         return TICKWIRE_BAD_TIME;
     }
-    if (client->state != TW_OPEN) {
+    if (client->state != TW_OPEN && !(client->state == TW_DRAINING && client->inbox.answering)) {
         return TICKWIRE_NOT_OPEN;
     }
     int64_t life_ns = time_to_live_ms > 0 ? time_to_live_ms * TW_MS : client->channels[channel].life_ns;
@@ -254,22 +259,27 @@ tickwire_result tickwire_input(tickwire_client *client, const void *datagram, si
 }
 
 void tickwire_advance(tickwire_client *client, int64_t now_ns) {
-    client->now_ns = tw_max(client->now_ns, now_ns);
+    tw_set_time(client, now_ns);
+    client->inbox.answering = false;
     if (client->state == TW_CONNECTING) {
         tw_handshake_advance(client);
     } else if (client->opened) {
         tw_session_advance(client);
     }
+    tw_absence_on_idle(client);
 }
 
 size_t tickwire_output(tickwire_client *client, uint8_t datagram[TICKWIRE_MAX_DATAGRAM_BYTES], int64_t now_ns) {
-    client->now_ns = tw_max(client->now_ns, now_ns);
+    tw_set_time(client, now_ns);
     size_t bytes = 0;
     if (client->state == TW_CONNECTING) {
         bytes = tw_handshake_write(client, datagram);
     } else if (client->opened) {
         bytes = tw_restart_write(client, datagram);
         bytes = bytes > 0 ? bytes : tw_session_write(client, datagram);
+    }
+    if (bytes == 0) {
+        tw_absence_on_idle(client);
     }
     client->stats.datagrams_sent += bytes > 0;
     client->stats.bytes_sent += bytes;

@@ -29,10 +29,13 @@ enum { TW_BLOCKS_PER_DATAGRAM = 20 };
 typedef struct {
     int64_t sent_ns;
     int64_t blocks[TW_BLOCKS_PER_DATAGRAM];
+    int32_t flight_bytes; /* as it left */
     uint16_t bytes;
     uint8_t block_count;
     bool elicits;
+    bool bulk;
     bool has_credit;
+    bool tells_of_path; /* its fate does, since it asked for an ACK and was not turned away */
     enum { TW_IN_FLIGHT, TW_ARRIVED, TW_LOST } fate;
 } tw_sent;
 
@@ -47,7 +50,10 @@ typedef struct {
     tw_noise noise;
     uint8_t join[TICKWIRE_MAX_DATAGRAM_BYTES];
     size_t join_bytes; /* 0 until there is a cookie */
-    int64_t began_ns, rtt_ns, due_ns, gap_ns, give_up_ns;
+    int64_t began_ns, rtt_ns, due_ns, gap_ns;
+    int64_t waiting_since_ns, timeout_ns;
+    bool heard;
+    int64_t unreachable_ns; /* when the system first said so */
     int64_t bad_news_due_ns;
     tickwire_cause bad_cause;
     const char *bad_text; /* null for a RETRY */
@@ -59,6 +65,34 @@ void tw_handshake_advance(tickwire_client *c);
 size_t tw_handshake_write(tickwire_client *c, uint8_t *datagram);
 int64_t tw_handshake_due_ns(const tickwire_client *c);
 void tw_put_packet_header(tw_writer *out, uint8_t type, uint64_t nonce);
+
+/* ---- absence.c: time in which the client could not run ---- */
+
+typedef struct {
+    int64_t ran_ns, grace_ns;
+    int64_t expected_ns; /* by when the client asked to be run again */
+    bool in_doubt;       /* it was away for longer than the server waits, and has not heard from it since */
+    int64_t woke_ns, patience_ns;
+} tw_absence;
+
+void tw_absence_start(tickwire_client *c);
+void tw_set_time(tickwire_client *c, int64_t now_ns);
+void tw_absence_on_idle(tickwire_client *c);
+void tw_absence_on_heard(tickwire_client *c, int64_t arrival_ns);
+int64_t tw_absence_ping_gap_ns(const tickwire_client *c);
+int64_t tw_absence_give_up_ns(const tickwire_client *c);
+
+/* Returns the time at which a datagram ends a round trip. */
+int64_t tw_timed_arrival_ns(const tickwire_client *c, int64_t arrival_ns);
+
+/* ---- clock.c: the offset of the server's clock ---- */
+
+typedef struct {
+    bool known;
+    int64_t error_ns, sampled_ns;
+} tw_clock;
+
+void tw_clock_on_sample(tickwire_client *c, uint64_t peer_clock_ns, int64_t arrival_ns, int64_t rtt_ns);
 
 /* ---- restart.c: learning that the server has forgotten the connection ---- */
 
@@ -156,7 +190,7 @@ tw_frame_reader tw_read_parity;
 
 /* ---- feedback.c: what this end tells the sender ---- */
 
-enum { TW_PAIRS = 9 };
+enum { TW_PAIRS = 9, TW_REPORTS = 64 };
 
 typedef struct {
     tw_counters taken;
@@ -165,18 +199,20 @@ typedef struct {
     int untold;
     int64_t floor, next_floor, floor_turns_ns; /* how far back an ACK's bits reach */
     int64_t turned_away;
+    int64_t told_next_block;
+    int64_t unread_told_ns;
 
     int64_t last_counter, last_arrival_ns;
     int64_t pair_rates[TW_PAIRS], pair_count, reported_pairs;
     int64_t arrived_bytes, reported_ns, report_count;
+    int64_t report_times_ns[TW_REPORTS], answered_reports;
     bool ack2_due;
     int64_t ack2_number, ack2_arrival_ns;
-    int64_t offset_error_ns;
 } tw_feedback;
 
 void tw_feedback_on_datagram(tickwire_client *c, const tw_arrival *arrival);
 void tw_feedback_write_ack(tickwire_client *c, tw_writer *out);
-void tw_feedback_fill(tickwire_client *c, tw_writer *out);
+void tw_feedback_fill(tickwire_client *c, tw_writer *out, tw_sent *sent);
 bool tw_feedback_has_no_room(const tickwire_client *c);
 tw_frame_reader tw_read_report, tw_read_ack2;
 
@@ -200,7 +236,10 @@ typedef struct {
     tw_queue ready;
     size_t read_bytes; /* of the first ready block */
     bool read_out;     /* which then goes at the next call */
-    uint8_t *joined;   /* room for the largest message */
+    int64_t calls;     /* unread blocks that the game may answer during a close */
+    bool answering;    /* it has been given one in this frame */
+    int64_t read_blocks, unread_since_ns;
+    uint8_t *joined; /* room for the largest message */
 } tw_inbox;
 
 /* Fills in a message event. Its data stays in place until the next call. */
@@ -208,6 +247,9 @@ bool tw_inbox_next(tickwire_client *c, tickwire_event *event);
 void tw_inbox_write_credit(tickwire_client *c, tw_writer *out, tw_sent *sent);
 void tw_inbox_on_credit_lost(tickwire_client *c);
 bool tw_inbox_is_credit_due(const tickwire_client *c);
+
+/* Returns for how long the game has read nothing, while messages above priority 0 were waiting. */
+int64_t tw_inbox_unread_ns(const tickwire_client *c);
 bool tw_inbox_is_missing_data(const tickwire_client *c);
 tw_frame_reader tw_read_block, tw_read_unreliable, tw_read_drop;
 
@@ -218,6 +260,9 @@ typedef struct {
     int64_t held; /* blocks, from the send until they are confirmed and their receipt is polled */
     int64_t sequence, credit_limit;
     int64_t turn, turn_ns;
+    int64_t burst_blocks; /* queued since the last output */
+    int64_t waiting_since_ns;
+    bool backlogged; /* by a burst or a long wait, and then until the queue is empty */
     bool undated;    /* some deadlines are still times to live, negated */
     uint8_t receipt; /* the worst so far of the message that is being confirmed */
 } tw_outgoing;
@@ -270,7 +315,6 @@ typedef struct {
     int64_t oldest; /* the lowest counter whose fate may be open */
     int64_t counter;
     int64_t acknowledged_end;
-    int64_t flight_bytes;
     int64_t latest_rtt_ns, lateness_ns;
     int64_t asked_ns;
     int probes;
@@ -291,14 +335,18 @@ typedef struct {
     size_t text_bytes;
     bool unconfirmed;
     int32_t kick_code;
-    bool kicked, peer_closed, peer_gone, peer_failed, cut_off, unsent, said, told;
+    bool kicked, replaced, peer_closed, peer_gone, peer_failed, cut_off, unsent, said, told;
     int repeats;
-    int64_t deadline_ns; /* of draining, and then of answering */
+    int copies_left;      /* of a last word that nobody will be there to repeat */
+    int64_t progress_ns;  /* when the drain began or last moved on */
+    int64_t moved_blocks; /* in both directions, at that time */
+    int64_t deadline_ns;  /* of answering the server, after the end */
     int64_t due_ns, said_ns;
 } tw_closing;
 
 /* Ends the connection at once. A null text keeps the reason that a close gave. */
 void tw_end(tickwire_client *c, tickwire_cause cause, const char *text);
+bool tw_closing_holds_ack(const tickwire_client *c);
 void tw_closing_on_datagram(tickwire_client *c);
 void tw_closing_advance(tickwire_client *c);
 void tw_closing_write(tickwire_client *c, tw_writer *out);
@@ -308,7 +356,10 @@ tw_frame_reader tw_read_close, tw_read_final, tw_read_kick;
 
 /* ---- downloads.c: the receiver of payload transfers ---- */
 
-enum { TW_DOWNLOADS = 8, TW_ENDINGS = 32, TW_PAYLOAD_TYPES = 240, TW_MAX_SEGMENTS = 65535 };
+enum { TW_PAYLOAD_TYPES = 240, TW_ENDINGS = 512, TW_MAX_SEGMENTS = 65535, TW_BITMAP_BYTES = TW_MAX_SEGMENTS / 8 + 2 };
+
+/* One of each type may run, and an offer may be waiting beside the one that it has ended. */
+enum { TW_DOWNLOADS = TW_PAYLOAD_TYPES + 1 };
 
 typedef struct {
     enum { TW_UNUSED, TW_OFFERED, TW_RUNNING, TW_FINISHED } state;
@@ -317,10 +368,10 @@ typedef struct {
     uint8_t *buffer;
     int64_t total_bytes, segment_bytes, arrived_bytes, told_bytes;
     int64_t first_missing, end, untold;
-    int64_t heard_ns, ack_due_ns;
+    int64_t ack_due_ns;
     int outcome;
     char text[TW_TEXT_CAPACITY];
-    uint8_t arrived[TW_MAX_SEGMENTS / 8 + 2];
+    uint8_t *arrived; /* a bit for each segment */
 } tw_download;
 
 typedef struct {
@@ -331,6 +382,9 @@ typedef struct {
 
 typedef struct {
     tw_download slots[TW_DOWNLOADS];
+    size_t slot_count; /* that have ever been used */
+    uint8_t *bitmaps;
+    int64_t heard_ns; /* of any transfer, since one may have to wait behind the others */
     tw_download *offer;
     tw_reader offer_packet; /* it waits in the inbox while the game decides */
     uint32_t latest_id[TW_PAYLOAD_TYPES];
@@ -374,6 +428,8 @@ struct tickwire_client {
     tw_pool pool;
     tw_path path;
     tw_handshake handshake;
+    tw_absence absence;
+    tw_clock clock;
     tw_restart restart;
     tw_session session;
     tw_pieces pieces;
@@ -395,17 +451,19 @@ static inline int64_t tw_blocks_for(const tickwire_client *c, size_t message_byt
     return tw_max(1, (int64_t)((message_bytes + c->block_bytes - 1) / c->block_bytes));
 }
 
-/* Returns when congestion control lets a block leave. */
-static inline int64_t tw_block_due_ns(const tickwire_client *c, const tw_block *block) {
-    bool urgent = block->length <= TW_SMALL_BLOCK_BYTES && c->channels[block->channel].priority > 0;
-    return tw_path_due_ns(&c->path, c->recovery.flight_bytes, urgent);
+/* Priority 0 is bulk, and so is a backlog at any priority. */
+static inline bool tw_is_bulk(const tickwire_client *c, const tw_block *block) {
+    const tw_channel *channel = &c->channels[block->channel];
+    return channel->priority == 0 || channel->out.backlogged;
 }
 
-/* Tells whether congestion control lets a block leave now, and notes if it is what holds data back. */
+/* Returns when congestion control lets a block leave. */
+static inline int64_t tw_block_due_ns(const tickwire_client *c, const tw_block *block) {
+    return tw_path_due_ns(&c->path, tw_is_bulk(c, block));
+}
+
 static inline bool tw_is_allowed(tickwire_client *c, const tw_block *block) {
-    bool allowed = tw_block_due_ns(c, block) <= c->now_ns;
-    c->path.limited |= !allowed;
-    return allowed;
+    return tw_path_allows(&c->path, tw_is_bulk(c, block), c->now_ns);
 }
 
 /* A block always fits an empty datagram, if need be in pieces. */

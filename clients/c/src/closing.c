@@ -2,10 +2,28 @@
 
 #define ANSWERING_NS (2 * TW_SECOND)
 
-enum { LEFT_UNSENT = 1, FAILED = 2 };
+enum { LEFT_UNSENT = 1, FAILED = 2, REPLACED = 4, QUIT_COPIES = 3 };
 
-static bool is_drained(const tickwire_client *c) {
-    return c->window.first == c->window.next && !tw_outbox_has_unsent(c, false);
+/* Tells whether the server has all that was queued before the close and, if asked, the answers since. */
+static bool has_arrived(const tickwire_client *c, bool answers_too) {
+    bool arrived = true;
+    for (int64_t sequence = c->window.first; sequence < c->window.next; sequence++) {
+        const tw_block *block = c->window.blocks[sequence % TW_SEND_WINDOW];
+        arrived &= block->acknowledged || (block->answer && !answers_too);
+    }
+    for (const tw_channel *channel = c->channels; channel < c->channels + c->channel_count; channel++) {
+        arrived &= !channel->out.queue.head || (channel->out.queue.head->answer && !answers_too);
+    }
+    return arrived;
+}
+
+static bool is_settled(const tickwire_client *c) {
+    return c->inbox.calls == 0 && !c->inbox.answering && has_arrived(c, true);
+}
+
+/* A closing server leaves once its data is acknowledged, so its last block is not until the answers have arrived. */
+bool tw_closing_holds_ack(const tickwire_client *c) {
+    return c->state == TW_DRAINING && has_arrived(c, false) && !is_settled(c);
 }
 
 static void set_text(tw_closing *closing, const char *text) {
@@ -15,7 +33,7 @@ static void set_text(tw_closing *closing, const char *text) {
 static void start_draining(tickwire_client *c, tickwire_cause cause) {
     c->state = TW_DRAINING;
     c->closing.cause = cause;
-    c->closing.deadline_ns = c->now_ns + c->close_timeout_ns;
+    c->closing.progress_ns = c->now_ns;
     c->closing.due_ns = c->now_ns;
 }
 
@@ -24,7 +42,20 @@ void tickwire_close(tickwire_client *client, const char *reason) {
         tw_end(client, TICKWIRE_CLOSED, reason);
     } else if (client->state == TW_OPEN) {
         set_text(&client->closing, reason);
+        client->inbox.answering = false;
         start_draining(client, TICKWIRE_CLOSED);
+    }
+}
+
+void tickwire_quit(tickwire_client *client, const char *reason) {
+    tw_closing *closing = &client->closing;
+    if (client->state != TW_ENDED) {
+        bool has_reason = client->state == TW_DRAINING;
+        tw_end(client, has_reason ? closing->cause : TICKWIRE_CLOSED, has_reason ? NULL : reason);
+    }
+    if (client->opened && !closing->peer_gone && closing->cause != TICKWIRE_RESET) {
+        closing->copies_left = QUIT_COPIES;
+        closing->due_ns = client->now_ns;
     }
 }
 
@@ -51,6 +82,7 @@ static void finish_draining(tickwire_client *c) {
     tw_closing *closing = &c->closing;
     bool cut_off = closing->cut_off || tw_inbox_is_missing_data(c);
     tickwire_cause cause = closing->kicked                                        ? TICKWIRE_KICKED
+                           : closing->replaced                                    ? TICKWIRE_REPLACED
                            : closing->peer_failed                                 ? TICKWIRE_PEER_FAILED
                            : closing->cause == TICKWIRE_CLOSED_BY_PEER && cut_off ? TICKWIRE_TRUNCATED
                                                                                   : closing->cause;
@@ -62,6 +94,7 @@ void tw_read_final(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *
     (void)type, (void)arrival;
     uint64_t flags = tw_get(in, 1);
     c->closing.peer_failed = flags & FAILED;
+    c->closing.replaced = flags & REPLACED;
     c->closing.cut_off = flags & LEFT_UNSENT;
     c->inbox.end_block = tw_max(c->inbox.end_block, tw_get_near(in, 3, c->inbox.next_block));
 }
@@ -78,10 +111,20 @@ void tw_read_close(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *
     closing->peer_closed = true;
     closing->peer_gone |= tw_get(in, 1) != 0;
     tw_reader reason = tw_get_field(in, 1);
-    if (c->state == TW_OPEN || (c->state == TW_DRAINING && (closing->kicked || closing->peer_failed))) {
+    if (c->state == TW_OPEN ||
+        (c->state == TW_DRAINING && (closing->kicked || closing->replaced || closing->peer_failed))) {
         closing->text_bytes = tw_copy_text(closing->text, TW_TEXT_CAPACITY, reason.at, reason.left);
         start_draining(c, TICKWIRE_CLOSED_BY_PEER);
     }
+}
+
+/* The server's data counts only once it knows of the close, since until then it has no reason to stop. */
+static void note_progress(tickwire_client *c) {
+    tw_closing *closing = &c->closing;
+    int64_t moved_blocks = c->window.first + (closing->said || closing->peer_closed ? c->inbox.next_block : 0) +
+                           (closing->peer_closed ? c->inbox.read_blocks : 0);
+    closing->progress_ns = moved_blocks > closing->moved_blocks ? c->now_ns : closing->progress_ns;
+    closing->moved_blocks = moved_blocks;
 }
 
 void tw_closing_on_datagram(tickwire_client *c) {
@@ -96,22 +139,30 @@ void tw_closing_on_datagram(tickwire_client *c) {
 }
 
 static int64_t finish_due_ns(const tickwire_client *c) {
-    return c->closing.peer_closed && is_drained(c) ? 0 : c->closing.deadline_ns;
+    bool done = c->inbox.calls == 0 && c->window.first == c->window.next && !tw_outbox_has_unsent(c, false);
+    return c->closing.peer_closed && done ? 0 : c->closing.progress_ns + c->close_timeout_ns;
 }
 
 void tw_closing_advance(tickwire_client *c) {
+    note_progress(c);
     if (c->state == TW_DRAINING && c->now_ns >= finish_due_ns(c)) {
         finish_draining(c);
+    } else if (c->state == TW_DRAINING && c->feedback.told_next_block < c->inbox.next_block && is_settled(c)) {
+        c->feedback.ack_due_ns = c->now_ns;
     }
 }
 
 static int64_t close_due_ns(const tickwire_client *c) {
-    bool drained = c->state == TW_DRAINING && !c->closing.peer_closed && is_drained(c);
-    return drained || c->state == TW_ENDED ? c->closing.due_ns : TICKWIRE_NEVER;
+    bool ready = c->state == TW_DRAINING && !c->closing.peer_closed &&
+                 (is_settled(c) || (tw_closing_holds_ack(c) && c->feedback.told_next_block < c->inbox.next_block));
+    return ready || c->state == TW_ENDED ? c->closing.due_ns : TICKWIRE_NEVER;
 }
 
 int64_t tw_closing_due_ns(const tickwire_client *c) {
-    return tw_min(close_due_ns(c), c->state == TW_DRAINING ? finish_due_ns(c) : TICKWIRE_NEVER);
+    if (c->state != TW_DRAINING) {
+        return close_due_ns(c);
+    }
+    return c->inbox.answering ? 0 : tw_min(close_due_ns(c), finish_due_ns(c));
 }
 
 void tw_closing_write(tickwire_client *c, tw_writer *out) {
@@ -135,6 +186,9 @@ void tw_closing_write(tickwire_client *c, tw_writer *out) {
     int64_t again_ns = c->now_ns + tw_answer_timeout_ns(c, closing->repeats++);
     bool unaware = !closing->peer_closed && closing->cause != TICKWIRE_TIMED_OUT && again_ns < closing->deadline_ns;
     closing->due_ns = !gone || unaware ? again_ns : TICKWIRE_NEVER;
+    if (closing->copies_left > 0 && --closing->copies_left > 0) {
+        closing->due_ns = c->now_ns;
+    }
 }
 
 bool tw_closing_next(tickwire_client *c, tickwire_event *event) {

@@ -8,7 +8,7 @@ enum { SEGMENT = 0x10, ACKNOWLEDGEMENT, FULL_ACKNOWLEDGEMENT, ABORT, MANIFEST };
 enum { FROM_RECEIVER = 1, CONFIRMATION = 2, ACK_EVERY = 64, MOST_SEGMENT_BYTES = 32000, MOST_PACKET_BYTES = 1024 };
 
 /* An outcome is this, or an abort's cause. */
-enum { COMPLETED = -1, CANCELLED = 1, REFUSED, SUPERSEDED, UNSUPPORTED, BUSY = 6, TIMED_OUT, DISCONNECTED };
+enum { COMPLETED = -1, CANCELLED = 1, REFUSED, SUPERSEDED, UNSUPPORTED, TIMED_OUT = 7, DISCONNECTED };
 
 static tw_writer start_packet(uint8_t *bytes, uint8_t type, uint32_t id, int command) {
     tw_writer out = tw_write_to(bytes, MOST_PACKET_BYTES);
@@ -20,7 +20,7 @@ static tw_writer start_packet(uint8_t *bytes, uint8_t type, uint32_t id, int com
 
 /* A packet that finds no room is as good as lost, and the sender asks again. */
 static void send_packet(tickwire_client *c, uint32_t channel, const tw_writer *packet) {
-    if (c->state == TW_OPEN || (c->state == TW_DRAINING && !c->closing.said)) {
+    if (c->state != TW_ENDED) {
         tw_outbox_add(c, c->game_channels + channel, tw_read_from(packet->start, packet->length), TICKWIRE_NO_RECEIPT,
                       0);
     }
@@ -58,7 +58,8 @@ static void answer_late(tickwire_client *c, uint8_t type, uint32_t id, bool conf
 }
 
 static tw_download *find_running(tickwire_client *c, uint32_t type) {
-    for (tw_download *download = c->downloads.slots; download < c->downloads.slots + TW_DOWNLOADS; download++) {
+    for (tw_download *download = c->downloads.slots; download < c->downloads.slots + c->downloads.slot_count;
+         download++) {
         if (download->state == TW_RUNNING && download->type == type) {
             return download;
         }
@@ -94,7 +95,6 @@ static void place_segment(tickwire_client *c, tw_download *download, tw_reader i
     }
     bool at_once = download->end == 0 || ++download->untold >= ACK_EVERY;
     download->ack_due_ns = tw_min(download->ack_due_ns, c->now_ns + (at_once ? 0 : ACK_DELAY_NS));
-    download->heard_ns = c->now_ns;
     if (has_segment(download, s.number)) {
         return;
     }
@@ -114,21 +114,21 @@ static void place_segment(tickwire_client *c, tw_download *download, tw_reader i
 }
 
 static void make_offer(tickwire_client *c, uint8_t type, uint32_t id, segment_header s, tw_reader packet) {
-    for (tw_download *download = c->downloads.slots; download < c->downloads.slots + TW_DOWNLOADS; download++) {
-        if (download->state == TW_UNUSED) {
-            memset(download, 0, sizeof *download);
-            download->state = TW_OFFERED;
-            download->type = type;
-            download->id = id;
-            download->total_bytes = s.total_bytes;
-            download->segment_bytes = s.segment_bytes;
-            download->heard_ns = c->now_ns;
-            download->ack_due_ns = TICKWIRE_NEVER;
-            c->downloads.offer_packet = packet;
-            return;
-        }
+    tw_downloads *all = &c->downloads;
+    size_t index = 0;
+    while (all->slots[index].state != TW_UNUSED) {
+        index++;
     }
-    record_ending(c, (tw_ending){type, id, BUSY}, false);
+    assert(index < TW_DOWNLOADS);
+    all->slot_count += index == all->slot_count;
+    all->slots[index] = (tw_download){.state = TW_OFFERED,
+                                      .type = type,
+                                      .id = id,
+                                      .total_bytes = s.total_bytes,
+                                      .segment_bytes = s.segment_bytes,
+                                      .ack_due_ns = TICKWIRE_NEVER,
+                                      .arrived = memset(all->bitmaps + index * TW_BITMAP_BYTES, 0, TW_BITMAP_BYTES)};
+    all->offer_packet = packet;
 }
 
 /* Tells whether an id is above all that are remembered of its type. If so, it ends the transfer before it. */
@@ -182,6 +182,7 @@ void tw_downloads_read(tickwire_client *c, tw_reader packet) {
     uint8_t type = (uint8_t)tw_get(&packet, 1);
     uint32_t id = (uint32_t)tw_get(&packet, 4);
     uint64_t command = tw_get(&packet, 1);
+    c->downloads.heard_ns = c->now_ns;
     if (command == SEGMENT && type < TW_PAYLOAD_TYPES) {
         on_segment(c, type, id, packet);
     } else if (command == ABORT) {
@@ -236,7 +237,7 @@ bool tw_downloads_next(tickwire_client *c, tickwire_event *event) {
     all->offer = NULL;
     /* An ending goes first, since an offer may be for the same type and buffer. */
     tw_download *offer = NULL;
-    for (tw_download *download = all->slots; download < all->slots + TW_DOWNLOADS; download++) {
+    for (tw_download *download = all->slots; download < all->slots + all->slot_count; download++) {
         if (download->state == TW_FINISHED) {
             download->state = TW_UNUSED;
             bool completed = download->outcome == COMPLETED;
@@ -249,12 +250,13 @@ bool tw_downloads_next(tickwire_client *c, tickwire_event *event) {
 }
 
 bool tw_downloads_next_when_idle(tickwire_client *c, tickwire_event *event) {
-    for (tw_download *download = c->downloads.slots; download < c->downloads.slots + TW_DOWNLOADS; download++) {
+    for (tw_download *download = c->downloads.slots; download < c->downloads.slots + c->downloads.slot_count;
+         download++) {
         if (download->state != TW_RUNNING) {
             continue;
         }
         /* Silence is judged here, where all that has arrived has also been read. */
-        if (c->state == TW_ENDED || c->now_ns - download->heard_ns >= GIVE_UP_NS) {
+        if (c->state == TW_ENDED || c->now_ns - c->downloads.heard_ns >= GIVE_UP_NS) {
             finish(c, download, c->state == TW_ENDED ? DISCONNECTED : TIMED_OUT, false);
             return tw_downloads_next(c, event);
         }
@@ -267,7 +269,8 @@ bool tw_downloads_next_when_idle(tickwire_client *c, tickwire_event *event) {
 }
 
 void tw_downloads_acknowledge(tickwire_client *c) {
-    for (tw_download *download = c->downloads.slots; download < c->downloads.slots + TW_DOWNLOADS; download++) {
+    for (tw_download *download = c->downloads.slots; download < c->downloads.slots + c->downloads.slot_count;
+         download++) {
         if (download->state != TW_RUNNING || c->now_ns < download->ack_due_ns) {
             continue;
         }
@@ -287,7 +290,8 @@ void tw_downloads_acknowledge(tickwire_client *c) {
 
 int64_t tw_downloads_due_ns(const tickwire_client *c) {
     int64_t due_ns = TICKWIRE_NEVER;
-    for (const tw_download *download = c->downloads.slots; download < c->downloads.slots + TW_DOWNLOADS; download++) {
+    for (const tw_download *download = c->downloads.slots; download < c->downloads.slots + c->downloads.slot_count;
+         download++) {
         due_ns = download->state == TW_RUNNING ? tw_min(due_ns, download->ack_due_ns) : due_ns;
     }
     return due_ns;

@@ -4,9 +4,13 @@
 #define ACK_DELAY_NS (8 * TW_MS)
 #define FLOOR_PERIOD_NS (100 * TW_MS)
 #define LOADED_REPORT_PERIOD_NS (10 * TW_MS)
+/* Each report samples the server's clock, so a step shows within a second even if some are lost. */
+#define REPORT_PERIOD_NS (200 * TW_MS)
+#define UNREAD_PERIOD_NS (500 * TW_MS)
+#define STALE_CLOCK_NS TW_SECOND
 
-enum { ACK_EVERY = 64, MOST_WORDS = 16, ARRIVAL_UNIT_NS = 64000, IP_HEADER_BYTES = 28 };
-enum { ACK_FIXED_BYTES = 10, REPORT_BYTES = 11, ACK2_BYTES = 15 };
+enum { ACK_EVERY = 64, MOST_WORDS = 16, IP_HEADER_BYTES = 28 };
+enum { ACK_FIXED_BYTES = 10, REPORT_BYTES = 11, ACK2_BYTES = 15, UNREAD_BYTES = 5 };
 
 static int64_t kilobytes_per_second(int64_t bytes, int64_t span_ns) {
     return span_ns > 0 ? tw_min(bytes * TW_MS / span_ns, UINT32_MAX) : 0;
@@ -75,7 +79,8 @@ void tw_feedback_write_ack(tickwire_client *c, tw_writer *out) {
     }
     bool timed = c->capabilities & TW_CAN_TIMED_ACK;
     tw_put(out, 1, (timed ? TW_TIMED_ACK : TW_ACK) + (int64_t)words - 1);
-    tw_put(out, 3, c->inbox.next_block);
+    f->told_next_block = tw_max(f->told_next_block, c->inbox.next_block - tw_closing_holds_ack(c));
+    tw_put(out, 3, f->told_next_block);
     tw_put(out, 3, f->taken.end - 1);
     tw_put(out, 2, tw_clamp((c->now_ns - f->largest_arrival_ns) / TW_HELD_UNIT_NS, 0, TW_HELD_LONGER));
     size_t width = timed ? 1 : 4;
@@ -83,7 +88,7 @@ void tw_feedback_write_ack(tickwire_client *c, tw_writer *out) {
         tw_put(out, width, bits_down_from(&f->taken, f->taken.end - 2 - 8 * (int64_t)at, 8 * width));
     }
     if (timed) {
-        tw_put(out, 2, f->largest_arrival_ns / ARRIVAL_UNIT_NS);
+        tw_put(out, 2, f->largest_arrival_ns / TW_ARRIVAL_UNIT_NS);
     }
 }
 
@@ -104,18 +109,24 @@ static int64_t capacity(const tw_feedback *f) {
 static bool is_report_due(const tickwire_client *c) {
     const tw_feedback *f = &c->feedback;
     if (f->pair_count == f->reported_pairs) {
-        return c->now_ns - f->reported_ns >= TW_SECOND;
+        return f->report_count == 0 || c->now_ns - f->reported_ns >= REPORT_PERIOD_NS;
     }
     return f->reported_pairs < TW_PAIRS || c->now_ns - f->reported_ns >= LOADED_REPORT_PERIOD_NS;
 }
 
 /* Adds what never needs a datagram of its own. */
-void tw_feedback_fill(tickwire_client *c, tw_writer *out) {
+void tw_feedback_fill(tickwire_client *c, tw_writer *out, tw_sent *sent) {
     tw_feedback *f = &c->feedback;
     if (f->ack_due_ns != TICKWIRE_NEVER) {
         tw_feedback_write_ack(c, out);
     }
-    if (is_report_due(c) && tw_space(c, out) >= REPORT_BYTES) {
+    if (is_report_due(c) && tw_space(c, out) > REPORT_BYTES) {
+        /* The answer needs a datagram to ride in, which a quiet server does not send unasked. */
+        if (!sent->elicits && c->now_ns - c->clock.sampled_ns >= STALE_CLOCK_NS) {
+            tw_put(out, 1, TW_PING);
+            sent->elicits = true;
+        }
+        f->report_times_ns[f->report_count % TW_REPORTS] = c->now_ns;
         tw_put(out, 1, TW_REPORT);
         tw_put(out, 2, f->report_count++);
         tw_put(out, 4, kilobytes_per_second(f->arrived_bytes, c->now_ns - f->reported_ns));
@@ -123,6 +134,12 @@ void tw_feedback_fill(tickwire_client *c, tw_writer *out) {
         f->arrived_bytes = 0;
         f->reported_ns = c->now_ns;
         f->reported_pairs = f->pair_count;
+    }
+    if ((c->capabilities & TW_CAN_UNREAD) && c->now_ns - f->unread_told_ns >= UNREAD_PERIOD_NS &&
+        tw_inbox_unread_ns(c) >= UNREAD_PERIOD_NS && tw_space(c, out) >= UNREAD_BYTES) {
+        f->unread_told_ns = c->now_ns;
+        tw_put(out, 1, TW_UNREAD);
+        tw_put(out, 4, tw_min(tw_inbox_unread_ns(c) / TW_MS, INT32_MAX));
     }
     if (f->ack2_due && tw_space(c, out) >= ACK2_BYTES) {
         f->ack2_due = false;
@@ -144,16 +161,16 @@ void tw_read_ack2(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *a
     (void)type;
     tw_feedback *f = &c->feedback;
     int64_t number = tw_get_near(in, 2, f->report_count);
-    int64_t rtt_ns = arrival->arrival_ns - f->reported_ns - (int64_t)tw_get(in, 4) * TW_US;
-    uint64_t clock_ns = tw_get(in, 8);
-    if (number < 0 || number != f->report_count - 1 || rtt_ns < 0) {
+    int64_t held_ns = (int64_t)tw_get(in, 4) * TW_US;
+    if (number < tw_max(f->answered_reports, f->report_count - TW_REPORTS) || number >= f->report_count) {
         return;
     }
-    tw_path_on_rtt(&c->path, rtt_ns, c->now_ns);
-    /* The quickest exchange bounds the offset best, but clocks drift, so its claim fades. */
-    f->offset_error_ns += TW_MS / 4;
-    if (rtt_ns / 2 <= f->offset_error_ns) {
-        f->offset_error_ns = rtt_ns / 2;
-        c->stats.clock_offset_ns = (int64_t)(clock_ns - (uint64_t)(arrival->arrival_ns - rtt_ns / 2));
+    f->answered_reports = number + 1;
+    int64_t left_ns = f->report_times_ns[number % TW_REPORTS] + held_ns;
+    if (arrival->arrival_ns >= left_ns) {
+        tw_clock_on_sample(c, tw_get(in, 8), arrival->arrival_ns, arrival->arrival_ns - left_ns);
+    }
+    if (tw_timed_arrival_ns(c, arrival->arrival_ns) >= left_ns) {
+        tw_path_on_rtt(&c->path, tw_timed_arrival_ns(c, arrival->arrival_ns) - left_ns);
     }
 }

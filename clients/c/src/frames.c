@@ -29,7 +29,7 @@ static void skip_data(uint8_t type, tw_reader *in) {
 
 typedef struct {
     uint8_t type;
-    uint8_t capability;
+    uint16_t capability;
     uint8_t fixed_bytes; /* after the first */
     void (*skip_rest)(uint8_t type, tw_reader *in);
     tw_frame_reader *read;
@@ -52,6 +52,7 @@ static const frame_kind KINDS[] = {
     {TW_CHALLENGE, 0, 8, NULL, tw_read_challenge},
     {TW_RESPONSE, 0, 8, NULL, NULL},
     {TW_FINAL, TW_CAN_FINAL, 4, NULL, tw_read_final},
+    {TW_UNREAD, TW_CAN_UNREAD, 4, NULL, NULL},
     {TW_KICK, TW_CAN_KICK, 4, NULL, tw_read_kick},
 };
 

@@ -5,6 +5,7 @@
 #define FIRST_GAP_NS (100 * TW_MS)
 #define LONGEST_GAP_NS (400 * TW_MS)
 #define BAD_NEWS_WAIT_NS (250 * TW_MS)
+#define UNREACHABLE_WAIT_NS (300 * TW_MS)
 
 enum { HELLO_BYTES = 128, COOKIE_BYTES = 26, PROLOGUE_BYTES = 36, PROTOCOL_HASH_BYTES = 16, LAST_REFUSAL = 8 };
 
@@ -45,6 +46,8 @@ static void write_join_body(const tickwire_client *c, tw_writer *out) {
     tw_put_field(out, 2, h->ticket.token, h->ticket.token_bytes);
     tw_put_field(out, 2, h->payload, h->payload_bytes);
     tw_put(out, 2, TICKWIRE_MAX_DATAGRAM_BYTES);
+    tw_put(out, 1, TW_UNREAD_EXTENSION);
+    tw_put(out, 1, 0);
 }
 
 static bool make_join(tickwire_client *c, const uint8_t *cookie, const uint8_t *server_key) {
@@ -91,7 +94,7 @@ static bool read_cookie(tickwire_client *c, tw_reader *in, int64_t arrival_ns) {
     if (h->ticket.trust == TICKWIRE_PINNED && memcmp(key, h->ticket.server_key, TW_KEY_BYTES) != 0) {
         return note_bad_news(c, TICKWIRE_WRONG_KEY, "the server's key is not the pinned one");
     }
-    h->rtt_ns = tw_clamp(arrival_ns - h->began_ns - (int64_t)stamp, TW_US, 10 * TW_SECOND);
+    h->rtt_ns = tw_clamp(tw_timed_arrival_ns(c, arrival_ns) - h->began_ns - (int64_t)stamp, TW_US, 10 * TW_SECOND);
     return make_join(c, cookie, key);
 }
 
@@ -124,6 +127,12 @@ static bool read_welcome(tickwire_client *c, tw_reader *in) {
     memcpy(c->restart.run, run, sizeof c->restart.run);
     memcpy(c->restart.key, restart_key, sizeof c->restart.key);
     c->capabilities = capabilities & TW_CAPABILITIES;
+    tw_take(in, capabilities & TW_CAN_PIECES ? 2 : 0);
+    while (in->left > 0 && !in->failed) {
+        uint64_t extension = tw_get(in, 1);
+        tw_get_field(in, 1);
+        c->capabilities |= extension == TW_UNREAD_EXTENSION && !in->failed ? TW_CAN_UNREAD : 0;
+    }
     c->max_message_bytes = (size_t)tw_min((int64_t)c->max_message_bytes, max_message_bytes);
     c->session.remote_id = remote_id;
     c->session.peer_idle_timeout_ns = idle_timeout_ns;
@@ -152,6 +161,7 @@ bool tw_handshake_read(tickwire_client *c, uint8_t type, uint8_t version, tw_rea
     if (tw_get(in, 8) != c->handshake.nonce || in->failed) {
         return false;
     }
+    c->handshake.heard = true;
     if (version != TW_WIRE_VERSION) {
         return type == TW_VERSION && !joining &&
                note_bad_news(c, TICKWIRE_INCOMPATIBLE, "the server speaks another version of the wire");
@@ -168,11 +178,26 @@ bool tw_handshake_read(tickwire_client *c, uint8_t type, uint8_t version, tw_rea
     }
 }
 
+/* ICMP can be forged too, and a server may be just starting, so the word must come again after a while. */
+void tickwire_unreachable(tickwire_client *client, const char *why) {
+    tw_handshake *h = &client->handshake;
+    if (client->state == TW_CONNECTING && !h->heard) {
+        h->unreachable_ns = tw_min(h->unreachable_ns, client->now_ns);
+        if (client->now_ns - h->unreachable_ns >= UNREACHABLE_WAIT_NS) {
+            tw_end(client, TICKWIRE_UNREACHABLE, why);
+        }
+    }
+}
+
+static int64_t give_up_ns(const tw_handshake *h) {
+    return h->waiting_since_ns + h->timeout_ns;
+}
+
 void tw_handshake_advance(tickwire_client *c) {
     tw_handshake *h = &c->handshake;
     if (c->now_ns >= h->bad_news_due_ns && h->bad_text) {
         tw_end(c, h->bad_cause, h->bad_text);
-    } else if (c->now_ns >= h->give_up_ns) {
+    } else if (c->now_ns >= give_up_ns(h)) {
         tw_end(c, TICKWIRE_CONNECT_TIMED_OUT,
                h->join_bytes > 0 ? "the server did not answer the join" : "nothing came from the server");
     } else if (c->now_ns >= h->bad_news_due_ns) {
@@ -201,5 +226,5 @@ size_t tw_handshake_write(tickwire_client *c, uint8_t *datagram) {
 }
 
 int64_t tw_handshake_due_ns(const tickwire_client *c) {
-    return tw_min(c->handshake.due_ns, tw_min(c->handshake.bad_news_due_ns, c->handshake.give_up_ns));
+    return tw_min(c->handshake.due_ns, tw_min(c->handshake.bad_news_due_ns, give_up_ns(&c->handshake)));
 }

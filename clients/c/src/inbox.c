@@ -44,6 +44,11 @@ static void renew_credit(tickwire_client *c, tw_channel *channel) {
     }
 }
 
+/* The end that begins a close has the last word, or two games could answer each other for ever. */
+static bool is_call(const tickwire_client *c, const tw_block *block) {
+    return block->channel < c->game_channels && tw_is_reliable(&c->channels[block->channel]) && !block->answer;
+}
+
 /* Queues the blocks of a message for the game, and tells whether it will get them. */
 static bool pass_on(tickwire_client *c, tw_channel *channel, tw_queue message) {
     assert(message.head);
@@ -58,6 +63,9 @@ static bool pass_on(tickwire_client *c, tw_channel *channel, tw_queue message) {
         tw_block *block = tw_queue_remove(&message);
         if (wanted) {
             channel->in.unread++;
+            block->answer = c->closing.peer_closed;
+            c->inbox.calls += is_call(c, block);
+            c->inbox.unread_since_ns = c->inbox.ready.head ? c->inbox.unread_since_ns : c->now_ns;
             tw_queue_add(&c->inbox.ready, block);
         } else {
             release(c, block);
@@ -277,6 +285,8 @@ static void finish_reading(tickwire_client *c) {
     c->inbox.read_bytes = 0;
     c->inbox.read_out = false;
     channel->in.unread--;
+    c->inbox.calls -= is_call(c, block);
+    c->inbox.read_blocks++;
     release(c, block);
     renew_credit(c, channel);
 }
@@ -290,6 +300,8 @@ bool tw_inbox_next(tickwire_client *c, tickwire_event *event) {
     if (!block) {
         return false;
     }
+    inbox->answering |= is_call(c, block);
+    inbox->unread_since_ns = c->now_ns;
     tw_reader message = tw_read_from(block->data, block->length);
     if (block->flags & TW_PACKED) {
         tw_reader rest = tw_read_from(block->data + inbox->read_bytes, block->length - inbox->read_bytes);
@@ -338,6 +350,16 @@ bool tw_inbox_is_credit_due(const tickwire_client *c) {
         due |= c->channels[i].in.credit_due;
     }
     return due;
+}
+
+int64_t tw_inbox_unread_ns(const tickwire_client *c) {
+    const tw_block *finished = c->inbox.read_out ? c->inbox.ready.head : NULL;
+    for (const tw_channel *channel = c->channels; channel < c->channels + c->game_channels; channel++) {
+        if (channel->priority > 0 && channel->in.unread > (finished && channel == &c->channels[finished->channel])) {
+            return c->now_ns - c->inbox.unread_since_ns;
+        }
+    }
+    return 0;
 }
 
 bool tw_inbox_is_missing_data(const tickwire_client *c) {

@@ -1,8 +1,9 @@
 #include "client.h"
 
 #define LONGEST_WAIT_FOR_TURN_NS (500 * TW_MS)
+#define BACKLOG_WAIT_NS (5 * TW_SECOND)
 
-enum { SHORT_LENGTH_LIMIT = 128, TOP_PRIORITY = 7 };
+enum { SHORT_LENGTH_LIMIT = 128, TOP_PRIORITY = 7, BURST_BLOCKS = 8 };
 
 static void settle(tickwire_client *c, tw_block *block, tickwire_receipt receipt) {
     if (block->tag != TICKWIRE_NO_RECEIPT && (block->flags & TW_LAST)) {
@@ -37,6 +38,7 @@ bool tw_outbox_next_receipt(tickwire_client *c, tickwire_event *event) {
 static tw_block *dequeue(tickwire_client *c, tw_outgoing *out) {
     tw_block *block = tw_queue_remove(&out->queue);
     c->stats.queued_bytes -= block->length;
+    out->backlogged &= out->queue.head != NULL;
     return block;
 }
 
@@ -58,11 +60,13 @@ static tw_block *append(tickwire_client *c, uint32_t channel, int flags, int64_t
     block->channel = (uint8_t)channel;
     block->flags = (uint8_t)flags;
     block->deadline_ns = deadline_ns;
+    block->answer = c->state == TW_DRAINING;
     if (!out->queue.head) { /* An idle channel saves up no turns. */
         out->turn = tw_max(out->turn, c->outbox.turn);
-        out->turn_ns = c->now_ns;
+        out->turn_ns = out->waiting_since_ns = c->now_ns;
     }
     out->held++;
+    out->backlogged |= ++out->burst_blocks > BURST_BLOCKS || c->now_ns - out->waiting_since_ns > BACKLOG_WAIT_NS;
     tw_queue_add(&out->queue, block);
     return block;
 }
@@ -120,6 +124,7 @@ void tw_outbox_expire(tickwire_client *c) {
             block->deadline_ns = block->deadline_ns < 0 ? c->now_ns - block->deadline_ns : block->deadline_ns;
         }
         out->undated = false;
+        out->burst_blocks = 0;
         while (out->queue.head && c->now_ns >= expiry_ns(out)) {
             for (int left = out->queue.head->blocks_after; left >= 0; left--) {
                 settle(c, dequeue(c, out), TICKWIRE_EXPIRED);
@@ -174,6 +179,7 @@ static void send_unreliable(tickwire_client *c, tw_block *block, tw_writer *out)
 void tw_outbox_write(tickwire_client *c, tw_writer *out, tw_sent *sent) {
     for (tw_channel *channel = choose(c); channel && tw_fits(c, channel->out.queue.head, out, sent);
          channel = choose(c)) {
+        sent->bulk |= tw_is_bulk(c, channel->out.queue.head);
         tw_block *block = dequeue(c, &channel->out);
         bool starved = c->now_ns - channel->out.turn_ns >= LONGEST_WAIT_FOR_TURN_NS;
         if (!starved) { /* A turn out of order is free, and moves nobody's time. */

@@ -29,11 +29,11 @@ static void decide(tickwire_client *c, int64_t counter, bool arrived) {
         tw_path_on_late(&c->path);
         return;
     }
-    r->flight_bytes -= sent->bytes;
+    tw_path_on_landed(&c->path, sent->bytes, sent->bulk);
     if (arrived || !r->no_room) {
         c->stats.datagrams_lost += !arrived;
         r->lateness_ns -= arrived ? 0 : r->lateness_ns / 32;
-        tw_path_on_fate(&c->path, !arrived, sent->sent_ns, c->now_ns);
+        sent->tells_of_path = true;
     }
 }
 
@@ -42,7 +42,11 @@ static void pass_decided(tickwire_client *c) {
     tw_recovery *r = &c->recovery;
     tw_queue *unconfirmed = &c->outbox.unconfirmed;
     for (; r->oldest < r->counter && entry(r, r->oldest)->fate != TW_IN_FLIGHT; r->oldest++) {
-        bool arrived = entry(r, r->oldest)->fate == TW_ARRIVED;
+        const tw_sent *sent = entry(r, r->oldest);
+        bool arrived = sent->fate == TW_ARRIVED;
+        if (sent->tells_of_path) {
+            tw_path_on_fate(&c->path, !arrived, sent->sent_ns);
+        }
         while (unconfirmed->head && unconfirmed->head->counter == r->oldest) {
             tw_outbox_confirm(c, tw_queue_remove(unconfirmed), arrived ? TICKWIRE_DELIVERED : TICKWIRE_NOT_CONFIRMED);
         }
@@ -55,13 +59,13 @@ void tw_recovery_on_sent(tickwire_client *c, const tw_sent *sent) {
         decide(c, r->oldest, false);
         pass_decided(c);
     }
-    *entry(r, r->counter++) = *sent;
+    *entry(r, r->counter) = *sent;
+    entry(r, r->counter++)->flight_bytes = (int32_t)c->path.flight_bytes + sent->bytes;
     if (sent->elicits) {
         /* A stream that nothing answers must not put off its own probe. */
-        r->asked_ns = r->probe_due || r->flight_bytes == 0 ? c->now_ns : r->asked_ns;
+        r->asked_ns = r->probe_due || c->path.flight_bytes == 0 ? c->now_ns : r->asked_ns;
         r->probe_due = false;
-        r->flight_bytes += sent->bytes;
-        tw_path_on_sent(&c->path, sent->bytes, c->now_ns);
+        tw_path_on_sent(&c->path, sent->bytes, sent->bulk, c->now_ns);
     }
 }
 
@@ -83,7 +87,7 @@ int64_t tw_answer_timeout_ns(const tickwire_client *c, int backoffs) {
 
 static int64_t probe_due_ns(const tickwire_client *c) {
     const tw_recovery *r = &c->recovery;
-    bool waiting = r->flight_bytes > 0 || c->window.peer_full;
+    bool waiting = c->path.flight_bytes > 0 || c->window.peer_full;
     return waiting && !r->probe_due ? r->asked_ns + tw_answer_timeout_ns(c, r->probes) : TICKWIRE_NEVER;
 }
 
@@ -109,7 +113,12 @@ static void acknowledge(tickwire_client *c, int64_t counter) {
     }
 }
 
-/* The arrival time of a timed ACK is passed over: this end's pace follows the round trip. */
+/* The arrival time wraps in 4 s, and the change in the round trip tells how often it has. */
+static int64_t read_delay_ns(const tickwire_client *c, tw_reader *in, const tw_sent *sent, int64_t rtt_change_ns) {
+    int64_t expected_ns = sent->sent_ns + c->path.delay_ns + rtt_change_ns;
+    return tw_get_near(in, 2, expected_ns / TW_ARRIVAL_UNIT_NS) * TW_ARRIVAL_UNIT_NS - sent->sent_ns;
+}
+
 void tw_read_ack(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
     tw_recovery *r = &c->recovery;
     tw_read_light_ack(c, type, in, arrival);
@@ -119,12 +128,15 @@ void tw_read_ack(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *ar
         return;
     }
     r->no_room = arrival->flags & TW_NO_ROOM;
+    const tw_sent *sent = entry(r, largest);
+    int64_t rtt_ns = tw_timed_arrival_ns(c, arrival->arrival_ns) - sent->sent_ns - held * TW_HELD_UNIT_NS;
+    int64_t rtt_change_ns = rtt_ns - r->latest_rtt_ns;
+    bool is_sample = largest >= r->acknowledged_end && held != TW_HELD_LONGER && rtt_ns > 0;
+    if (is_sample) {
+        r->latest_rtt_ns = rtt_ns;
+        tw_path_on_rtt(&c->path, rtt_ns);
+    }
     if (largest >= r->acknowledged_end) {
-        int64_t rtt_ns = arrival->arrival_ns - entry(r, largest)->sent_ns - held * TW_HELD_UNIT_NS;
-        if (held != TW_HELD_LONGER && rtt_ns > 0) {
-            r->latest_rtt_ns = rtt_ns;
-            tw_path_on_rtt(&c->path, rtt_ns, c->now_ns);
-        }
         r->acknowledged_end = largest + 1;
         /* While the server has no room, probes are all that it gets, so their rhythm is kept. */
         r->asked_ns = c->window.peer_full ? r->asked_ns : c->now_ns;
@@ -142,4 +154,8 @@ void tw_read_ack(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *ar
     }
     acknowledge(c, largest);
     pass_decided(c);
+    if (is_sample) {
+        int64_t delay_ns = type >= TW_TIMED_ACK ? read_delay_ns(c, in, sent, rtt_change_ns) : rtt_ns;
+        tw_path_on_delay(&c->path, (tw_delay_sample){sent->sent_ns, sent->flight_bytes, delay_ns}, c->now_ns);
+    }
 }

@@ -5,7 +5,8 @@
 enum { NEW_NETWORK = 1 };
 
 static int64_t keep_alive_ns(const tickwire_client *c) {
-    return tw_min(KEEP_ALIVE_NS, tw_min(c->idle_timeout_ns, c->session.peer_idle_timeout_ns) / 3);
+    int64_t gap_ns = tw_min(KEEP_ALIVE_NS, tw_absence_ping_gap_ns(c));
+    return tw_min(gap_ns, tw_min(c->idle_timeout_ns, c->session.peer_idle_timeout_ns) / 3);
 }
 
 void tw_session_open(tickwire_client *c, int64_t peer_window_blocks, int64_t rtt_ns) {
@@ -16,10 +17,7 @@ void tw_session_open(tickwire_client *c, int64_t peer_window_blocks, int64_t rtt
         c->channels[i].out.credit_limit = peer_window_blocks;
     }
     c->window.limit_blocks = tw_min(peer_window_blocks, TW_SEND_WINDOW);
-    c->feedback = (tw_feedback){.ack_due_ns = TICKWIRE_NEVER,
-                                .turned_away = INT64_MIN,
-                                .reported_ns = c->now_ns,
-                                .offset_error_ns = 100 * TW_SECOND};
+    c->feedback = (tw_feedback){.ack_due_ns = TICKWIRE_NEVER, .turned_away = INT64_MIN, .reported_ns = c->now_ns};
     c->session.heard_ns = c->now_ns;
     c->session.ping_due_ns = c->now_ns; /* It tells the server that its answer has arrived. */
     tw_path_start(&c->path, rtt_ns, c->now_ns);
@@ -77,6 +75,7 @@ bool tw_session_read(tickwire_client *c, const uint8_t *datagram, size_t bytes, 
     }
     tw_counters_add(&s->seen, counter);
     s->heard_ns = c->now_ns;
+    tw_absence_on_heard(c, arrival_ns);
     /* If a stream under load breaks off, a NAT may have moved this end, and only a datagram from here can say so. */
     s->ping_due_ns = c->now_ns + (flags & TW_ACK_NOW ? tw_answer_timeout_ns(c, 0) : keep_alive_ns(c));
     if (c->restart.steps_left > 0) { /* The real server overrules whoever spoke of a restart. */
@@ -105,6 +104,8 @@ void tw_session_advance(tickwire_client *c) {
     }
     if (c->now_ns >= c->session.heard_ns + c->idle_timeout_ns) {
         tw_end(c, TICKWIRE_TIMED_OUT, "nothing came from the server");
+    } else if (c->now_ns >= tw_absence_give_up_ns(c)) {
+        tw_end(c, TICKWIRE_TIMED_OUT, "no answer after this end was away for longer than the server waits");
     } else if (c->now_ns >= stall_due_ns(c)) {
         tw_end(c, TICKWIRE_STALLED, "the server is heard, but reliable data does not reach it");
     } else {
@@ -139,7 +140,7 @@ static void write_frames(tickwire_client *c, tw_writer *out, tw_sent *sent) {
         s->ping_due_ns = c->now_ns + keep_alive_ns(c);
     }
     if (out->length > 0) {
-        tw_feedback_fill(c, out);
+        tw_feedback_fill(c, out, sent);
     }
 }
 
@@ -149,17 +150,18 @@ size_t tw_session_write(tickwire_client *c, uint8_t *datagram) {
     if (c->state != TW_ENDED) {
         tw_pieces_write(c, &out, &sent);
     }
-    if (out.length == 0) {
-        tw_closing_write(c, &out);
-    }
     if (out.length == 0 && c->state != TW_ENDED) {
         write_frames(c, &out, &sent);
         tw_pieces_cut(c, &out, &sent);
     }
     if (out.length == 0) {
+        tw_closing_write(c, &out);
+    }
+    if (out.length == 0) {
         return 0;
     }
-    bool hurry = sent.elicits && (c->recovery.probe_due || 2 * c->recovery.flight_bytes >= c->path.window_bytes);
+    bool hurry =
+        sent.elicits && (c->recovery.probe_due || sent.bulk || 2 * c->path.flight_bytes >= c->path.game_window_bytes);
     tw_writer header = tw_write_to(datagram, TW_HEADER_BYTES);
     tw_put(&header, 1, TW_SESSION | (hurry ? TW_ACK_NOW : 0) | (tw_feedback_has_no_room(c) ? TW_NO_ROOM : 0));
     tw_put(&header, 4, c->session.remote_id);
@@ -176,6 +178,7 @@ int64_t tw_session_due_ns(const tickwire_client *c) {
     bool at_once = c->session.response_due || tw_inbox_is_credit_due(c) || tw_pieces_are_due(c);
     const int64_t times_ns[] = {at_once ? 0 : c->session.ping_due_ns,
                                 c->session.heard_ns + c->idle_timeout_ns,
+                                tw_absence_give_up_ns(c),
                                 stall_due_ns(c),
                                 c->feedback.ack_due_ns,
                                 c->restart.due_ns,

@@ -4,6 +4,7 @@
 #include <ws2tcpip.h>
 typedef SOCKET descriptor;
 typedef int io_length;
+typedef ADDRESS_FAMILY sa_family_t;
 #define poll WSAPoll
 #else
 #define _DEFAULT_SOURCE  /* NOLINT: the C library's own switch */
@@ -11,6 +12,7 @@ typedef int io_length;
 #include <errno.h>
 #include <fcntl.h>
 #include <netdb.h>
+#include <netinet/in.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/time.h>
@@ -24,15 +26,23 @@ typedef size_t io_length;
 
 #include "bytes.h"
 #include "tickwire.h"
+#include "wire.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { MOST_ROUTES = 4, RECEIVE_BUFFER_BYTES = 1 << 20, READS_PER_FLUSH = 256, MOST_READS = 4096 };
 
-/* Sockets are not connected, so the system chooses the way anew for each datagram when the network changes. */
+/* What a read gives in place of a length. */
+enum { NOTHING = -1, ICMP_ERROR = -2 };
+
+/*
+ * The handle is not connected, so the system chooses the way anew for each datagram when the network changes. But only
+ * a connected socket is sure to be told of a closed port, so while the server is silent a probe repeats each HELLO.
+ */
 typedef struct {
-    descriptor handle;
+    descriptor handle, probe;
+    const char *trouble; /* what the probe has met since the client was last told */
     struct sockaddr_storage address;
     socklen_t address_length;
 } route;
@@ -42,6 +52,7 @@ struct tickwire_socket {
     tickwire_client *client;
     route routes[MOST_ROUTES];
     size_t route_count;
+    bool greeted;
     int64_t read_ns;
     int64_t rebound_ns;
 };
@@ -72,14 +83,20 @@ static bool prepare(descriptor handle) {
 
 static bool is_socket_broken(void) {
     int error = WSAGetLastError();
-    return error == WSAENETDOWN || error == WSAENETRESET || error == WSAENOTSOCK;
+    return error == WSAENETDOWN || error == WSAENOTSOCK;
 }
 
 /* Winsock reports an oversized datagram and an ICMP error as failures, behind which more may wait. */
 static int64_t read_datagram(descriptor handle, uint8_t *buffer, size_t capacity, int64_t *age_ns) {
     (void)age_ns;
     int length = recv(handle, (char *)buffer, (io_length)capacity, 0);
-    return length < 0 && (WSAGetLastError() == WSAEMSGSIZE || WSAGetLastError() == WSAECONNRESET) ? 0 : length;
+    if (length >= 0) {
+        return length;
+    }
+    int error = WSAGetLastError();
+    return error == WSAEMSGSIZE                              ? (int64_t)capacity
+           : error == WSAECONNRESET || error == WSAENETRESET ? ICMP_ERROR
+                                                             : NOTHING;
 }
 
 #else
@@ -91,7 +108,11 @@ static int64_t read_clock_ns(clockid_t clock) {
 }
 
 int64_t tickwire_now_ns(void) {
+#ifdef CLOCK_BOOTTIME /* Where there is one, the monotonic clock stops in a sleep. */
+    return read_clock_ns(CLOCK_BOOTTIME);
+#else
     return read_clock_ns(CLOCK_MONOTONIC);
+#endif
 }
 
 static bool start_sockets(void) {
@@ -127,7 +148,10 @@ static int64_t read_datagram(descriptor handle, uint8_t *buffer, size_t capacity
     struct msghdr message = {
         .msg_iov = &part, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
     ssize_t length = recvmsg(handle, &message, 0);
-    const struct cmsghdr *item = length < 0 ? NULL : CMSG_FIRSTHDR(&message);
+    if (length < 0) {
+        return errno == ECONNREFUSED || errno == EHOSTUNREACH || errno == ENETUNREACH ? ICMP_ERROR : NOTHING;
+    }
+    const struct cmsghdr *item = CMSG_FIRSTHDR(&message);
     if (item && item->cmsg_level == SOL_SOCKET && item->cmsg_type == SCM_TIMESTAMP) {
         struct timeval stamp;
         memcpy(&stamp, CMSG_DATA(item), sizeof stamp);
@@ -149,7 +173,7 @@ static descriptor open_handle(int family) {
         struct sockaddr address;
     } any;
     memset(&any, 0, sizeof any);
-    any.address.sa_family = (unsigned short)family;
+    any.address.sa_family = (sa_family_t)family;
     socklen_t any_length = family == AF_INET ? sizeof(struct sockaddr_in) : sizeof(struct sockaddr_in6);
     int bytes = RECEIVE_BUFFER_BYTES;
     setsockopt(handle, SOL_SOCKET, SO_RCVBUF, (const char *)&bytes, sizeof bytes);
@@ -175,6 +199,7 @@ static tickwire_result open_routes(tickwire_socket *s, const tickwire_ticket *ti
         if (handle != INVALID_SOCKET) {
             route *added = &s->routes[s->route_count++];
             added->handle = handle;
+            added->probe = INVALID_SOCKET;
             added->address_length = (socklen_t)item->ai_addrlen;
             memcpy(&added->address, item->ai_addr, item->ai_addrlen);
             ++*count;
@@ -202,14 +227,27 @@ tickwire_result tickwire_socket_open(tickwire_socket **socket, tickwire_client *
     if (result == TICKWIRE_OK) {
         *socket = s;
     } else {
-        tickwire_socket_destroy(s);
+        free(s);
+        stop_sockets();
     }
     return result;
 }
 
+static void close_probe(route *r) {
+    if (r->probe != INVALID_SOCKET) {
+        closesocket(r->probe);
+        r->probe = INVALID_SOCKET;
+    }
+}
+
 void tickwire_socket_destroy(tickwire_socket *socket) {
     if (socket) {
+        tickwire_socket_receive(socket); /* A welcome may be waiting, whose seat has to be given back. */
+        tickwire_socket_flush(socket);
+        tickwire_quit(socket->client, NULL);
+        tickwire_socket_flush(socket);
         for (size_t i = 0; i < socket->route_count; i++) {
+            close_probe(&socket->routes[i]);
             closesocket(socket->routes[i].handle);
         }
         free(socket);
@@ -226,6 +264,7 @@ tickwire_result tickwire_socket_rebind(tickwire_socket *socket) {
         }
         closesocket(r->handle);
         r->handle = handle;
+        close_probe(r);
     }
     tickwire_moved(socket->client);
     return TICKWIRE_OK;
@@ -233,12 +272,44 @@ tickwire_result tickwire_socket_rebind(tickwire_socket *socket) {
 
 static void keep_only(tickwire_socket *s, size_t kept) {
     for (size_t i = 0; i < s->route_count; i++) {
+        close_probe(&s->routes[i]);
         if (i != kept) {
             closesocket(s->routes[i].handle);
         }
     }
     s->routes[0] = s->routes[kept];
     s->route_count = 1;
+}
+
+static void send_probe(route *r, const uint8_t *hello, size_t length) {
+    if (r->probe == INVALID_SOCKET) {
+        r->probe = open_handle(r->address.ss_family);
+    }
+    if (r->probe != INVALID_SOCKET && connect(r->probe, (const struct sockaddr *)&r->address, r->address_length) != 0) {
+        r->trouble = "there is no route to the server";
+        close_probe(r);
+    }
+    if (r->probe != INVALID_SOCKET) {
+        (void)send(r->probe, (const char *)hello, (io_length)length, 0);
+    }
+}
+
+static void read_probes(tickwire_socket *s) {
+    bool all_in_trouble = true;
+    for (route *r = s->routes; r < s->routes + s->route_count; r++) {
+        uint8_t ignored = 0;
+        int64_t age_ns = 0;
+        if (r->probe != INVALID_SOCKET && read_datagram(r->probe, &ignored, 1, &age_ns) == ICMP_ERROR) {
+            r->trouble = "nothing listens on the server's port";
+        }
+        all_in_trouble &= r->trouble != NULL;
+    }
+    if (all_in_trouble) {
+        tickwire_unreachable(s->client, s->routes[0].trouble);
+        for (route *r = s->routes; r < s->routes + s->route_count; r++) {
+            r->trouble = NULL;
+        }
+    }
 }
 
 void tickwire_socket_receive(tickwire_socket *socket) {
@@ -249,7 +320,7 @@ void tickwire_socket_receive(tickwire_socket *socket) {
         int64_t age_ns = -1;
         int64_t length = read_datagram(socket->routes[at].handle, buffer, sizeof buffer, &age_ns);
         if (length < 0) {
-            at++;
+            at += length == NOTHING;
             continue;
         }
         /* Untimed datagrams share one time, so that the pace of reading is not taken for the link's. */
@@ -265,6 +336,7 @@ void tickwire_socket_receive(tickwire_socket *socket) {
     /* A step of the wall clock then cannot date the next datagram much too early. */
     socket->read_ns = tw_max(socket->read_ns, at < socket->route_count ? 0 : began_ns);
     tickwire_advance(socket->client, tickwire_now_ns());
+    read_probes(socket);
 }
 
 /* A datagram that the system refuses counts as lost: the network may come back. */
@@ -276,11 +348,16 @@ void tickwire_socket_flush(tickwire_socket *socket) {
         if (length == 0) {
             return;
         }
-        for (const route *r = socket->routes; r < socket->routes + socket->route_count; r++) {
+        bool probing = buffer[0] == TW_HELLO && socket->greeted;
+        socket->greeted = buffer[0] == TW_HELLO;
+        for (route *r = socket->routes; r < socket->routes + socket->route_count; r++) {
             const struct sockaddr *to = (const struct sockaddr *)&r->address;
             if (sendto(r->handle, (const char *)buffer, (io_length)length, 0, to, r->address_length) < 0 &&
                 is_socket_broken() && now_ns - socket->rebound_ns >= TW_SECOND) {
                 tickwire_socket_rebind(socket);
+            }
+            if (probing) {
+                send_probe(r, buffer, length);
             }
         }
     }

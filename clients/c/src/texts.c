@@ -51,6 +51,8 @@ const char *tickwire_cause_text(tickwire_cause cause) {
         [TICKWIRE_TOKEN_REUSED] = "token reused",
         [TICKWIRE_TOKEN_FORGED] = "token forged",
         [TICKWIRE_TOKEN_WRONG_SERVER] = "token wrong server",
+        [TICKWIRE_UNREACHABLE] = "unreachable",
+        [TICKWIRE_REPLACED] = "replaced",
     };
     return (size_t)cause < TW_COUNT(TEXTS) ? TEXTS[cause] : "unknown cause";
 }

@@ -83,6 +83,7 @@ void tw_window_write_resends(tickwire_client *c, tw_writer *out, tw_sent *sent, 
             tw_fits(c, block, out, sent)) {
             write_block(c, sequence, TW_COPY, out, sent);
             plan_repeats(c, block);
+            sent->bulk |= tw_is_bulk(c, block);
             c->stats.blocks_resent++;
         }
         probing &= !block;

@@ -21,7 +21,9 @@ enum {
     TW_CAN_PIECES = 16,
     TW_CAN_PARITY = 32,
     TW_CAN_KICK = 64,
-    TW_CAPABILITIES = TW_CAN_FINAL | TW_CAN_TIMED_ACK | TW_CAN_PIECES | TW_CAN_PARITY | TW_CAN_KICK
+    TW_CAPABILITIES = TW_CAN_FINAL | TW_CAN_TIMED_ACK | TW_CAN_PIECES | TW_CAN_PARITY | TW_CAN_KICK,
+    TW_CAN_UNREAD = 256, /* beyond the byte of flags, so it is agreed as an extension */
+    TW_UNREAD_EXTENSION = 1
 };
 
 /* The first byte of a session datagram. */
@@ -41,6 +43,7 @@ enum {
     TW_RESPONSE,
     TW_FINAL,
     TW_PIECE = 0x0D,
+    TW_UNREAD,
     TW_KICK = 0x0F,
     TW_ACK = 0x10,
     TW_BLOCK = 0x20,
@@ -56,6 +59,7 @@ enum { TW_FIRST = 1, TW_LAST = 2, TW_WHOLE = 3, TW_PACKED = 4, TW_COPY = 8, TW_W
 /* The channels that follow the protocol's own. */
 enum { TW_CONTROL_CHANNEL, TW_MANIFEST_CHANNEL, TW_BULK_CHANNEL, TW_TRANSFER_CHANNELS };
 
-enum { TW_BLOCK_HEADER_BYTES = 9, TW_LONG_LENGTH = 0x8000, TW_HELD_UNIT_NS = 8000, TW_HELD_LONGER = 0xFFFF };
+enum { TW_BLOCK_HEADER_BYTES = 9, TW_LONG_LENGTH = 0x8000 };
+enum { TW_ARRIVAL_UNIT_NS = 64000, TW_HELD_UNIT_NS = 8000, TW_HELD_LONGER = 0xFFFF };
 
 #endif

@@ -2,11 +2,6 @@
 
 static const link_faults LOSSY = {.delay_ns = 20 * TW_MS, .loss = 0.2};
 
-static bool ended(const rig_end *end, tickwire_cause cause, const char *text, bool unconfirmed) {
-    return end->closed && end->close.code == (int32_t)cause && strstr((const char *)end->close.data, text) &&
-           end->close.unconfirmed == unconfirmed;
-}
-
 static void a_close_delivers_what_both_ends_queued(void) {
     for (uint64_t seed = 1; seed <= 10; seed++) {
         rig *r = rig_open(LOSSY, seed);
@@ -64,7 +59,74 @@ static void a_path_that_drops_large_datagrams_is_a_stall(void) {
     CHECK(ended(&r->client, TICKWIRE_STALLED, "does not reach", true));
 }
 
+static void a_close_lasts_while_data_flows_either_way(void) {
+    for (int from_server = 0; from_server <= 1; from_server++) {
+        rig *r = rig_open((link_faults){.delay_ns = 20 * TW_MS, .bytes_per_second = 16000, .queue_ns = TW_SECOND}, 1);
+        r->frame_ns = 10 * TW_MS;
+        rig_end *sender = from_server ? &r->server : &r->client;
+        rig_send(r, sender, ORDERED, 200000, 0);
+        tickwire_close(r->client.c, "bye");
+        rig_run(r, 25 * TW_SECOND);
+        CHECK(sender->sent[ORDERED].received == 1 && sender->sent[ORDERED].took_ns[0] > 10 * TW_SECOND);
+        CHECK(ended(&r->client, TICKWIRE_CLOSED, "bye", false));
+    }
+}
+
+static void what_comes_during_a_close_can_be_answered(void) {
+    for (int server_closes = 0; server_closes <= 1; server_closes++) {
+        rig *r = rig_open((link_faults){.delay_ns = 20 * TW_MS}, 1);
+        r->client.answers = true;
+        r->client.polls = !server_closes;
+        for (int i = 0; i < 100; i++) {
+            rig_send(r, &r->server, ORDERED, 500, 0);
+        }
+        tickwire_close(server_closes ? r->server.c : r->client.c, "bye");
+        rig_run(r, TW_SECOND);
+        CHECK(rig_send(r, &r->client, ORDERED, 10, 0) == TICKWIRE_NOT_OPEN);
+        r->client.polls = true;
+        rig_run(r, TW_SECOND);
+        CHECK(r->client.sent[ORDERED].received == 100);
+        CHECK(ended(&r->client, server_closes ? TICKWIRE_CLOSED_BY_PEER : TICKWIRE_CLOSED, "bye", false));
+    }
+}
+
+static void answers_cannot_keep_a_close_from_ending(void) {
+    for (int server_answers = 0; server_answers <= 1; server_answers++) {
+        rig *r = rig_open((link_faults){.delay_ns = 40 * TW_MS}, 1);
+        r->client.answers = true;
+        r->server.answers = server_answers;
+        for (int frame = 0; frame < 90 && !r->client.closed; frame++) {
+            rig_send(r, &r->server, ORDERED, 10, 0);
+            if (frame == 20) {
+                tickwire_close(r->client.c, "bye");
+            }
+            rig_run(r, 10 * TW_MS);
+        }
+        CHECK(r->client.closed && r->client.close.code == TICKWIRE_CLOSED);
+    }
+}
+
+static void a_quit_is_heard_at_once_in_any_state(void) {
+    for (int closing = 0; closing <= 1; closing++) {
+        rig *r = rig_open((link_faults){.delay_ns = 20 * TW_MS}, 1);
+        rig_send(r, &r->client, ORDERED, 10, 0);
+        rig_run(r, TW_MS);
+        if (closing) {
+            tickwire_close(r->client.c, "bye");
+        }
+        tickwire_quit(r->client.c, "quit");
+        rig_run(r, TW_MS);
+        r->client.away = true;
+        rig_run(r, 25 * TW_MS);
+        CHECK(ended(&r->server, TICKWIRE_CLOSED_BY_PEER, closing ? "bye" : "quit", false));
+    }
+}
+
 void test_closing(void) {
+    RUN(a_close_lasts_while_data_flows_either_way);
+    RUN(what_comes_during_a_close_can_be_answered);
+    RUN(answers_cannot_keep_a_close_from_ending);
+    RUN(a_quit_is_heard_at_once_in_any_state);
     RUN(a_close_delivers_what_both_ends_queued);
     RUN(a_close_that_cuts_data_off_says_so_at_both_ends);
     RUN(a_long_reason_is_cut_between_characters);

@@ -1,6 +1,8 @@
 /* The receiver of transfers, against packets that are written out from the manual. */
 #include "rig.h"
 
+#include <stdio.h>
+
 /* Type 7, five bytes cut by two. */
 #define SEGMENT(id, number, bytes) "07 000001" id " 10 000" number " 00000002 00000005" bytes
 
@@ -87,7 +89,10 @@ static void a_newer_transfer_of_the_type_takes_over(void) {
 static void silence_and_the_end_of_the_connection_abort(void) {
     start_download();
     r->frame_ns = 100 * TW_MS;
-    rig_run(r, 30 * TW_SECOND);
+    r->now_ns += 9 * TW_SECOND; /* Neither end runs, so this does not count. */
+    rig_run(r, 27 * TW_SECOND);
+    CHECK(!polls(TICKWIRE_EVENT_ABORTED));
+    rig_run(r, 4 * TW_SECOND);
     CHECK(polls(TICKWIRE_EVENT_ABORTED) && event.code == 7);
 
     start_download();
@@ -105,7 +110,32 @@ static void takes_an_empty_payload_and_no_file(void) {
     CHECK(answers("f0 00000102 13 01 04"));
 }
 
+static void waits_while_the_server_sends_heartbeats(void) {
+    start_download();
+    for (int beat = 0; beat < 10; beat++) {
+        r->frame_ns = 100 * TW_MS;
+        rig_run(r, 4 * TW_SECOND);
+        say("f1 00000000 15");
+        CHECK(!tickwire_poll(r->client.c, &event));
+    }
+}
+
+static void takes_one_of_every_type_at_once(void) {
+    start();
+    for (int id = 1; id <= 2; id++) {
+        for (int type = 0; type < TW_PAYLOAD_TYPES; type++) {
+            char packet[64];
+            snprintf(packet, sizeof packet, "%02x %08x 10 0000 00000002 00000005 6162", type, id);
+            say(packet);
+            CHECK(id == 1 || (polls(TICKWIRE_EVENT_ABORTED) && event.code == 3));
+            CHECK(polls(TICKWIRE_EVENT_OFFER) && tickwire_accept(r->client.c, buffer, 5) == TICKWIRE_OK);
+        }
+    }
+}
+
 void test_downloads(void) {
+    RUN(waits_while_the_server_sends_heartbeats);
+    RUN(takes_one_of_every_type_at_once);
     RUN(places_segments_in_any_order_and_remembers_the_ending);
     RUN(an_offer_without_an_answer_is_refused);
     RUN(either_end_can_abort);

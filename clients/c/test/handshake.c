@@ -23,6 +23,16 @@ static void dial(tickwire_trust trust) {
     c->handshake.nonce = 0x0102030405060708;
 }
 
+/* Runs the client whenever it is due before then. */
+static void run_until(int64_t ms) {
+    while (tickwire_due_ns(c) < ms * TW_MS) {
+        int64_t now_ns = tickwire_due_ns(c);
+        tickwire_advance(c, now_ns);
+        while (tickwire_output(c, sent, now_ns) > 0) {
+        }
+    }
+}
+
 static size_t output_at(int64_t ms) {
     tickwire_advance(c, ms * TW_MS);
     return tickwire_output(c, sent, ms * TW_MS);
@@ -52,8 +62,8 @@ static void writes_the_manuals_hello_and_join(void) {
     CHECK(output_at(99) == 0 && output_at(100) == 128);
     CHECK(input_packet(hex("f1 01 0102030405060709" COOKIE_START "00" KEY)) == TICKWIRE_DROPPED);
     CHECK(input_packet(hex("f1 01 0102030405060708" COOKIE_START "00" KEY)) == TICKWIRE_OK);
-    CHECK(output_at(100) == 89 && sent[0] == TW_JOIN);
-    CHECK(memcmp(sent + 61, hex("68563ecb7a87b33185819e64f7a4e845 0000 0002 6869 04b0").at, 24) == 0);
+    CHECK(output_at(100) == 91 && sent[0] == TW_JOIN);
+    CHECK(memcmp(sent + 61, hex("68563ecb7a87b33185819e64f7a4e845 0000 0002 6869 04b0 0100").at, 26) == 0);
 }
 
 static void never_joins_another_key_and_waits_for_the_right_one(void) {
@@ -68,7 +78,8 @@ static void never_joins_another_key_and_waits_for_the_right_one(void) {
     input_packet(hex("f1 01 0102030405060708" COOKIE_START "01" KEY));
     CHECK(output_at(300) > 0 && sent[0] == TW_JOIN);
     CHECK(input_packet(hex("f3 01 0102030405060708" KEY WELCOME RESTART_KEY)) == TICKWIRE_DROPPED);
-    CHECK(output_at(10000) == 0 && has_ended(TICKWIRE_CONNECT_TIMED_OUT, "join"));
+    run_until(10500);
+    CHECK(has_ended(TICKWIRE_CONNECT_TIMED_OUT, "join"));
 }
 
 static void never_falls_back_to_plaintext_or_another_version(void) {
@@ -128,7 +139,44 @@ static void believes_only_a_proven_restart(void) {
     CHECK(queries == 8 && has_ended(TICKWIRE_RESET, "restarted"));
 }
 
+static void a_long_frame_does_not_use_up_the_connect_timeout(void) {
+    dial(TICKWIRE_PLAINTEXT);
+    CHECK(output_at(30000) == 128 && output_at(30000) == 0);
+    input_packet(hex("f1 01 0102030405060708" COOKIE_START "00" KEY));
+    CHECK(output_at(60000) == 91 && output_at(60000) == 0);
+    run_until(68500);
+    CHECK(c->state == TW_CONNECTING);
+    run_until(70100);
+    CHECK(has_ended(TICKWIRE_CONNECT_TIMED_OUT, "join"));
+}
+
+static void a_long_frame_is_no_round_trip(void) {
+    dial(TICKWIRE_PLAINTEXT);
+    CHECK(output_at(0) == 128 && output_at(0) == 0);
+    c->now_ns = 8 * TW_SECOND;
+    input_packet(hex("f1 01 0102030405060708" COOKIE_START "00" KEY));
+    CHECK(output_at(8000) == 91 && output_at(8600) == 91);
+}
+
+static void believes_in_a_closed_port_only_if_that_lasts_and_no_server_is_heard(void) {
+    for (int heard = 0; heard <= 1; heard++) {
+        dial(TICKWIRE_PLAINTEXT);
+        tickwire_unreachable(c, "closed");
+        tickwire_unreachable(c, "closed");
+        CHECK(c->state == TW_CONNECTING);
+        if (heard) {
+            input_packet(hex("f1 01 0102030405060708" COOKIE_START "00" KEY));
+        }
+        run_until(600);
+        tickwire_unreachable(c, "closed");
+        CHECK(has_ended(TICKWIRE_UNREACHABLE, "closed") == !heard);
+    }
+}
+
 void test_handshake(void) {
+    RUN(a_long_frame_does_not_use_up_the_connect_timeout);
+    RUN(a_long_frame_is_no_round_trip);
+    RUN(believes_in_a_closed_port_only_if_that_lasts_and_no_server_is_heard);
     RUN(writes_the_manuals_hello_and_join);
     RUN(never_joins_another_key_and_waits_for_the_right_one);
     RUN(never_falls_back_to_plaintext_or_another_version);

@@ -102,11 +102,14 @@ static void on_event(rig_end *end, rig_end *peer, const tickwire_event *event) {
         CHECK(number < l->sent && !l->arrived[number]);
         CHECK(memcmp(event->data, make_message(number, event->bytes), event->bytes) == 0);
         l->arrived[number] = true;
-        l->took_ns[number] = end->c->now_ns - l->sent_ns[number];
+        l->took_ns[number] = the_rig.now_ns - l->sent_ns[number];
         l->out_of_order += number < l->last_received;
         l->last_received = number;
         l->received++;
         l->received_bytes += event->bytes;
+        if (end->answers) {
+            rig_send(&the_rig, end, event->channel, 10, 0);
+        }
     } else if (event->type == TICKWIRE_EVENT_RECEIPT) {
         ledger *l = &end->sent[event->channel];
         CHECK(l->receipt[event->tag] == -1);
@@ -117,6 +120,11 @@ static void on_event(rig_end *end, rig_end *peer, const tickwire_event *event) {
         end->closed = true;
         end->close = *event;
     }
+}
+
+bool ended(const rig_end *end, tickwire_cause cause, const char *text, bool unconfirmed) {
+    return end->closed && end->close.code == (int32_t)cause && strstr((const char *)end->close.data, text) &&
+           end->close.unconfirmed == unconfirmed;
 }
 
 static void launch(rig *r, rig_end *from, const uint8_t *data, size_t bytes) {
@@ -135,22 +143,27 @@ static void launch(rig *r, rig_end *from, const uint8_t *data, size_t bytes) {
     CHECK(from->in_transit_count < MOST_IN_TRANSIT);
     parcel *p = &from->in_transit[from->in_transit_count++];
     p->due_ns = leaves_ns + link->delay_ns + (happens(r, link->reordering) ? 25 * TW_MS : 0);
+    p->due_ns += link->jitter_ns > 0 ? rig_random(r, (int)link->jitter_ns) : 0;
+    p->due_ns = from->last_due_ns = tw_max(p->due_ns, link->keeps_order ? from->last_due_ns : 0);
     p->bytes = bytes;
     memcpy(p->data, data, bytes);
 }
 
 static void receive(rig *r, rig_end *end, rig_end *peer) {
+    if (end->away) {
+        return;
+    }
     int kept = 0;
     for (int i = 0; i < peer->in_transit_count; i++) {
         const parcel *p = &peer->in_transit[i];
         if (p->due_ns <= r->now_ns) {
-            tickwire_input(end->c, p->data, p->bytes, p->due_ns);
+            tickwire_input(end->c, p->data, p->bytes, (end->lacks_stamps ? r->now_ns : p->due_ns) + end->clock_ns);
         } else if (kept++ != i) {
             peer->in_transit[kept - 1] = *p;
         }
     }
     peer->in_transit_count = kept;
-    tickwire_advance(end->c, r->now_ns);
+    tickwire_advance(end->c, r->now_ns + end->clock_ns);
     for (tickwire_event event; end->polls && tickwire_poll(end->c, &event);) {
         on_event(end, peer, &event);
     }
@@ -158,7 +171,7 @@ static void receive(rig *r, rig_end *end, rig_end *peer) {
 
 static void flush(rig *r, rig_end *end) {
     uint8_t data[TICKWIRE_MAX_DATAGRAM_BYTES];
-    for (size_t bytes; (bytes = tickwire_output(end->c, data, r->now_ns)) > 0;) {
+    for (size_t bytes; !end->away && (bytes = tickwire_output(end->c, data, r->now_ns + end->clock_ns)) > 0;) {
         launch(r, end, data, bytes);
         if (happens(r, end->link.duplicates)) {
             launch(r, end, data, bytes);
@@ -180,9 +193,12 @@ int main(void) {
     test_tickets();
     test_handshake();
     test_channels();
+    test_paths();
     test_pace();
     test_repair();
     test_closing();
+    test_absence();
+    test_socket();
     test_downloads();
     close_rig();
     printf("c: %d passed, 0 failed\n", tests);

@@ -17,7 +17,8 @@ enum { ORDERED, UNORDERED, UNRELIABLE, LATEST, URGENT, BULK, RIG_CHANNELS };
 enum { MOST_MESSAGES = 4000, MOST_IN_TRANSIT = 2000 };
 
 typedef struct {
-    int64_t delay_ns;
+    int64_t delay_ns, jitter_ns;
+    bool keeps_order; /* in spite of jitter */
     double loss, duplicates, reordering;
     int64_t bytes_per_second, queue_ns; /* a bottleneck, if the first is above 0 */
     size_t mtu_bytes;
@@ -41,8 +42,12 @@ typedef struct {
 typedef struct {
     tickwire_client *c;
     bool polls;
-    link_faults link; /* from this end */
-    int64_t link_free_ns;
+    bool answers;      /* each message, on the same channel */
+    bool away;         /* it is not run, and datagrams wait for it */
+    bool lacks_stamps; /* of arrival times */
+    int64_t clock_ns;  /* how far its clock is ahead */
+    link_faults link;  /* from this end */
+    int64_t link_free_ns, last_due_ns;
     parcel in_transit[MOST_IN_TRANSIT];
     int in_transit_count;
     ledger sent[RIG_CHANNELS];
@@ -65,6 +70,8 @@ int rig_random(rig *r, int bound);
  */
 tickwire_result rig_send(rig *r, rig_end *from, uint32_t channel, size_t bytes, uint32_t time_to_live_ms);
 
+bool ended(const rig_end *end, tickwire_cause cause, const char *text, bool unconfirmed);
+
 /* Reads hexadecimal digits, with any spaces between bytes. The result is valid until the next call. */
 tw_reader hex(const char *digits);
 
@@ -72,8 +79,11 @@ void test_tickets(void);
 void test_handshake(void);
 void test_channels(void);
 void test_pace(void);
+void test_paths(void);
 void test_repair(void);
 void test_closing(void);
+void test_absence(void);
+void test_socket(void);
 void test_downloads(void);
 
 #endif

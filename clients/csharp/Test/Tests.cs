@@ -1,12 +1,14 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
+using System.Net;
+using System.Net.Sockets;
 using System.Runtime.CompilerServices;
 using System.Text;
 using System.Threading;
 using Tickwire;
 
-/// <summary>Tests the binding, and the library under it, against interop/Scenes.java behind a bad link.</summary>
+/// <summary>Tests the binding, and the library under it, against interop/BindingServer.java behind a bad link.</summary>
 internal static class Tests
 {
     private const int Ordered = 0, Unordered = 1, Unreliable = 2, Latest = 3, Brief = 4;
@@ -21,7 +23,8 @@ internal static class Tests
         Action[] tests =
         {
             MistakesThrowAndNameTheCause, EndingsCarryTheirReasons, EveryModeEchoesWithReceipts, DownloadsAMap,
-            TheServerHearsOfARefusalAndAnAbort, MessagesMakeNoGarbage,
+            TheServerHearsOfARefusalAndAnAbort, MessagesMakeNoGarbage, AClosedPortIsUnreachable,
+            TheServerHearsOfADisposalWithDataInFlight,
         };
         foreach (Action test in tests)
         {
@@ -68,16 +71,40 @@ internal static class Tests
         Client thrower = Join("throw");
         Await(thrower, ClientEventType.Open);
         thrower.Send(Ordered, new byte[0], 0, 0);
-        if (thrower.Stats.Capabilities != 0) // A 0.1 server has none: it cannot kick, and goes on after an exception.
+        ExpectClose(thrower, CloseCause.PeerFailed);
+
+        using (Client cheat = Join("kick"))
         {
-            ExpectClose(thrower, CloseCause.PeerFailed);
-            using (Client cheat = Join("kick"))
-            {
-                ClientEvent kick = Await(cheat, ClientEventType.Close);
-                Check(kick.CloseCause == CloseCause.Kicked && kick.KickCode == -4003 && kick.ReadText() == "cheating");
-            }
+            ClientEvent kick = Await(cheat, ClientEventType.Close);
+            Check(kick.CloseCause == CloseCause.Kicked && kick.KickCode == -4003 && kick.ReadText() == "cheating");
         }
-        thrower.Dispose();
+    }
+
+    private static void AClosedPortIsUnreachable()
+    {
+        Client client;
+        using (var port = new UdpClient(new IPEndPoint(IPAddress.Loopback, 0)))
+        {
+            client = new Client(new ClientConfig("p"), Ticket.Plaintext(port.Client.LocalEndPoint.ToString()));
+        }
+        ExpectClose(client, CloseCause.Unreachable, "nothing listens");
+    }
+
+    private static void TheServerHearsOfADisposalWithDataInFlight()
+    {
+        using (Client watcher = Join("watch"))
+        {
+            Await(watcher, ClientEventType.Open);
+            using (Client quitter = Join("quit"))
+            {
+                Await(quitter, ClientEventType.Open);
+                quitter.Send(Ordered, new byte[20], 0, 20);
+            }
+            ClientEvent news = Await(watcher, ClientEventType.Message);
+            var cause = new byte[news.Length];
+            news.CopyTo(cause);
+            Check(new[] { "CLOSED_BY_PEER", "TRUNCATED" }.Contains(Encoding.UTF8.GetString(cause)));
+        }
     }
 
     private static void EveryModeEchoesWithReceipts()

@@ -102,16 +102,11 @@ namespace Tickwire
         /// <summary>Delivers what both ends have queued. Keep the frames going until the close event.</summary>
         public void Close(string reason = "") => Native.tickwire_close(handle, Native.ToUtf8(reason, nameof(reason)));
 
-        /// <summary>Makes one attempt to tell the server, and frees everything.</summary>
+        /// <summary>Ends at once, with no resends, tells the server, and frees everything.</summary>
         public void Dispose()
         {
-            if (!handle.IsClosed)
-            {
-                Close();
-                Flush();
-                EventSerial++;
-                handle.Dispose();
-            }
+            EventSerial++;
+            handle.Dispose();
         }
     }
 }

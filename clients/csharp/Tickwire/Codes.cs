@@ -15,6 +15,7 @@ namespace Tickwire
     {
         Closed, ClosedByPeer, Truncated, PeerFailed, Kicked, TimedOut, Stalled, Reset, ConnectTimedOut, WrongKey,
         Refused, ServerFull, Incompatible, TokenRequired, TokenExpired, TokenReused, TokenForged, TokenWrongServer,
+        Unreachable, Replaced,
     }
 
     public enum ChannelMode { Reliable, ReliableUnordered, Unreliable, Latest }

@@ -1,6 +1,7 @@
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tickwire.Channel;
+import io.tickwire.CloseReason;
 import io.tickwire.Connection;
 import io.tickwire.Endpoint;
 import io.tickwire.Handler;
@@ -17,8 +18,8 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 
-/** A real server for the clients' tests. It echoes on every channel, and plays the scene that a join payload names. */
-public final class Scenes implements Handler {
+/** A real server for the C# binding's tests. It echoes on every channel, and plays the scene that a join payload names. */
+public final class BindingServer implements Handler {
     private static final Channel ORDERED = Channel.reliable("ordered");
     private static final Protocol PROTOCOL = Protocol.of(
             "scenes/1",
@@ -32,8 +33,9 @@ public final class Scenes implements Handler {
 
     private final Transfers<Connection> transfers;
     private final ByteBuffer map = ByteBuffer.allocateDirect(MAP_BYTES);
+    private Connection watcher;
 
-    private Scenes(Endpoint server) {
+    private BindingServer(Endpoint server) {
         transfers = Transfers.of(server);
         for (int i = 0; i < MAP_BYTES; i++) {
             map.put(i, (byte) (i % 251));
@@ -44,7 +46,7 @@ public final class Scenes implements Handler {
         Key key = Key.generate();
         InetSocketAddress anyPort = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
         try (Endpoint server = Endpoint.builder(PROTOCOL).key(key).listen(anyPort)) {
-            Scenes scenes = new Scenes(server);
+            BindingServer scenes = new BindingServer(server);
             System.out.println(key.publicKey());
             System.out.println("listening on 127.0.0.1:" + server.localAddress().getPort());
             while (!Thread.interrupted()) {
@@ -71,7 +73,8 @@ public final class Scenes implements Handler {
                 connection.send(ORDERED, new byte[50_000]);
                 connection.close("farewell");
             }
-            case "kick" -> kick(connection);
+            case "kick" -> connection.kick(-4003, "cheating");
+            case "watch" -> watcher = connection;
             default -> {}
         }
     }
@@ -84,12 +87,10 @@ public final class Scenes implements Handler {
         connection.send(message);
     }
 
-    /** This class is also run with release 0.1, which has no such method and is not asked for this scene. */
-    private static void kick(Connection connection) {
-        try {
-            Connection.class.getMethod("kick", int.class, String.class).invoke(connection, -4003, "cheating");
-        } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException(e);
+    @Override
+    public void onClose(Connection connection, CloseReason reason) {
+        if ("quit".equals(connection.attachment())) {
+            watcher.send(ORDERED, reason.cause().name().getBytes(UTF_8));
         }
     }
 

@@ -1,0 +1,3 @@
+#include <netdb.h>
+#include <netinet/in.h>
+#include <poll.h>
