@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks the C client and its C# binding: .ci/clients.sh [lint] [test] [fuzz] [scenes] [interop]
+# Checks the C client and its C# binding: .ci/clients.sh [lint] [install] [test] [fuzz] [scenes] [interop]
 # FUZZ_SECONDS is the time for each fuzz target. CURRENT_JAR and RELEASE_JAR name tickwire.jar files that are already
 # built. All traffic stays on loopback.
 set -euo pipefail
@@ -36,8 +36,8 @@ part_lint() {
   # Debian has no libsodium for Windows, so this side is compiled against its headers and not linked.
   mkdir "$scratch/sodium"
   ln -s /usr/include/sodium.h /usr/include/sodium "$scratch/sodium"
-  (cd "$scratch" && x86_64-w64-mingw32-gcc -c -std=c11 -Wall -Wextra -Wpedantic -Wconversion -Werror \
-    -DTICKWIRE_EXPORTS -isystem sodium -I"$OLDPWD/clients/c/include" "$OLDPWD"/clients/c/{src,samples}/*.c)
+  (cd "$scratch" && x86_64-w64-mingw32-gcc -c -O2 -std=c11 -Wall -Wextra -Wpedantic -Wconversion -Werror \
+    -DTICKWIRE_EXPORTS -isystem sodium -I"$OLDPWD"/clients/c/{include,src} "$OLDPWD"/clients/c/{src,samples,test}/*.c)
   g++ -fsyntax-only -Wall -Wextra -Werror -x c++ clients/c/include/tickwire.h
 
   sample_from_manual c | gcc -fsyntax-only -std=c11 -Wall -Wextra -Werror -Iclients/c/include -x c -
@@ -48,6 +48,34 @@ part_lint() {
   ! grep -E '\|\.(bss|data|data\.rel|data\.rel\.local)$' <<<"$symbols" || die "the C client has a global variable"
   ! grep -E ':(m|c|re)alloc ' <<<"$symbols" | grep -v -E ':(client|socket)\.c' ||
     die "the C client allocates outside the files that create it"
+}
+
+# Builds a sample as a game would: from an installed copy, by the CMake package and by pkg-config.
+part_install() {
+  local prefix=$scratch/prefix sample=$PWD/clients/c/samples/echo.c library flags
+  build plain
+  cmake --install "$BUILD/plain" --prefix "$prefix" >/dev/null
+  library=$(find "$prefix" -name libtickwire.so)
+  ! ldd "$library" | grep libsodium || die "libsodium is not inside the shared library"
+  ! nm -D --defined-only "$library" | grep -v ' tickwire_' || die "the shared library exports more than tickwire.h"
+
+  mkdir "$scratch/game"
+  cat >"$scratch/game/CMakeLists.txt" <<END
+cmake_minimum_required(VERSION 3.16)
+project(game C)
+find_package(tickwire REQUIRED)
+foreach(library tickwire tickwire-static)
+  add_executable(with-\${library} "$sample")
+  target_link_libraries(with-\${library} tickwire::\${library})
+endforeach()
+END
+  cmake -S "$scratch/game" -B "$scratch/game" -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
+  cmake --build "$scratch/game" >/dev/null
+  read -ra flags < <(PKG_CONFIG_PATH=${library%/*}/pkgconfig pkg-config --cflags --libs tickwire)
+  gcc "$sample" "${flags[@]}" -Wl,-rpath,"${library%/*}" -o "$scratch/game/with-pkg-config"
+  for sample in "$scratch"/game/with-*; do
+    "$sample" --help >/dev/null
+  done
 }
 
 part_test() {
@@ -195,9 +223,9 @@ part_interop() {
   test_against release "$RELEASE_JAR"
 }
 
-(($# > 0)) || set -- lint test fuzz scenes interop
+(($# > 0)) || set -- lint install test fuzz scenes interop
 for part; do
-  declare -F "part_$part" >/dev/null || die "unknown part '$part': choose from lint, test, fuzz, scenes and interop"
+  declare -F "part_$part" >/dev/null || die "unknown part '$part': choose from lint, install, test, fuzz, scenes and interop"
   started=$SECONDS
   "part_$part"
   echo "clients: $part passed in $((SECONDS - started)) s"

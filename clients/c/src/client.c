@@ -66,16 +66,22 @@ static tickwire_result check(const tickwire_config *config, const tickwire_ticke
     return check_channels(config);
 }
 
+static void hash_name(crypto_hash_sha256_state *state, const char *name) {
+    size_t length = strlen(name);
+    crypto_hash_sha256_update(state, (uint8_t[]){(uint8_t)(length >> 8), (uint8_t)length}, 2);
+    crypto_hash_sha256_update(state, (const uint8_t *)name, length);
+}
+
 static void hash_protocol(const tickwire_config *config, uint8_t *hash) {
-    uint8_t bytes[2 + 4 * 64 + 1 + TICKWIRE_MAX_CHANNELS * (3 + 4 * 32)];
-    tw_writer out = tw_write_to(bytes, sizeof bytes);
-    tw_put_field(&out, 2, config->protocol, strlen(config->protocol));
-    tw_put(&out, 1, config->channel_count);
+    crypto_hash_sha256_state state;
+    crypto_hash_sha256_init(&state);
+    hash_name(&state, config->protocol);
+    crypto_hash_sha256_update(&state, (uint8_t[]){(uint8_t)config->channel_count}, 1);
     for (uint32_t i = 0; i < config->channel_count; i++) {
-        tw_put(&out, 1, config->channels[i].mode);
-        tw_put_field(&out, 2, config->channels[i].name, strlen(config->channels[i].name));
+        crypto_hash_sha256_update(&state, (uint8_t[]){(uint8_t)config->channels[i].mode}, 1);
+        hash_name(&state, config->channels[i].name);
     }
-    crypto_hash_sha256(hash, bytes, out.length);
+    crypto_hash_sha256_final(&state, hash);
 }
 
 static void configure(tickwire_client *c, const tickwire_config *config, const tickwire_ticket *ticket) {

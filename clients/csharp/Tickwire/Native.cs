@@ -10,10 +10,10 @@ namespace Tickwire
     /// </summary>
     internal static class Native
     {
-#if UNITY_IOS && !UNITY_EDITOR
+#if (TICKWIRE_STATIC || UNITY_IOS || UNITY_TVOS || UNITY_VISIONOS) && !UNITY_EDITOR
         private const string Library = "__Internal";
 #else
-        private const string Library = "tickwire";
+        private const string Library = "libtickwire"; // On Windows, "tickwire" could be an assembly of this binding.
 #endif
         private const CallingConvention Cdecl = CallingConvention.Cdecl;
 
