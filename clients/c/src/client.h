@@ -261,9 +261,9 @@ typedef struct {
     int64_t sequence, credit_limit;
     int64_t turn, turn_ns;
     int64_t burst_blocks; /* queued since the last output */
-    int64_t waiting_since_ns;
-    bool backlogged; /* by a burst or a long wait, and then until the queue is empty */
-    bool undated;    /* some deadlines are still times to live, negated */
+    int64_t rhythm_until_ns, waiting_since_ns;
+    enum { TW_NO_BACKLOG, TW_LONE_BURST, TW_BACKLOG } backlog; /* until the queue is empty */
+    bool undated;                                              /* some deadlines are still times to live, negated */
     uint8_t receipt; /* the worst so far of the message that is being confirmed */
 } tw_outgoing;
 
@@ -454,7 +454,7 @@ static inline int64_t tw_blocks_for(const tickwire_client *c, size_t message_byt
 /* Priority 0 is bulk, and so is a backlog at any priority. */
 static inline bool tw_is_bulk(const tickwire_client *c, const tw_block *block) {
     const tw_channel *channel = &c->channels[block->channel];
-    return channel->priority == 0 || channel->out.backlogged;
+    return channel->priority == 0 || channel->out.backlog != TW_NO_BACKLOG;
 }
 
 /* Returns when congestion control lets a block leave. */

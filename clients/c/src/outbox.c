@@ -1,9 +1,10 @@
 #include "client.h"
 
 #define LONGEST_WAIT_FOR_TURN_NS (500 * TW_MS)
+#define RHYTHM_NS TW_SECOND
 #define BACKLOG_WAIT_NS (5 * TW_SECOND)
 
-enum { SHORT_LENGTH_LIMIT = 128, TOP_PRIORITY = 7, BURST_BLOCKS = 8 };
+enum { SHORT_LENGTH_LIMIT = 128, TOP_PRIORITY = 7, BURST_BLOCKS = 8, UPLOAD_BLOCKS = 32 };
 
 static void settle(tickwire_client *c, tw_block *block, tickwire_receipt receipt) {
     if (block->tag != TICKWIRE_NO_RECEIPT && (block->flags & TW_LAST)) {
@@ -38,7 +39,7 @@ bool tw_outbox_next_receipt(tickwire_client *c, tickwire_event *event) {
 static tw_block *dequeue(tickwire_client *c, tw_outgoing *out) {
     tw_block *block = tw_queue_remove(&out->queue);
     c->stats.queued_bytes -= block->length;
-    out->backlogged &= out->queue.head != NULL;
+    out->backlog = out->queue.head ? out->backlog : TW_NO_BACKLOG;
     return block;
 }
 
@@ -54,6 +55,16 @@ static void discard_unsent(tickwire_client *c, tw_outgoing *out) {
     out->queue = begun;
 }
 
+/* Counts a new block. Modest bursts that keep coming are a game with large messages, and no upload. */
+static void judge_backlog(tw_outgoing *out, int64_t now_ns) {
+    if (++out->burst_blocks > UPLOAD_BLOCKS || now_ns - out->waiting_since_ns > BACKLOG_WAIT_NS) {
+        out->backlog = TW_BACKLOG;
+    } else if (out->burst_blocks == BURST_BLOCKS + 1 && out->backlog != TW_BACKLOG) {
+        out->backlog = now_ns < out->rhythm_until_ns ? TW_NO_BACKLOG : TW_LONE_BURST;
+        out->rhythm_until_ns = now_ns + RHYTHM_NS;
+    }
+}
+
 static tw_block *append(tickwire_client *c, uint32_t channel, int flags, int64_t deadline_ns) {
     tw_outgoing *out = &c->channels[channel].out;
     tw_block *block = tw_pool_take(&c->pool);
@@ -66,7 +77,7 @@ static tw_block *append(tickwire_client *c, uint32_t channel, int flags, int64_t
         out->turn_ns = out->waiting_since_ns = c->now_ns;
     }
     out->held++;
-    out->backlogged |= ++out->burst_blocks > BURST_BLOCKS || c->now_ns - out->waiting_since_ns > BACKLOG_WAIT_NS;
+    judge_backlog(out, c->now_ns);
     tw_queue_add(&out->queue, block);
     return block;
 }

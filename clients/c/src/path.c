@@ -19,7 +19,6 @@
 #define ROUND_NS (100 * TW_MS)
 #define BULK_QUEUE_NS FRAME_NS
 #define GAME_QUEUE_NS (150 * TW_MS)
-#define OUTAGE_NS (250 * TW_MS)
 #define GROWTH_STEP (1.0 / 32)
 #define MOST_OWN_LOSS 0.2
 #define BULK_LOSS_MARGIN 0.02
@@ -221,10 +220,6 @@ void tw_path_on_delay(tw_path *path, tw_delay_sample sample, int64_t now_ns) {
 void tw_path_on_fate(tw_path *path, bool lost, int64_t sent_ns) {
     path->loss_samples = tw_min(path->loss_samples + 1, LOSS_MEMORY);
     path->loss += ((lost ? 1 : 0) - path->loss) / (double)path->loss_samples;
-    if (!lost && sent_ns - path->arrived_sent_ns > OUTAGE_NS) { /* An outage says nothing of the rate. */
-        path->fates = path->losses = 0;
-    }
-    path->arrived_sent_ns = lost ? path->arrived_sent_ns : sent_ns;
     path->fates += sent_ns >= path->round.from_ns;
     path->losses += sent_ns >= path->round.from_ns && lost;
 }

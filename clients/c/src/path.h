@@ -32,9 +32,8 @@ typedef struct {
 
     double loss, own_loss;
     int64_t loss_samples;
-    int64_t arrived_sent_ns; /* when the latest datagram to arrive was sent */
-    double fates, losses;    /* since the last cut for loss, fading */
-    int64_t lossy_bytes;     /* the bulk window at which loss set in */
+    double fates, losses; /* since the last cut for loss, fading */
+    int64_t lossy_bytes;  /* the bulk window at which loss set in */
 
     int64_t delay_ns, noise_ns;
     int64_t base_ns;    /* the delay with no queue of this end's making */

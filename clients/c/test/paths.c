@@ -118,10 +118,31 @@ static bool a_game_catches_up_after_an_outage(uint64_t seed) {
     double loss = w.up->loss;
     play(&w, 200);
     w.up->loss = 1;
-    play(&w, (int)between(&w, 20, 120));
+    play(&w, (int)between(&w, 20, 300));
     w.up->loss = loss;
     play(&w, 120);
     return within(&w, "ticks held", count_held_ticks(&w, 300), 0);
+}
+
+static bool a_game_catches_up_after_a_burst_of_its_own(uint64_t seed) {
+    world w = draw(seed, 40, 5);
+    play(&w, 200);
+    for (int tick = 0; tick < 20; tick++) {
+        rig_send(w.r, &w.r->client, w.channel, w.bytes, 0);
+    }
+    return within(&w, "ticks held", count_held_ticks(&w, 600), 90);
+}
+
+static bool a_game_of_large_messages_keeps_up(uint64_t seed) {
+    world w = draw(seed, 60, 8);
+    w.bytes = (size_t)between(&w, 10000, 30000);
+    int64_t most_queued = 0;
+    for (int turn = 0; turn < 250; turn++) {
+        rig_send(w.r, &w.r->client, ORDERED, w.bytes, 0);
+        rig_run(w.r, 6 * TICK_NS);
+        most_queued = turn < 100 ? 0 : tw_max(most_queued, (int64_t)w.r->client.c->stats.queued_bytes);
+    }
+    return within(&w, "messages behind", most_queued / (int64_t)w.bytes, 5);
 }
 
 static bool a_fade_behind_a_deep_queue_leaves_the_game_fresh(uint64_t seed) {
@@ -178,7 +199,7 @@ static bool upload_beside_a_game(world w, int64_t most_age_ms, int64_t most_unus
 }
 
 static bool an_upload_fills_a_link_and_not_its_deep_queue(uint64_t seed) {
-    world w = draw(seed, 30, 5);
+    world w = draw(seed, 60, 5);
     w.up->queue_ns = 5 * TW_SECOND;
     return upload_beside_a_game(w, 100, 40);
 }
@@ -187,6 +208,18 @@ static bool an_upload_gives_way_to_a_shallow_queue(uint64_t seed) {
     world w = draw(seed, 0, 0);
     w.up->queue_ns = between(&w, 10, 30) * TW_MS;
     return upload_beside_a_game(w, 100, 55);
+}
+
+static bool a_lone_burst_does_not_lag_a_game_on_a_slow_link(uint64_t seed) {
+    world w = draw(seed, 5, 0);
+    w.channel = UNRELIABLE;
+    w.bytes = 50;
+    w.up->queue_ns = 5 * TW_SECOND;
+    w.up->bytes_per_second = between(&w, 40, 80) * 1000;
+    play(&w, 120);
+    rig_send(w.r, &w.r->client, ORDERED, 36000, 0);
+    play(&w, 180);
+    return within(&w, "greatest age", age_ms(&w, 120, 100), 300);
 }
 
 static bool an_upload_goes_on_over_a_longer_route(uint64_t seed) {
@@ -203,6 +236,21 @@ static bool an_upload_goes_on_over_a_longer_route(uint64_t seed) {
     int64_t before = w.r->client.sent[BULK].received_bytes;
     play(&w, 600);
     return within(&w, "unused %", 100 - (w.r->client.sent[BULK].received_bytes - before) / 20000, 50);
+}
+
+static bool an_upload_starts_beside_a_game_whose_route_has_grown(uint64_t seed) {
+    world w = draw(seed, 5, 0);
+    w.channel = UNRELIABLE;
+    w.bytes = 1100;
+    play(&w, 120);
+    w.up->delay_ns += between(&w, 40, 90) * TW_MS;
+    play(&w, 300);
+    w.up->queue_ns = 5 * TW_SECOND;
+    w.up->bytes_per_second = 170000;
+    w.uploads = true;
+    w.upload_channel = BULK;
+    play(&w, 600);
+    return within(&w, "unused %", 100 - w.r->client.sent[BULK].received_bytes / 10000, 40);
 }
 
 static void sweep(const char *name, bool (*passes)(uint64_t seed)) {
@@ -229,9 +277,13 @@ void test_paths(void) {
     SWEEP(a_longer_route_does_not_hold_a_game);
     SWEEP(another_flows_queue_holds_a_game_only_for_a_trial);
     SWEEP(a_game_catches_up_after_an_outage);
+    SWEEP(a_game_catches_up_after_a_burst_of_its_own);
+    SWEEP(a_game_of_large_messages_keeps_up);
     SWEEP(a_fade_behind_a_deep_queue_leaves_the_game_fresh);
     SWEEP(a_game_gives_way_to_a_shallow_queue_that_it_overruns);
     SWEEP(an_upload_fills_a_link_and_not_its_deep_queue);
     SWEEP(an_upload_gives_way_to_a_shallow_queue);
+    SWEEP(a_lone_burst_does_not_lag_a_game_on_a_slow_link);
     SWEEP(an_upload_goes_on_over_a_longer_route);
+    SWEEP(an_upload_starts_beside_a_game_whose_route_has_grown);
 }
