@@ -97,8 +97,11 @@ static bool undo_useless_cuts(tw_path *path, int64_t flight_bytes, int64_t fligh
     if (t->flight_bytes == 0) {
         return false;
     }
-    int64_t expected_fall_ns = scale(t->flight_ns, 1 - (double)flight_bytes / (double)t->flight_bytes);
-    if (expected_fall_ns < tw_min(t->flight_ns / 5, GAME_QUEUE_NS / 2) && path->game_window_bytes > LEAST_GAME_WINDOW) {
+    /* A full link would deliver at the same rate as before. Too small a difference from that tells nothing. */
+    int64_t expected_ns = scale(t->flight_ns, (double)flight_bytes / (double)t->flight_bytes);
+    int64_t expected_fall_ns = t->flight_ns - expected_ns;
+    bool tells = tw_max(t->flight_ns, flight_ns) - expected_ns >= tw_min(t->flight_ns / 5, GAME_QUEUE_NS / 2);
+    if (!tells && path->game_window_bytes > LEAST_GAME_WINDOW) {
         return false;
     }
     t->flight_bytes = 0;
@@ -109,7 +112,7 @@ static bool undo_useless_cuts(tw_path *path, int64_t flight_bytes, int64_t fligh
     raise_base(path, tw_min(path->queue_ns, t->queue_ns));
     path->leapt = true;
     path->ambient_ns = 0;
-    path->game_window_bytes = t->game_bytes;
+    path->game_window_bytes = MOST_WINDOW;
     path->bulk_window_bytes = t->bulk_bytes;
     return true;
 }
@@ -181,8 +184,7 @@ static void end_round(tw_path *path, int64_t now_ns) {
     if (game_spare_ns >= 0 && (bulk_spare_ns >= 0 || !r->bulk_held)) {
         path->trial.flight_bytes = 0;
     } else if (path->trial.flight_bytes == 0) {
-        path->trial =
-            (tw_trial){flight_bytes, flight_ns, path->queue_ns, path->game_window_bytes, path->bulk_window_bytes};
+        path->trial = (tw_trial){flight_bytes, flight_ns, path->queue_ns, path->bulk_window_bytes};
     }
     bool game_is_cut = size_game_window(path, game_spare_ns, flight_bytes, flight_ns);
     bool bulk_loses = size_bulk_window(path, bulk_spare_ns, flight_bytes, flight_ns);

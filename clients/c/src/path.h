@@ -22,7 +22,7 @@ typedef struct {
 /* How things stood before a run of cuts for delay. */
 typedef struct {
     int64_t flight_bytes; /* 0 if there is no such run */
-    int64_t flight_ns, queue_ns, game_bytes, bulk_bytes;
+    int64_t flight_ns, queue_ns, bulk_bytes;
 } tw_trial;
 
 typedef struct {

@@ -65,9 +65,10 @@ static int64_t age_ms(const world *w, int first, int percent) {
 
 static bool within(const world *w, const char *what, int64_t value, int64_t most) {
     if (value > most) {
-        printf("  %s is %ld, above %ld: %ld B a tick, %ld B/s, delay %ld ms, jitter %ld ms, order %d, loss %.2f, queue "
+        printf("  %s is %ld, above %ld: %ld B a tick on channel %u, %ld B/s, delay %ld ms, jitter %ld ms, order %d, "
+               "loss %.2f, queue "
                "%ld\n",
-               what, (long)value, (long)most, (long)w->bytes, (long)w->up->bytes_per_second,
+               what, (long)value, (long)most, (long)w->bytes, w->channel, (long)w->up->bytes_per_second,
                (long)(w->up->delay_ns / TW_MS), (long)(w->up->jitter_ns / TW_MS), w->up->keeps_order, w->up->loss,
                (long)(w->up->queue_ns / TW_MS));
     }
