@@ -225,7 +225,8 @@ part_interop() {
 
 (($# > 0)) || set -- lint install test fuzz scenes interop
 for part; do
-  declare -F "part_$part" >/dev/null || die "unknown part '$part': choose from lint, install, test, fuzz, scenes and interop"
+  declare -F "part_$part" >/dev/null ||
+    die "unknown part '$part': choose from lint, install, test, fuzz, scenes and interop"
   started=$SECONDS
   "part_$part"
   echo "clients: $part passed in $((SECONDS - started)) s"

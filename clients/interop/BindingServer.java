@@ -18,7 +18,7 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 
-/** A real server for the C# binding's tests. It echoes on every channel, and plays the scene that a join payload names. */
+/** A real server for the C# binding's tests. It echoes, and plays the scene that a join payload names. */
 public final class BindingServer implements Handler {
     private static final Channel ORDERED = Channel.reliable("ordered");
     private static final Protocol PROTOCOL = Protocol.of(

@@ -8,7 +8,7 @@ using System.Text;
 using System.Threading;
 using Tickwire;
 
-/// <summary>Tests the binding, and the library under it, against interop/BindingServer.java behind a bad link.</summary>
+/// <summary>Tests the binding, and the library under it, against BindingServer.java behind a bad link.</summary>
 internal static class Tests
 {
     private const int Ordered = 0, Unordered = 1, Unreliable = 2, Latest = 3, Brief = 4;
