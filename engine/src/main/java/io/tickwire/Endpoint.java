@@ -1,7 +1,7 @@
 package io.tickwire;
 
 import io.tickwire.internal.endpoint.EndpointBuilder;
-import io.tickwire.internal.socket.SystemHost;
+import io.tickwire.internal.system.SystemHost;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;

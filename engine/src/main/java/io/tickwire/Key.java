@@ -1,9 +1,9 @@
 package io.tickwire;
 
-import io.tickwire.internal.security.KeyFile;
-import io.tickwire.internal.security.Secrets;
-import io.tickwire.internal.security.TextForm;
-import io.tickwire.internal.security.X25519;
+import io.tickwire.internal.security.keys.KeyFile;
+import io.tickwire.internal.security.keys.Secrets;
+import io.tickwire.internal.security.keys.TextForm;
+import io.tickwire.internal.security.keys.X25519;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;

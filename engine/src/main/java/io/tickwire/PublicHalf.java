@@ -1,6 +1,6 @@
 package io.tickwire;
 
-import io.tickwire.internal.security.TextForm;
+import io.tickwire.internal.security.keys.TextForm;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,7 @@ package io.tickwire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tickwire.codec.handshake.Fields;
-import io.tickwire.internal.security.TextForm;
+import io.tickwire.internal.security.keys.TextForm;
 import io.tickwire.internal.support.Require;
 import java.net.InetSocketAddress;
 import java.nio.BufferUnderflowException;

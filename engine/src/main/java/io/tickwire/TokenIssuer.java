@@ -1,10 +1,10 @@
 package io.tickwire;
 
-import io.tickwire.internal.security.Ed25519;
-import io.tickwire.internal.security.KeyFile;
-import io.tickwire.internal.security.Secrets;
-import io.tickwire.internal.security.SignedToken;
-import io.tickwire.internal.security.TextForm;
+import io.tickwire.internal.security.keys.Ed25519;
+import io.tickwire.internal.security.keys.KeyFile;
+import io.tickwire.internal.security.keys.Secrets;
+import io.tickwire.internal.security.keys.TextForm;
+import io.tickwire.internal.security.token.SignedToken;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;

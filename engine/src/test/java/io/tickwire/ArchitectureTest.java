@@ -9,6 +9,8 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noMethods;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -27,6 +29,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.security.SecureRandom;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 import org.agrona.concurrent.AgentRunner;
@@ -47,7 +50,7 @@ class ArchitectureTest {
             List.of("reliability", "congestion", "parity"),
             List.of("crossing"),
             List.of("memory"),
-            List.of("host"),
+            List.of("host", "files", "thread"),
             List.of("support"));
 
     private static final String[] WIRES = packages("nativewire", "udt");
@@ -56,9 +59,9 @@ class ArchitectureTest {
     private static final String COORDINATORS =
             ".*(Session|Dialing|Wire|UdtJoins|UdtTerms|StreamChannel|JoinChecks|HandshakeServer)(\\$.*)?";
     /** The only parts that may touch the machine: the real host, the polling thread's wait, and the file workers. */
-    private static final String OUTER = "io\\.tickwire\\.internal\\.(socket|endpoint|transfer\\.file)\\..*"
-            + "|.*\\.(DraftFiles|LockedFile)(\\$.*)?"
-            + "|.*\\.(KeyFile|TokenJournal|Ed25519|LinkTrace|CaptureFile|CaptureWriter|CarrierTransfers)(\\$.*)?";
+    private static final String OUTER =
+            "io\\.tickwire\\.internal\\.(system|socket|thread|files|endpoint|transfer\\.file)\\..*"
+                    + "|.*\\.(KeyFile|TokenJournal|Ed25519|LinkTrace|CaptureFile|CaptureWriter|CarrierTransfers)(\\$.*)?";
 
     private static final String ONCE_PER_CONNECTION = "divertTo|onCloseRead";
 
@@ -71,6 +74,29 @@ class ArchitectureTest {
     @Test
     void internalPackagesAndTheirSubpackagesFormNoCycle() {
         slices().matching("io.tickwire.internal.(**)").should().beFreeOfCycles().check(CLASSES);
+    }
+
+    @Test
+    void noInternalPackageOutgrowsOneJob() {
+        Map<String, Long> sizes = CLASSES.stream()
+                .filter(type -> type.isTopLevelClass() && !type.getSimpleName().equals("package-info"))
+                .map(JavaClass::getPackageName)
+                .filter(name -> name.contains(".internal.") && !name.matches(".*\\.(crossing|nativewire)"))
+                .collect(groupingBy(name -> name, counting()));
+        assertThat(sizes).allSatisfy((name, size) -> assertThat(size).as(name).isLessThanOrEqualTo(25));
+    }
+
+    @Test
+    void onlyTheRealHostNamesASocketPath() {
+        for (String path : List.of("socket.linux", "socket.portable")) {
+            noClasses()
+                    .that()
+                    .resideOutsideOfPackages(packages("system", path))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(packages(path))
+                    .check(CLASSES);
+        }
     }
 
     @Test

@@ -3,7 +3,7 @@ package io.tickwire.sim;
 import static io.tickwire.internal.support.Time.MILLISECOND_NS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tickwire.internal.host.FileTrouble;
+import io.tickwire.internal.files.FileTrouble;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

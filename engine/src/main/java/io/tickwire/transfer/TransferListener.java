@@ -1,6 +1,6 @@
 package io.tickwire.transfer;
 
-import io.tickwire.internal.transfer.TransferHandle;
+import io.tickwire.internal.transfer.common.TransferHandle;
 
 /**
  * Follows one end of a transfer, which finishes with exactly one call of {@link #onCompleted} or {@link #onAborted}. An

@@ -9,7 +9,7 @@ import io.tickwire.Key;
 import io.tickwire.Ticket;
 import io.tickwire.Token;
 import io.tickwire.TokenIssuer;
-import io.tickwire.internal.security.TextForm;
+import io.tickwire.internal.security.keys.TextForm;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;

@@ -18,7 +18,7 @@ import io.tickwire.Ticket;
 import io.tickwire.Token;
 import io.tickwire.TokenIssuer;
 import io.tickwire.codec.handshake.PacketType;
-import io.tickwire.internal.security.SignedToken;
+import io.tickwire.internal.security.token.SignedToken;
 import io.tickwire.sim.SimDatagram;
 import java.io.IOException;
 import java.nio.file.Files;

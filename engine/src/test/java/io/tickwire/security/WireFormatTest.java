@@ -15,7 +15,7 @@ import io.tickwire.codec.handshake.AnswerBody;
 import io.tickwire.codec.handshake.Capabilities;
 import io.tickwire.codec.handshake.Greeting;
 import io.tickwire.codec.handshake.JoinBody;
-import io.tickwire.internal.security.Secrets;
+import io.tickwire.internal.security.keys.Secrets;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;

@@ -7,7 +7,7 @@ import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.reliability.CounterWindow;
 import io.tickwire.internal.reliability.InboundLoss;
-import io.tickwire.internal.security.Protection;
+import io.tickwire.internal.security.cipher.Protection;
 import io.tickwire.internal.support.Count;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;

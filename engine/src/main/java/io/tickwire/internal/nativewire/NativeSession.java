@@ -19,7 +19,7 @@ import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.nativewire.handshake.Agreement;
 import io.tickwire.internal.nativewire.handshake.Terms;
 import io.tickwire.internal.path.PathMtu;
-import io.tickwire.internal.security.Protection;
+import io.tickwire.internal.security.cipher.Protection;
 import io.tickwire.internal.service.SystemChannels;
 import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Time;

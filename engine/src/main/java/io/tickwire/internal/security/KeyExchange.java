@@ -1,5 +1,8 @@
 package io.tickwire.internal.security;
 
+import io.tickwire.internal.security.cipher.Protection;
+import io.tickwire.internal.security.cipher.Suite;
+import io.tickwire.internal.security.cipher.Workspace;
 import java.security.GeneralSecurityException;
 
 /** One end of a two-message key exchange. It moves between threads, but only one uses it at a time. */

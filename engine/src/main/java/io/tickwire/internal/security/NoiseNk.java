@@ -2,6 +2,12 @@ package io.tickwire.internal.security;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tickwire.internal.security.cipher.Encrypted;
+import io.tickwire.internal.security.cipher.Protection;
+import io.tickwire.internal.security.cipher.Suite;
+import io.tickwire.internal.security.cipher.Workspace;
+import io.tickwire.internal.security.keys.TextForm;
+import io.tickwire.internal.security.keys.X25519;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.util.Arrays;

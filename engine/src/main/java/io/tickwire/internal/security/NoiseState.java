@@ -2,6 +2,9 @@ package io.tickwire.internal.security;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tickwire.internal.security.cipher.Aead;
+import io.tickwire.internal.security.cipher.ChaChaPoly;
+import io.tickwire.internal.security.keys.Secrets;
 import java.security.GeneralSecurityException;
 import java.util.Arrays;
 import javax.crypto.AEADBadTagException;

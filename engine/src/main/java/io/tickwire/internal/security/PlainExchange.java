@@ -2,6 +2,10 @@ package io.tickwire.internal.security;
 
 import static java.nio.ByteOrder.BIG_ENDIAN;
 
+import io.tickwire.internal.security.cipher.Protection;
+import io.tickwire.internal.security.cipher.Suite;
+import io.tickwire.internal.security.cipher.Workspace;
+import io.tickwire.internal.security.keys.Secrets;
 import java.nio.ByteBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 

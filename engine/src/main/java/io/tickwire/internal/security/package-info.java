@@ -1,4 +1,4 @@
-/** Key agreement, and the protection of datagrams. */
+/** The key exchange of a handshake, which yields the protection of a connection's datagrams. */
 @NullMarked
 package io.tickwire.internal.security;
 

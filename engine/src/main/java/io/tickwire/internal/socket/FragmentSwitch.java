@@ -7,12 +7,12 @@ import io.tickwire.internal.host.Route;
  * while UDT and unconnected messages may rely on IP fragments. So the option follows the datagram being sent, and is
  * touched only when a large datagram wants the other setting.
  */
-final class FragmentSwitch {
+public final class FragmentSwitch {
     /** What fits the 576 bytes that every IPv4 host takes whole. Up to here the setting makes no difference. */
     private static final int ALWAYS_FITS_BYTES = 548;
 
     /** Sets the option on a socket, and tells whether the system took it. */
-    interface Option {
+    public interface Option {
         boolean set(boolean dontFragment);
     }
 
@@ -20,21 +20,21 @@ final class FragmentSwitch {
     private final boolean works;
     private boolean dontFragment;
 
-    FragmentSwitch(Option option) {
+    public FragmentSwitch(Option option) {
         this.option = option;
         works = option.set(true);
         dontFragment = works;
     }
 
-    boolean works() {
+    public boolean works() {
         return works;
     }
 
-    boolean isWrongFor(Route route, int length) {
+    public boolean isWrongFor(Route route, int length) {
         return route.dontFragment != dontFragment && length > ALWAYS_FITS_BYTES && works;
     }
 
-    void flip() {
+    public void flip() {
         dontFragment = !dontFragment;
         option.set(dontFragment);
     }

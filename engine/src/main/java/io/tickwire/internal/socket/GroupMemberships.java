@@ -14,14 +14,14 @@ import java.util.Set;
  * The multicast groups of one port, joined on every interface. Linux allows a socket 20 memberships, one for each group
  * and interface, so the rest go to further sockets on the same port.
  */
-final class GroupMemberships {
+public final class GroupMemberships {
     /** A socket that can hold memberships. */
-    interface Member {
+    public interface Member {
         void join(InetAddress group, NetworkInterface device) throws IOException;
     }
 
     /** Binds a further socket to the port and to the group's address, so that it takes no other traffic. */
-    interface Overflow {
+    public interface Overflow {
         Member bind(InetAddress group) throws IOException;
     }
 
@@ -32,14 +32,14 @@ final class GroupMemberships {
     private final Overflow overflow;
     private final Log log;
 
-    GroupMemberships(Member main, Overflow overflow, Log log) {
+    public GroupMemberships(Member main, Overflow overflow, Log log) {
         this.main = main;
         this.overflow = overflow;
         this.log = log;
     }
 
     /** Warns of the interfaces that could not join, and fails if none could. */
-    void join(InetAddress group, InetAddress boundTo) throws IOException {
+    public void join(InetAddress group, InetAddress boundTo) throws IOException {
         List<NetworkInterface> devices = Interfaces.forMulticast(group);
         List<String> failures = new ArrayList<>();
         Member member = main;

@@ -11,7 +11,7 @@ import java.util.Comparator;
 import java.util.List;
 
 /** What the machine's network interfaces mean for a socket. */
-final class Interfaces {
+public final class Interfaces {
     private record Scope(Class<?> family, boolean loopback, int link) {
         static Scope of(InetAddress address) {
             int link = address instanceof Inet6Address ipv6 && ipv6.isLinkLocalAddress() ? ipv6.getScopeId() : 0;
@@ -21,7 +21,7 @@ final class Interfaces {
 
     private Interfaces() {}
 
-    static List<InetAddress> localAddresses() throws SocketException {
+    public static List<InetAddress> localAddresses() throws SocketException {
         return NetworkInterface.networkInterfaces()
                 .flatMap(NetworkInterface::inetAddresses)
                 .distinct()
@@ -29,7 +29,7 @@ final class Interfaces {
     }
 
     /** Returns the addresses that share their scope with another, so that the kernel may answer from the wrong one. */
-    static List<InetAddress> ambiguous(List<InetAddress> addresses) {
+    public static List<InetAddress> ambiguous(List<InetAddress> addresses) {
         return addresses.stream().collect(groupingBy(Scope::of)).values().stream()
                 .filter(scope -> scope.size() > 1)
                 .flatMap(List::stream)

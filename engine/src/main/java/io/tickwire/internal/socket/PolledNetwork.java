@@ -11,6 +11,7 @@ import io.tickwire.internal.memory.DirectMemory;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Log;
 import io.tickwire.internal.support.Settings;
+import io.tickwire.internal.thread.ShortParks;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.ArrayDeque;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * What both socket paths share: taking ready sockets in turn, and sleeping. A lone socket is read directly, so a
  * spinning agent pays for nothing but the read.
  */
-abstract class PolledNetwork<S extends PolledSocket> implements Network {
+public abstract class PolledNetwork<S extends PolledSocket> implements Network {
     /** The datagrams that a socket may deliver before the next one's turn. */
     private static final int TURN = 32;
 
@@ -41,12 +42,12 @@ abstract class PolledNetwork<S extends PolledSocket> implements Network {
     }
 
     /** For the large buffers, which a later network reuses. */
-    final DirectMemory memory = new DirectMemory();
+    public final DirectMemory memory = new DirectMemory();
 
-    final Settings settings;
-    final Log log;
-    final SocketTrouble trouble;
-    final Datagram datagram = new Datagram();
+    public final Settings settings;
+    public final Log log;
+    public final SocketTrouble trouble;
+    public final Datagram datagram = new Datagram();
 
     private final List<S> sources = new ArrayList<>();
     private final ArrayDeque<S> ready = new ArrayDeque<>();
@@ -67,7 +68,7 @@ abstract class PolledNetwork<S extends PolledSocket> implements Network {
     private int failuresInARow;
     private boolean warnedOfCap;
 
-    PolledNetwork(Settings settings, Counters counters, Log log) {
+    protected PolledNetwork(Settings settings, Counters counters, Log log) {
         this.settings = settings;
         this.log = log;
         trouble = new SocketTrouble(counters, log);
@@ -75,16 +76,16 @@ abstract class PolledNetwork<S extends PolledSocket> implements Network {
     }
 
     /** Adds a socket to the poller. */
-    abstract void watch(S source) throws IOException;
+    protected abstract void watch(S source) throws IOException;
 
     /** Calls {@link #markReady} for each readable socket, waiting up to {@code timeoutNs} for one. */
-    abstract void poll(long timeoutNs) throws IOException;
+    protected abstract void poll(long timeoutNs) throws IOException;
 
     /** Ends a {@link #poll} in progress, or else the next one. Any thread may call, also after close. */
-    abstract void interruptPoll();
+    protected abstract void interruptPoll();
 
     /** Returns the shortest wait that {@link #poll} is good for. */
-    abstract long shortestPollNs();
+    protected abstract long shortestPollNs();
 
     @Override
     public final int receive(int budget) {
@@ -175,7 +176,7 @@ abstract class PolledNetwork<S extends PolledSocket> implements Network {
         return Interfaces.sourcesFor(target);
     }
 
-    final void add(S source) throws IOException {
+    public final void add(S source) throws IOException {
         sources.add(source);
         if (sources.size() > 1) {
             ensureWatched(sources.get(0));
@@ -183,23 +184,23 @@ abstract class PolledNetwork<S extends PolledSocket> implements Network {
         }
     }
 
-    final void remove(S source) {
+    public final void remove(S source) {
         source.open = false;
         sources.remove(source);
     }
 
-    final void closeSources() {
+    public final void closeSources() {
         while (!sources.isEmpty()) {
             sources.get(sources.size() - 1).close();
         }
     }
 
     /** Returns the only socket, or null if there are none or many. */
-    final @Nullable S loneSource() {
+    public final @Nullable S loneSource() {
         return sources.size() == 1 ? sources.get(0) : null;
     }
 
-    final void markReady(S source) {
+    public final void markReady(S source) {
         if (!source.queued) {
             source.empty |= pollCount - source.skimmedAtPoll > 1; // A poll in between found nothing.
             source.skimmedAtPoll = PolledSocket.NOT_SKIMMED;
@@ -208,17 +209,17 @@ abstract class PolledNetwork<S extends PolledSocket> implements Network {
         }
     }
 
-    final void readSucceeded() {
+    public final void readSucceeded() {
         failuresInARow = 0;
     }
 
-    final void readFailed(Throwable cause) {
+    public final void readFailed(Throwable cause) {
         failuresInARow = Math.min(failuresInARow + 1, FAILURES_BEFORE_BACKOFF);
         trouble.receiveFailed(cause);
     }
 
     /** Warns once of a capped buffer. The default is sized for a server, so a client that kept it is not warned. */
-    final void checkBuffer(Setting<Integer> setting, int grantedBytes, boolean server) {
+    public final void checkBuffer(Setting<Integer> setting, int grantedBytes, boolean server) {
         int askedBytes = settings.get(setting);
         if (grantedBytes < askedBytes && !warnedOfCap && (server || askedBytes != setting.defaultValue())) {
             warnedOfCap = true;
@@ -241,7 +242,7 @@ abstract class PolledNetwork<S extends PolledSocket> implements Network {
         turnsLeft = ready.size();
     }
 
-    final void ensureWatched(S source) throws IOException {
+    public final void ensureWatched(S source) throws IOException {
         if (!source.watched) {
             watch(source);
             source.watched = true;

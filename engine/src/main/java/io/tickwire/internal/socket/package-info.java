@@ -1,4 +1,4 @@
-/** The real machine: its clocks, threads and sockets. */
+/** What the two socket paths share: waiting for datagrams, interfaces and multicast groups. */
 @NullMarked
 package io.tickwire.internal.socket;
 

@@ -4,7 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.tickwire.internal.service.Callback;
 import io.tickwire.internal.support.Require;
+import io.tickwire.internal.transfer.common.TransferHandle;
 import io.tickwire.internal.transfer.file.SegmentSource;
+import io.tickwire.internal.transfer.receive.OfferReceivers;
+import io.tickwire.internal.transfer.send.OutgoingFile;
+import io.tickwire.internal.transfer.send.OutgoingPayload;
+import io.tickwire.internal.transfer.send.OutgoingTransfer;
+import io.tickwire.internal.transfer.send.PeerSender;
 import io.tickwire.transfer.FileOffer;
 import io.tickwire.transfer.PayloadOffer;
 import io.tickwire.transfer.SharedFile;

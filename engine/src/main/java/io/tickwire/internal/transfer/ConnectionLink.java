@@ -8,6 +8,8 @@ import io.tickwire.internal.service.ServiceContext;
 import io.tickwire.internal.service.SystemChannels;
 import io.tickwire.internal.service.SystemConnection;
 import io.tickwire.internal.support.Time;
+import io.tickwire.internal.transfer.common.ReceiverCredit;
+import io.tickwire.internal.transfer.common.TransferLink;
 import org.agrona.DirectBuffer;
 
 /** Carries a peer's packets on the system channels of its connection. */

@@ -13,6 +13,7 @@ import io.tickwire.internal.service.ServiceContext;
 import io.tickwire.internal.service.SystemConnection;
 import io.tickwire.internal.service.SystemEvents;
 import io.tickwire.internal.support.Settings;
+import io.tickwire.internal.transfer.common.TransferContext;
 import io.tickwire.internal.transfer.file.DiskWorker;
 import io.tickwire.internal.transfer.file.SleepingDuty;
 import io.tickwire.transfer.AbortReason;

@@ -6,6 +6,10 @@ import io.tickwire.codec.multipart.ManifestAnswerFlyweight;
 import io.tickwire.codec.multipart.ManifestFlyweight;
 import io.tickwire.codec.multipart.MultipartFlyweight;
 import io.tickwire.codec.multipart.SegmentFlyweight;
+import io.tickwire.internal.transfer.common.TransferContext;
+import io.tickwire.internal.transfer.common.TransferPacketWriter;
+import io.tickwire.internal.transfer.send.OutgoingFile;
+import io.tickwire.internal.transfer.send.OutgoingTransfer;
 import org.agrona.DirectBuffer;
 
 /** Checks each incoming packet and hands it to the side of the peer that it is meant for. */

@@ -1,6 +1,9 @@
 package io.tickwire.internal.transfer;
 
 import io.tickwire.internal.support.Time;
+import io.tickwire.internal.transfer.common.TransferContext;
+import io.tickwire.internal.transfer.common.TransferLink;
+import io.tickwire.internal.transfer.receive.OfferReceivers;
 import io.tickwire.transfer.AbortReason;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,5 +1,10 @@
 package io.tickwire.internal.transfer;
 
+import io.tickwire.internal.transfer.common.TransferContext;
+import io.tickwire.internal.transfer.common.TransferLink;
+import io.tickwire.internal.transfer.receive.OfferReceivers;
+import io.tickwire.internal.transfer.receive.PeerReceiver;
+import io.tickwire.internal.transfer.send.PeerSender;
 import io.tickwire.transfer.AbortReason;
 
 /** The transfers in both directions with one peer. */

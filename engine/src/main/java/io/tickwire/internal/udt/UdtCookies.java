@@ -2,8 +2,8 @@ package io.tickwire.internal.udt;
 
 import io.tickwire.codec.udt.UdtHandshake;
 import io.tickwire.internal.host.Address;
-import io.tickwire.internal.security.Secrets;
-import io.tickwire.internal.security.Tagger;
+import io.tickwire.internal.security.keys.Secrets;
+import io.tickwire.internal.security.keys.Tagger;
 import io.tickwire.internal.support.Time;
 import java.util.random.RandomGenerator;
 import org.agrona.concurrent.UnsafeBuffer;

@@ -8,6 +8,8 @@ import com.southernstorm.noise.protocol.CipherState;
 import com.southernstorm.noise.protocol.CipherStatePair;
 import com.southernstorm.noise.protocol.HandshakeState;
 import com.southernstorm.noise.protocol.Noise;
+import io.tickwire.internal.security.keys.Secrets;
+import io.tickwire.internal.security.keys.X25519;
 import java.security.GeneralSecurityException;
 import java.util.Arrays;
 import java.util.Random;

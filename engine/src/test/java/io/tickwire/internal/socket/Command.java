@@ -7,7 +7,7 @@ import java.io.OutputStream;
 import java.util.List;
 
 /** The outcome of a program that a test ran; the status is -1 if it could not start. */
-record Command(int status, String output) {
+public record Command(int status, String output) {
     /** Returns the words that run a class in a JVM of its own, which has only the quick compiler. */
     static List<String> java(Class<?> main) {
         return List.of(
@@ -19,7 +19,7 @@ record Command(int status, String output) {
                 main.getName());
     }
 
-    static Command run(String input, String... words) throws InterruptedException {
+    public static Command run(String input, String... words) throws InterruptedException {
         try {
             Process process =
                     new ProcessBuilder(words).redirectErrorStream(true).start();

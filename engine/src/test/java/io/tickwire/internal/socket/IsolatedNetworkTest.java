@@ -11,6 +11,8 @@ import io.tickwire.Ticket;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.host.Socket;
 import io.tickwire.internal.socket.Rig.Arrival;
+import io.tickwire.internal.socket.portable.ChannelCalls;
+import io.tickwire.internal.socket.portable.PortableNetwork;
 import io.tickwire.internal.support.Settings;
 import java.io.IOException;
 import java.net.BindException;

@@ -12,6 +12,7 @@ import io.tickwire.internal.host.Socket;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Log;
 import io.tickwire.internal.support.Settings;
+import io.tickwire.internal.system.Networks;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
@@ -21,18 +22,18 @@ import java.util.List;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** A network that keeps what it receives, counts and logs. */
-final class Rig implements AutoCloseable {
-    record Arrival(byte[] bytes, Route route, long arrivalNs, Datagram.Stamp stamp, boolean afterEmptySocket) {}
+public final class Rig implements AutoCloseable {
+    public record Arrival(byte[] bytes, Route route, long arrivalNs, Datagram.Stamp stamp, boolean afterEmptySocket) {}
 
-    interface Opener {
+    public interface Opener {
         Network open(Counters counters, Log log) throws IOException;
     }
 
     private static final com.sun.management.ThreadMXBean THREADS =
             (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
 
-    final List<String> warnings = new ArrayList<>();
-    final Network network;
+    public final List<String> warnings = new ArrayList<>();
+    public final Network network;
     private final Counters counters = new Counters();
     private final List<Arrival> arrivals = new ArrayList<>();
 
@@ -44,7 +45,7 @@ final class Rig implements AutoCloseable {
         this((counters, log) -> Networks.open(settings, counters, log));
     }
 
-    Rig(Opener opener) throws IOException {
+    public Rig(Opener opener) throws IOException {
         network = opener.open(counters, (message, cause) -> warnings.add(message));
     }
 
@@ -52,25 +53,25 @@ final class Rig implements AutoCloseable {
         return THREADS.getCurrentThreadAllocatedBytes();
     }
 
-    static byte[] filled(int length, int value) {
+    public static byte[] filled(int length, int value) {
         byte[] bytes = new byte[length];
         Arrays.fill(bytes, (byte) value);
         return bytes;
     }
 
-    static boolean send(Route route, byte[] bytes) {
+    public static boolean send(Route route, byte[] bytes) {
         return route.send(new UnsafeBuffer(bytes), 0, bytes.length);
     }
 
-    static Route route(Socket from, Socket to) {
+    public static Route route(Socket from, Socket to) {
         return Route.to(to.localAddress(), from);
     }
 
-    Socket bind() throws IOException {
+    public Socket bind() throws IOException {
         return bind("127.0.0.1", false);
     }
 
-    Socket bind(String ip, boolean server) throws IOException {
+    public Socket bind(String ip, boolean server) throws IOException {
         return network.bind(new InetSocketAddress(ip, 0), server, this::keep);
     }
 
@@ -82,7 +83,7 @@ final class Rig implements AutoCloseable {
     }
 
     /** Flushes, and returns exactly so many arrivals. */
-    List<Arrival> take(int count) {
+    public List<Arrival> take(int count) {
         long startNs = System.nanoTime();
         network.flush();
         while (arrivals.size() < count && System.nanoTime() - startNs < 10 * SECOND_NS) {
@@ -97,7 +98,7 @@ final class Rig implements AutoCloseable {
         return taken;
     }
 
-    long counter(String name) {
+    public long counter(String name) {
         return counters.snapshot().get(name);
     }
 

@@ -14,6 +14,7 @@ import io.tickwire.Sockets;
 import io.tickwire.Threading;
 import io.tickwire.Ticket;
 import io.tickwire.internal.socket.Paths.OnEachPath;
+import io.tickwire.internal.thread.Daemons;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

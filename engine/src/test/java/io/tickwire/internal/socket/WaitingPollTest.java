@@ -8,6 +8,7 @@ import io.tickwire.Endpoint;
 import io.tickwire.Jvms;
 import io.tickwire.Sockets.Path;
 import io.tickwire.internal.socket.Paths.OnEachPath;
+import io.tickwire.internal.thread.Daemons;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

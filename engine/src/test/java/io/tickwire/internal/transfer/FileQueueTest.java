@@ -3,6 +3,7 @@ package io.tickwire.internal.transfer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tickwire.codec.multipart.MultipartFlyweight;
+import io.tickwire.internal.transfer.send.OutgoingFile;
 import io.tickwire.transfer.AbortReason.Cause;
 import io.tickwire.transfer.SharedFile;
 import io.tickwire.transfer.Transfer;

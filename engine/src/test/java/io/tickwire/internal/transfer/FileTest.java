@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.tickwire.internal.host.LockedFile;
+import io.tickwire.internal.files.LockedFile;
+import io.tickwire.internal.transfer.send.OutgoingFile;
 import io.tickwire.transfer.AbortReason;
 import io.tickwire.transfer.AbortReason.Cause;
 import io.tickwire.transfer.SharedFile;

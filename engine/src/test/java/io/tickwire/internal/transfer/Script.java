@@ -6,6 +6,8 @@ import io.tickwire.codec.multipart.ManifestAnswerFlyweight;
 import io.tickwire.codec.multipart.ManifestFlyweight;
 import io.tickwire.codec.multipart.MultipartFlyweight;
 import io.tickwire.codec.multipart.SegmentFlyweight;
+import io.tickwire.internal.transfer.common.TransferPacketWriter;
+import io.tickwire.internal.transfer.send.OutgoingFile;
 import io.tickwire.transfer.AbortReason;
 import java.util.Arrays;
 import java.util.BitSet;

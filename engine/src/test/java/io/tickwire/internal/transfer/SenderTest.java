@@ -4,6 +4,7 @@ import static io.tickwire.internal.transfer.Script.take;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tickwire.codec.multipart.AbortFlyweight;
+import io.tickwire.internal.transfer.common.ReceiverCredit;
 import io.tickwire.transfer.AbortReason;
 import io.tickwire.transfer.AbortReason.Cause;
 import io.tickwire.transfer.Transfer;

@@ -3,7 +3,7 @@ package io.tickwire.tools.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.tickwire.internal.security.TextForm;
+import io.tickwire.internal.security.keys.TextForm;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

@@ -2,7 +2,7 @@ package io.tickwire.tools.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tickwire.internal.security.TextForm;
+import io.tickwire.internal.security.keys.TextForm;
 import java.io.Console;
 import java.io.PrintWriter;
 import java.time.Duration;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tickwire.fuzz.Checksums;
 import io.tickwire.fuzz.Tape;
-import io.tickwire.internal.security.Protection;
+import io.tickwire.internal.security.cipher.Protection;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;

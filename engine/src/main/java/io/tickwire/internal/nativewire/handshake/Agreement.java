@@ -2,7 +2,7 @@ package io.tickwire.internal.nativewire.handshake;
 
 import io.tickwire.codec.handshake.Capabilities;
 import io.tickwire.internal.host.Route;
-import io.tickwire.internal.security.Protection;
+import io.tickwire.internal.security.cipher.Protection;
 
 /**
  * The outcome of a handshake.

@@ -9,7 +9,7 @@ import io.tickwire.codec.handshake.HandshakeHeader;
 import io.tickwire.codec.handshake.HelloPacket;
 import io.tickwire.codec.handshake.JoinPacket;
 import io.tickwire.internal.host.Route;
-import io.tickwire.internal.security.TextForm;
+import io.tickwire.internal.security.keys.TextForm;
 import io.tickwire.internal.support.Time;
 import java.util.Arrays;
 import org.agrona.DirectBuffer;

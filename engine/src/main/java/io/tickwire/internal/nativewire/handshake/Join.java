@@ -11,7 +11,7 @@ import io.tickwire.internal.connection.AddressQuotas;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.security.KeyExchange;
-import io.tickwire.internal.security.SignedToken;
+import io.tickwire.internal.security.token.SignedToken;
 import io.tickwire.internal.support.Time;
 import java.security.GeneralSecurityException;
 import java.util.Comparator;

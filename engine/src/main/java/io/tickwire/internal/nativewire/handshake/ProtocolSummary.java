@@ -5,7 +5,7 @@ import io.tickwire.Channel.Mode;
 import io.tickwire.Protocol;
 import io.tickwire.codec.handshake.Fields;
 import io.tickwire.codec.handshake.JoinBody;
-import io.tickwire.internal.security.Secrets;
+import io.tickwire.internal.security.keys.Secrets;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

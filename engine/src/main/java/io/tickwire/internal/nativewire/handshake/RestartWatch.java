@@ -4,7 +4,7 @@ import io.tickwire.codec.handshake.AnswerBody;
 import io.tickwire.codec.handshake.HandshakeHeader;
 import io.tickwire.codec.handshake.RestartPackets;
 import io.tickwire.internal.host.Route;
-import io.tickwire.internal.security.Tagger;
+import io.tickwire.internal.security.keys.Tagger;
 import io.tickwire.internal.support.Time;
 import java.util.random.RandomGenerator;
 import org.agrona.DirectBuffer;

@@ -6,8 +6,8 @@ import io.tickwire.Setting;
 import io.tickwire.Timing;
 import io.tickwire.codec.handshake.Capabilities;
 import io.tickwire.internal.path.PathMtu;
-import io.tickwire.internal.security.Suite;
-import io.tickwire.internal.security.Workspace;
+import io.tickwire.internal.security.cipher.Suite;
+import io.tickwire.internal.security.cipher.Workspace;
 import io.tickwire.internal.support.Define;
 import io.tickwire.internal.support.Settings;
 

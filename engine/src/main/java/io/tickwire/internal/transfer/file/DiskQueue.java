@@ -3,7 +3,7 @@ package io.tickwire.internal.transfer.file;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.tickwire.internal.host.FileTrouble;
+import io.tickwire.internal.files.FileTrouble;
 import io.tickwire.internal.memory.Slabs;
 import io.tickwire.internal.support.Log;
 import io.tickwire.transfer.AbortReason;

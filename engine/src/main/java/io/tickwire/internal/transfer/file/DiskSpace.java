@@ -2,7 +2,7 @@ package io.tickwire.internal.transfer.file;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tickwire.internal.host.LockedFile;
+import io.tickwire.internal.files.LockedFile;
 import io.tickwire.transfer.AbortReason.Cause;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;

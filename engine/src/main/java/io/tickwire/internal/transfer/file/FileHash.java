@@ -1,6 +1,6 @@
 package io.tickwire.internal.transfer.file;
 
-import io.tickwire.internal.security.Secrets;
+import io.tickwire.internal.security.keys.Secrets;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -2,7 +2,7 @@ package io.tickwire.internal.transfer.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tickwire.internal.security.Secrets;
+import io.tickwire.internal.security.keys.Secrets;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HexFormat;

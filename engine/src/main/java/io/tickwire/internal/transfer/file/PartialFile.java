@@ -6,8 +6,8 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import io.tickwire.codec.multipart.ManifestAnswerFlyweight;
-import io.tickwire.internal.host.DraftFiles;
-import io.tickwire.internal.host.FileTrouble;
+import io.tickwire.internal.files.DraftFiles;
+import io.tickwire.internal.files.FileTrouble;
 import io.tickwire.transfer.AbortReason;
 import io.tickwire.transfer.AbortReason.Cause;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package io.tickwire.internal.transfer.file;
 
-import io.tickwire.internal.host.LockedFile;
+import io.tickwire.internal.files.LockedFile;
 import io.tickwire.transfer.AbortReason.Cause;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,0 +1,5 @@
+/** Making threads, and parking them briefly. */
+@NullMarked
+package io.tickwire.internal.thread;
+
+import org.jspecify.annotations.NullMarked;

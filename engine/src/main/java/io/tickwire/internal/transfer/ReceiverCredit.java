@@ -1,9 +1,0 @@
-package io.tickwire.internal.transfer;
-
-/** How many unacknowledged bytes the receiver last said it can take. The parts of a file share one. */
-final class ReceiverCredit {
-    /** What may be sent before the first answer, and so the most that is wasted on a refused offer. */
-    static final int INITIAL_BYTES = 1 << 16;
-
-    int bytes = INITIAL_BYTES;
-}
