@@ -228,8 +228,8 @@ public final class SimHost {
 
     /**
      * Moves the default route of a family to a new address or an earlier one, as when a VPN comes up. The host keeps
-     * the old address, but all that goes to or from it is lost without an error. A client's socket is tied to its
-     * source address, and so goes on using the dead one until its endpoint unties it.
+     * the old address, but all that goes to or from it is lost without an error. A client's socket is connected with
+     * its source address, and so goes on using the dead one until its endpoint disconnects it.
      */
     public SimHost changeRoute(String sourceIp) {
         addresses.routeThrough(simulation.fabric.requireFree(Fabric.parse(sourceIp), this));

@@ -104,7 +104,7 @@ final class SimNetwork implements Network {
     private final class SimSocket extends Port implements Socket {
         private final Receiver receiver;
         private final ArrayDeque<Parcel> waiting = new ArrayDeque<>(64);
-        private final Address tiedPeer = new Address();
+        private final Address connectedPeer = new Address();
         private int waitingBytes;
         private boolean wasEmpty = true;
         private boolean mayBroadcast;
@@ -113,8 +113,11 @@ final class SimNetwork implements Network {
         /** The address that the socket was bound to, or null for the wildcard. */
         private @Nullable HostAddress bound;
 
-        /** The source address that was the default when the socket was tied to a peer, or null if it is not tied. */
-        private @Nullable HostAddress tied;
+        /**
+         * The source address that was the default when the socket was connected to a peer, or null if it is not
+         * connected.
+         */
+        private @Nullable HostAddress connectedFrom;
 
         SimSocket(Receiver receiver) {
             this.receiver = receiver;
@@ -177,7 +180,7 @@ final class SimNetwork implements Network {
             HostAddress source = sourceFor(route);
             if (source == null || forbidden || length > Parcel.MAX_BYTES || !host.canSendTo(to)) {
                 trouble.sendFailed(null);
-                untie();
+                disconnect();
                 return false;
             }
             Parcel parcel = fabric.pool.take().fill(buffer, offset, length);
@@ -200,7 +203,7 @@ final class SimNetwork implements Network {
         }
 
         private @Nullable HostAddress onlyAddress() {
-            return bound == null ? tied : bound;
+            return bound == null ? connectedFrom : bound;
         }
 
         @Override
@@ -209,16 +212,16 @@ final class SimNetwork implements Network {
         }
 
         @Override
-        public Optional<String> dedicateTo(InetSocketAddress peer) {
+        public Optional<String> connect(InetSocketAddress peer) {
             refused = false;
-            tiedPeer.set(peer);
-            tied = host.canSendTo(tiedPeer) ? host.addresses.sourceFor(tiedPeer) : null;
-            return tied == null ? Optional.of("Network is unreachable") : Optional.empty();
+            connectedPeer.set(peer);
+            connectedFrom = host.canSendTo(connectedPeer) ? host.addresses.sourceFor(connectedPeer) : null;
+            return connectedFrom == null ? Optional.of("Network is unreachable") : Optional.empty();
         }
 
         @Override
         void onRefusedBy(Address peer) {
-            if (tied != null && tiedPeer.equals(peer)) {
+            if (connectedFrom != null && connectedPeer.equals(peer)) {
                 refused = true;
                 trouble.portUnreachable();
                 process.wake();
@@ -233,8 +236,8 @@ final class SimNetwork implements Network {
         }
 
         @Override
-        public void untie() {
-            tied = null;
+        public void disconnect() {
+            connectedFrom = null;
         }
 
         @Override

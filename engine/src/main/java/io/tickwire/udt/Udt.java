@@ -85,7 +85,7 @@ public final class Udt {
      * {@link Handler#onClose} gives the outcome.
      */
     public static Connection connect(Endpoint endpoint, InetSocketAddress address, Mode mode) {
-        return UdtWire.of(endpoint).dial(new UdtWire.Target(address, mode));
+        return UdtWire.of(endpoint).dial(address, mode);
     }
 
     /**

@@ -10,8 +10,8 @@ import io.tickwire.Security;
 import io.tickwire.Security.CipherCode;
 import io.tickwire.Ticket;
 import io.tickwire.internal.memory.DirectMemory;
+import io.tickwire.internal.security.cipher.Ciphers;
 import io.tickwire.internal.security.cipher.Protection;
-import io.tickwire.internal.security.cipher.Workspace;
 import io.tickwire.internal.support.Foreign;
 import io.tickwire.sim.SimDatagram;
 import org.junit.jupiter.api.Test;
@@ -22,7 +22,7 @@ class CipherChoiceTest {
     private final World world = new World(1);
 
     static boolean hasFastAesGcm() {
-        return Workspace.open(CipherCode.AUTO, new DirectMemory(), (message, cause) -> {})
+        return Ciphers.open(CipherCode.AUTO, new DirectMemory(), (message, cause) -> {})
                 .hasFastAesGcm();
     }
 

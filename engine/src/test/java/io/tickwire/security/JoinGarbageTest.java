@@ -8,8 +8,8 @@ import io.tickwire.Token;
 import io.tickwire.internal.memory.DirectMemory;
 import io.tickwire.internal.security.KeyExchange;
 import io.tickwire.internal.security.NoiseNk;
+import io.tickwire.internal.security.cipher.Ciphers;
 import io.tickwire.internal.security.cipher.Suite;
-import io.tickwire.internal.security.cipher.Workspace;
 import io.tickwire.internal.security.keys.Ed25519;
 import io.tickwire.internal.security.keys.Secrets;
 import io.tickwire.internal.security.keys.X25519;
@@ -30,7 +30,7 @@ class JoinGarbageTest {
     void theServersCryptographyStaysWithinItsGarbageForAJoin(boolean withToken, long limitBytes)
             throws GeneralSecurityException {
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-        Workspace workspace = Workspace.open(CipherCode.JAVA, new DirectMemory(), (message, cause) -> {});
+        Ciphers ciphers = Ciphers.open(CipherCode.JAVA, new DirectMemory(), (message, cause) -> {});
         byte[] prologue = new byte[36];
         byte[] secret = Secrets.fromSeed("server", 1);
         byte[] ephemeral = Secrets.fromSeed("server", 2);
@@ -48,7 +48,7 @@ class JoinGarbageTest {
             boolean verified =
                     SignedToken.verify(server.read(join), List.of(issuerKey)).isPresent();
             server.write(new byte[60]);
-            server.protection(workspace, Suite.CHACHA20_POLY1305);
+            server.protection(ciphers, Suite.CHACHA20_POLY1305);
             least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
             assertThat(verified).isEqualTo(withToken);
         }

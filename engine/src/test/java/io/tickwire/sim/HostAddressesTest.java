@@ -92,11 +92,11 @@ class HostAddressesTest {
     }
 
     @Test
-    void shouldKeepATiedSocketOnTheDeadAddressUntilItIsUntied() throws IOException {
+    void shouldKeepAConnectedSocketOnTheDeadAddressUntilItIsDisconnected() throws IOException {
         RawSocket server = cloud.rawSocket(7);
         EchoDuty client = new EchoDuty(home, 0);
         int port = client.socket.localAddress().getPort();
-        client.socket.dedicateTo(server.address());
+        client.socket.connect(server.address());
         home.changeRoute("10.8.0.2");
 
         assertThat(send(client, "10.0.0.1")).isTrue();
@@ -106,7 +106,7 @@ class HostAddressesTest {
         assertThat(server.received()).isEmpty();
         assertThat(client.received).isZero();
 
-        client.socket.untie();
+        client.socket.disconnect();
         send(client, "10.0.0.1");
         home.changeRoute("10.0.0.2");
         send(client, "10.0.0.1");
@@ -118,14 +118,14 @@ class HostAddressesTest {
     @Test
     void shouldSayAtOnceThatItHasNoRoute() throws IOException {
         EchoDuty client = new EchoDuty(home.addresses("10.0.0.2"), 0);
-        assertThat(client.socket.dedicateTo(at("fd00::1"))).contains("Network is unreachable");
-        assertThat(client.socket.dedicateTo(at("10.0.0.1"))).isEmpty();
+        assertThat(client.socket.connect(at("fd00::1"))).contains("Network is unreachable");
+        assertThat(client.socket.connect(at("10.0.0.1"))).isEmpty();
     }
 
     @Test
     void shouldReportAClosedPortOnlyIfAskedTo() throws IOException {
         EchoDuty client = new EchoDuty(home, 0);
-        client.socket.dedicateTo(at("10.0.0.1"));
+        client.socket.connect(at("10.0.0.1"));
         for (boolean reports : List.of(false, true)) {
             cloud.reportClosedPorts(reports);
             send(client, "10.0.0.1");
@@ -137,7 +137,7 @@ class HostAddressesTest {
     @Test
     void shouldUntieASocketWhoseSendFails() throws IOException {
         EchoDuty client = new EchoDuty(home, 0);
-        client.socket.dedicateTo(at("10.0.0.1"));
+        client.socket.connect(at("10.0.0.1"));
         home.addresses("10.8.0.2");
         assertThat(List.of(send(client, "10.0.0.1"), send(client, "10.0.0.1"))).containsExactly(false, true);
     }

@@ -7,8 +7,8 @@ import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Host;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.host.Socket;
+import io.tickwire.internal.security.cipher.Ciphers;
 import io.tickwire.internal.security.cipher.Protection;
-import io.tickwire.internal.security.cipher.Workspace;
 import io.tickwire.internal.service.ServiceContext;
 import io.tickwire.internal.support.EngineClock;
 import io.tickwire.internal.support.Time;
@@ -32,7 +32,7 @@ public final class Tap {
         private final EngineClock clock;
         private final AtomicLong dropped;
         private final long epochAheadNs;
-        private final UnsafeBuffer copy = new UnsafeBuffer(new byte[Workspace.MAX_DATAGRAM_BYTES]);
+        private final UnsafeBuffer copy = new UnsafeBuffer(new byte[Ciphers.MAX_DATAGRAM_BYTES]);
 
         Shared(ServiceContext endpoint) {
             Host host = endpoint.host();

@@ -69,7 +69,7 @@ public abstract class Dialing {
             return;
         }
         // Before anything can arrive: on some hosts this discards what waits.
-        Optional<String> noRoute = socket.dedicateTo(server);
+        Optional<String> noRoute = socket.connect(server);
         if (noRoute.isPresent()) {
             failToReach(noRoute.get());
         } else {
@@ -102,7 +102,7 @@ public abstract class Dialing {
                 failToReach("nothing listens on that port");
             }
         } else if ((heard || refusals == 0) && nowNs - heardNs >= REPLY_NS) {
-            silent.untie();
+            silent.disconnect();
         }
     }
 

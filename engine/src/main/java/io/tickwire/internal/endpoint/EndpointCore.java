@@ -12,7 +12,6 @@ import io.tickwire.internal.connection.Scheduler;
 import io.tickwire.internal.connection.SessionContext;
 import io.tickwire.internal.connection.SessionTable;
 import io.tickwire.internal.connection.WakeWatch;
-import io.tickwire.internal.connection.Wire;
 import io.tickwire.internal.crossing.CommandQueue;
 import io.tickwire.internal.crossing.ConnectionHandle;
 import io.tickwire.internal.crossing.EndpointQueues;
@@ -125,7 +124,7 @@ final class EndpointCore implements ServiceContext {
         agent.add(new WakeWatch(table, host::epochMillis));
     }
 
-    private <W extends Wire<?>> W register(W wire) {
+    private <W extends Service> W register(W wire) {
         singletons.put(wire.getClass(), wire);
         agent.add(wire);
         return wire;

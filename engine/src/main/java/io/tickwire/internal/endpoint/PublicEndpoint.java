@@ -11,7 +11,6 @@ import io.tickwire.Security;
 import io.tickwire.Sockets;
 import io.tickwire.Ticket;
 import io.tickwire.internal.crossing.Lane;
-import io.tickwire.internal.nativewire.NativeWire;
 import io.tickwire.internal.service.ServiceContext;
 import io.tickwire.internal.service.SystemEvents;
 import io.tickwire.internal.support.MeterCatalog;
@@ -35,7 +34,7 @@ final class PublicEndpoint implements Endpoint, Lane.Owner, ServiceContext.Sourc
 
     @Override
     public Connection connect(Ticket ticket, byte[] joinPayload) {
-        return core.nativeWire.dial(new NativeWire.Target(ticket, joinPayload));
+        return core.nativeWire.dial(ticket, joinPayload);
     }
 
     @Override

@@ -22,22 +22,22 @@ public interface Socket extends AutoCloseable {
     boolean canForbidFragments(Address peer);
 
     /**
-     * Ties this socket to one peer and to its present local address, which speeds it up. Datagrams that wait may be
-     * dropped. An error unties it.
+     * Connects this socket to one peer, which fixes its local address and makes it faster. Datagrams that wait may be
+     * dropped. An error disconnects it.
      *
      * @return why the system cannot send to the peer, such as a missing route or address family; empty if it can
      */
-    Optional<String> dedicateTo(InetSocketAddress peer);
+    Optional<String> connect(InetSocketAddress peer);
 
     /**
-     * Undoes {@link #dedicateTo}. The port stays, and each datagram takes the route and source address of the moment.
-     * Over IPv6, Linux may still pass on only what comes from the old peer's IP, so dedicate anew for another peer.
+     * Undoes {@link #connect}. The port stays, and each datagram takes the route and source address of the moment. Over
+     * IPv6, Linux may still pass on only what comes from the old peer's IP, so connect again for another peer.
      */
-    void untie();
+    void disconnect();
 
     /**
-     * Tells whether the peer of a tied socket has said, since the last call, that its port is closed. The word comes by
-     * ICMP, which anyone can forge and many hosts never send.
+     * Tells whether the peer of a connected socket has said, since the last call, that its port is closed. That report
+     * comes by ICMP, which anyone can forge and many hosts never send.
      */
     boolean takeRefusal();
 

@@ -435,7 +435,7 @@ final class NativeSession extends Session implements DatagramWriter.Output {
     protected long linger(long endedNs, long nowNs) {
         long usefulNs = close.awaitsConfirmation() ? Math.min(peerIdleTimeoutNs, context.idleTimeoutNs) : 0;
         if (close.takeRepeat(nowNs)) {
-            path.route.socket().untie(); // The route may be why the close went unanswered.
+            path.route.socket().disconnect(); // The route may be why the close went unanswered.
             sendClose(path.route, nowNs);
         }
         return close.isPeerGone() ? 0 : Math.min(close.repeatNs(), endedNs + Math.max(LINGER_NS, usefulNs));

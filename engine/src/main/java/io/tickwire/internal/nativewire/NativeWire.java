@@ -15,7 +15,6 @@ import io.tickwire.internal.connection.AddressRace;
 import io.tickwire.internal.connection.Session;
 import io.tickwire.internal.connection.SessionContext;
 import io.tickwire.internal.connection.SessionTable;
-import io.tickwire.internal.connection.Wire;
 import io.tickwire.internal.crossing.ChannelTable;
 import io.tickwire.internal.crossing.ConnectionHandle;
 import io.tickwire.internal.crossing.Framing;
@@ -24,8 +23,9 @@ import io.tickwire.internal.nativewire.handshake.Agreement;
 import io.tickwire.internal.nativewire.handshake.HandshakeClient;
 import io.tickwire.internal.nativewire.handshake.HandshakeServer;
 import io.tickwire.internal.path.PathMtu;
+import io.tickwire.internal.security.cipher.Ciphers;
 import io.tickwire.internal.security.cipher.Protection;
-import io.tickwire.internal.security.cipher.Workspace;
+import io.tickwire.internal.service.Service;
 import io.tickwire.internal.service.ServiceContext;
 import io.tickwire.internal.service.SystemChannels;
 import io.tickwire.internal.support.Count;
@@ -35,17 +35,14 @@ import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** The native wire of one endpoint: it dials, and on a server it answers handshakes and routes by connection id. */
-public final class NativeWire implements Wire<NativeWire.Target>, HandshakeServer.Sessions {
-    /** A server, and the bytes for its {@code onJoin}. */
-    @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    public record Target(Ticket ticket, byte[] joinPayload) {}
+public final class NativeWire implements Service, HandshakeServer.Sessions {
 
     private final ServiceContext services;
     private final SessionTable table;
     private final SessionContext context;
     private final ChannelTable channels;
     private final DatagramBuilder builder;
-    private final Workspace ciphers;
+    private final Ciphers ciphers;
     private @Nullable HandshakeServer server;
 
     public NativeWire(ServiceContext services, SessionTable table, Protocol protocol) {
@@ -57,11 +54,11 @@ public final class NativeWire implements Wire<NativeWire.Target>, HandshakeServe
         CipherCode wanted = services.settings().get(Security.CIPHER_CODE);
         // A simulation must put the same bytes on the wire on every machine.
         boolean simulated = wanted == CipherCode.AUTO && !services.host().canBlock();
-        ciphers = Workspace.open(
+        ciphers = Ciphers.open(
                 simulated ? CipherCode.JAVA : wanted,
                 services.directMemory(),
                 services.host().log());
-        services.singleton(Workspace.class, () -> ciphers);
+        services.singleton(Ciphers.class, () -> ciphers);
         HandshakeClient.prepare(services);
     }
 
@@ -84,13 +81,12 @@ public final class NativeWire implements Wire<NativeWire.Target>, HandshakeServe
         server = new HandshakeServer(services, channels.protocol(), key, table, this);
     }
 
-    @Override
-    public Connection dial(Target target) {
-        HandshakeClient.check(target.ticket, target.joinPayload);
-        ConnectionHandle handle = newHandle(target.ticket.address());
-        byte[] payload = target.joinPayload.clone();
-        new AddressRace(services, table, handle, race -> new NativeDialing(race, builder, target.ticket, payload))
-                .start();
+    /** Starts a handshake from a socket of its own, and returns at once. Any thread may call. */
+    public Connection dial(Ticket ticket, byte[] joinPayload) {
+        HandshakeClient.check(ticket, joinPayload);
+        ConnectionHandle handle = newHandle(ticket.address());
+        byte[] payload = joinPayload.clone();
+        new AddressRace(services, table, handle, race -> new NativeDialing(race, builder, ticket, payload)).start();
         return handle;
     }
 

@@ -58,7 +58,7 @@ final class SilenceWatch {
         // A fast stream on a short path gains most from the tie, and has time to try with it first.
         if (tied && (!streamBroke || gapNs + LossRecovery.answerTimeoutNs(path) > PATIENCE_NS)) {
             tied = false;
-            path.route.socket().untie();
+            path.route.socket().disconnect();
             path.onAnswered(); // Probes that took the old route are no reason to back off on the new one.
         }
         if (streamBroke) {

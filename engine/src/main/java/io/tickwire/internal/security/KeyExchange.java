@@ -1,8 +1,8 @@
 package io.tickwire.internal.security;
 
+import io.tickwire.internal.security.cipher.Ciphers;
 import io.tickwire.internal.security.cipher.Protection;
 import io.tickwire.internal.security.cipher.Suite;
-import io.tickwire.internal.security.cipher.Workspace;
 import java.security.GeneralSecurityException;
 
 /** One end of a two-message key exchange. It moves between threads, but only one uses it at a time. */
@@ -14,5 +14,5 @@ public interface KeyExchange {
     byte[] read(byte[] message) throws GeneralSecurityException;
 
     /** Returns the protection for the connection, once both messages have passed. */
-    Protection protection(Workspace workspace, Suite suite);
+    Protection protection(Ciphers ciphers, Suite suite);
 }

@@ -2,10 +2,10 @@ package io.tickwire.internal.security;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tickwire.internal.security.cipher.Ciphers;
 import io.tickwire.internal.security.cipher.Encrypted;
 import io.tickwire.internal.security.cipher.Protection;
 import io.tickwire.internal.security.cipher.Suite;
-import io.tickwire.internal.security.cipher.Workspace;
 import io.tickwire.internal.security.keys.TextForm;
 import io.tickwire.internal.security.keys.X25519;
 import java.nio.ByteBuffer;
@@ -43,10 +43,10 @@ public abstract sealed class NoiseNk implements KeyExchange {
     }
 
     @Override
-    public Protection protection(Workspace workspace, Suite suite) {
+    public Protection protection(Ciphers ciphers, Suite suite) {
         byte[][] secrets = split();
         int mine = this instanceof Client ? 0 : 1;
-        return new Encrypted(workspace.aead(suite), workspace, secrets[mine], secrets[1 - mine]);
+        return new Encrypted(ciphers.aead(suite), ciphers, secrets[mine], secrets[1 - mine]);
     }
 
     /** Returns the secrets for the client's and the server's datagrams. */

@@ -2,9 +2,9 @@ package io.tickwire.internal.security;
 
 import static java.nio.ByteOrder.BIG_ENDIAN;
 
+import io.tickwire.internal.security.cipher.Ciphers;
 import io.tickwire.internal.security.cipher.Protection;
 import io.tickwire.internal.security.cipher.Suite;
-import io.tickwire.internal.security.cipher.Workspace;
 import io.tickwire.internal.security.keys.Secrets;
 import java.nio.ByteBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -30,15 +30,15 @@ public final class PlainExchange implements KeyExchange {
     }
 
     @Override
-    public Protection protection(Workspace workspace, Suite suite) {
+    public Protection protection(Ciphers ciphers, Suite suite) {
         ByteBuffer seeds = ByteBuffer.wrap(Secrets.hash(prologue));
         int up = seeds.getInt();
         int down = seeds.getInt();
-        return new Checksummed(workspace, client ? up : down, client ? down : up);
+        return new Checksummed(ciphers, client ? up : down, client ? down : up);
     }
 
     /** The tag is the CRC32C of the datagram, XORed with the seed and both halves of the counter. */
-    private record Checksummed(Workspace workspace, int sealSeed, int openSeed) implements Protection {
+    private record Checksummed(Ciphers ciphers, int sealSeed, int openSeed) implements Protection {
         @Override
         public int tagBytes() {
             return Integer.BYTES;
@@ -53,12 +53,12 @@ public final class PlainExchange implements KeyExchange {
         public boolean open(UnsafeBuffer datagram, int headerBytes, int length, long counter) {
             int end = length - Integer.BYTES;
             return end >= headerBytes
-                    && length <= Workspace.MAX_DATAGRAM_BYTES
+                    && length <= Ciphers.MAX_DATAGRAM_BYTES
                     && datagram.getInt(end, BIG_ENDIAN) == (tag(datagram, end, counter) ^ openSeed);
         }
 
         private int tag(UnsafeBuffer datagram, int length, long counter) {
-            return workspace.checksum(datagram, length) ^ (int) (counter >>> Integer.SIZE) ^ (int) counter;
+            return ciphers.checksum(datagram, length) ^ (int) (counter >>> Integer.SIZE) ^ (int) counter;
         }
     }
 }

@@ -6,9 +6,9 @@ import io.tickwire.Security;
 import io.tickwire.codec.udt.UdtHeader;
 import io.tickwire.internal.connection.AddressRace;
 import io.tickwire.internal.connection.SessionTable;
-import io.tickwire.internal.connection.Wire;
 import io.tickwire.internal.crossing.ConnectionHandle;
 import io.tickwire.internal.host.Datagram;
+import io.tickwire.internal.service.Service;
 import io.tickwire.internal.service.ServiceContext;
 import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Require;
@@ -21,9 +21,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** The UDT wire of one endpoint: it dials, and once it is turned on it answers handshakes and routes by socket id. */
-public final class UdtWire implements Wire<UdtWire.Target> {
-    /** A server, and the socket type to ask it for. */
-    public record Target(InetSocketAddress address, Udt.Mode mode) {}
+public final class UdtWire implements Service {
 
     private final ServiceContext services;
     private final SessionTable table;
@@ -51,12 +49,12 @@ public final class UdtWire implements Wire<UdtWire.Target> {
         }
     }
 
-    @Override
-    public Connection dial(Target target) {
+    /** Starts a handshake from a socket of its own, and returns at once. Any thread may call. */
+    public Connection dial(InetSocketAddress address, Udt.Mode mode) {
         UdtTerms.check(services.settings());
-        Require.between("port", target.address.getPort(), 1, 0xFFFF);
-        ConnectionHandle handle = UdtTerms.newHandle(table.context(), target.mode, target.address);
-        new AddressRace(services, table, handle, race -> new UdtDialing(race, target.mode)).start();
+        Require.between("port", address.getPort(), 1, 0xFFFF);
+        ConnectionHandle handle = UdtTerms.newHandle(table.context(), mode, address);
+        new AddressRace(services, table, handle, race -> new UdtDialing(race, mode)).start();
         return handle;
     }
 

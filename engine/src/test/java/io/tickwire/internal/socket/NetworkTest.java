@@ -157,7 +157,7 @@ class NetworkTest {
             Socket client = rig.network.bind(new InetSocketAddress(0), false, rig::keep);
             Socket peer = rig.bind();
             Socket stranger = rig.bind();
-            client.dedicateTo(peer.localAddress());
+            client.connect(peer.localAddress());
             send(route(client, peer), new byte[1]);
             Route back = rig.take(1).get(0).route();
             Route fromStranger = Route.to(back.remote.toSocketAddress(), stranger);
@@ -165,7 +165,7 @@ class NetworkTest {
             send(back, filled(1, 2));
             assertThat(rig.take(1).get(0).bytes()).isEqualTo(filled(1, 2));
 
-            client.untie();
+            client.disconnect();
             send(fromStranger, filled(1, 3));
             assertThat(rig.take(1).get(0).bytes()).isEqualTo(filled(1, 3));
             send(route(client, peer), new byte[1]);
@@ -178,7 +178,7 @@ class NetworkTest {
         try (Rig rig = new Rig(path)) {
             Socket peer = rig.bind();
             Route route = route(rig.bind(), peer);
-            route.socket().dedicateTo(peer.localAddress());
+            route.socket().connect(peer.localAddress());
             assertThat(route.socket().takeRefusal()).isFalse();
             peer.close();
             rig.network.flush();

@@ -65,14 +65,14 @@ class RoutesTest {
             try (Rig rig = new Rig(path)) {
                 Socket socket = rig.bind("0.0.0.0", false);
                 for (String ip : List.of("10.8.0.1", "fd08::1")) {
-                    assertThat(socket.dedicateTo(new InetSocketAddress(ip, 7)))
+                    assertThat(socket.connect(new InetSocketAddress(ip, 7)))
                             .hasValueSatisfying(reason -> assertThat(reason).contains("unreachable"));
                 }
-                assertThat(rig.bind().dedicateTo(new InetSocketAddress("::1", 7)))
+                assertThat(rig.bind().connect(new InetSocketAddress("::1", 7)))
                         .as("a family that the socket lacks")
                         .isPresent();
                 Socket peer = rig.bind();
-                assertThat(socket.dedicateTo(peer.localAddress())).isEmpty();
+                assertThat(socket.connect(peer.localAddress())).isEmpty();
                 send(Rig.route(socket, peer), new byte[1]);
                 rig.take(1);
             }
@@ -81,7 +81,7 @@ class RoutesTest {
         private static void recognisesRepliesFromAScopedAddress(Path path) throws IOException {
             try (Rig rig = new Rig(path)) {
                 int port = rig.bind("::1", true).localAddress().getPort();
-                Route route = tied(rig, new InetSocketAddress("::1%lo", port));
+                Route route = connected(rig, new InetSocketAddress("::1%lo", port));
                 send(route, new byte[1]);
                 send(rig.take(1).get(0).route(), new byte[1]);
                 assertThat(rig.take(1).get(0).route().remote).isEqualTo(route.remote);
@@ -90,7 +90,7 @@ class RoutesTest {
 
         private static void fragmentsOnlyWhatMayBe(Path path, String ip) throws IOException {
             try (Rig rig = new Rig(path)) {
-                Route lenient = tied(rig, rig.bind(ip, true).localAddress());
+                Route lenient = connected(rig, rig.bind(ip, true).localAddress());
                 Route strict = lenient.copy();
                 strict.dontFragment = true;
                 boolean forbids = strict.socket().canForbidFragments(strict.remote);
@@ -117,7 +117,7 @@ class RoutesTest {
                 int port = strict.socket().localAddress().getPort();
                 send(Route.to(new InetSocketAddress(ip, port), rig.bind(ip, false)), new byte[1]);
                 assertThat(rig.take(0))
-                        .as("still tied, and so deaf to strangers")
+                        .as("still connected, and so deaf to strangers")
                         .isEmpty();
             }
         }
@@ -131,13 +131,13 @@ class RoutesTest {
             String moveTo = "ip route replace local " + server + " dev lo table local src %s\n";
             Namespace.change("ip route del local " + server + " table local\n" + moveTo.formatted(oldSource));
             try (Rig rig = new Rig(path)) {
-                Route route = tied(rig, rig.bind(server, true).localAddress());
+                Route route = connected(rig, rig.bind(server, true).localAddress());
                 int port = route.socket().localAddress().getPort();
                 Namespace.change(moveTo.formatted(newSource));
                 send(route, new byte[1]);
                 assertThat(senderOf(rig.take(1))).isEqualTo(new InetSocketAddress(oldSource, port));
 
-                route.socket().untie();
+                route.socket().disconnect();
                 for (String source : List.of(newSource, oldSource)) {
                     Namespace.change(moveTo.formatted(source));
                     send(route, new byte[1]);
@@ -153,9 +153,9 @@ class RoutesTest {
             return arrivals.get(0).route().remote.toSocketAddress();
         }
 
-        private static Route tied(Rig rig, InetSocketAddress peer) throws IOException {
+        private static Route connected(Rig rig, InetSocketAddress peer) throws IOException {
             Socket socket = rig.bind("0.0.0.0", false);
-            assertThat(socket.dedicateTo(peer)).isEmpty();
+            assertThat(socket.connect(peer)).isEmpty();
             return Route.to(peer, socket);
         }
     }

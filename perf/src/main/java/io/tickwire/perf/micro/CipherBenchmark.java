@@ -5,9 +5,9 @@ import io.tickwire.codec.session.SessionHeader;
 import io.tickwire.internal.memory.DirectMemory;
 import io.tickwire.internal.security.NoiseNk;
 import io.tickwire.internal.security.PlainExchange;
+import io.tickwire.internal.security.cipher.Ciphers;
 import io.tickwire.internal.security.cipher.Protection;
 import io.tickwire.internal.security.cipher.Suite;
-import io.tickwire.internal.security.cipher.Workspace;
 import io.tickwire.internal.security.keys.X25519;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
@@ -39,7 +39,7 @@ public class CipherBenchmark {
 
     private final UnsafeBuffer datagram = new UnsafeBuffer(ByteBuffer.allocateDirect(1472));
     private List<Protection> ends = List.of();
-    private @Nullable Workspace workspace;
+    private @Nullable Ciphers ciphers;
     private long counter;
 
     @Setup
@@ -52,15 +52,15 @@ public class CipherBenchmark {
         server.read(client.write(EMPTY));
         client.read(server.write(EMPTY));
         Suite suite = cipher.equals("aes") ? Suite.AES_GCM : Suite.CHACHA20_POLY1305;
-        Workspace shared = Workspace.open(code, new DirectMemory(), (message, cause) -> System.err.println(message));
-        workspace = shared;
+        Ciphers shared = Ciphers.open(code, new DirectMemory(), (message, cause) -> System.err.println(message));
+        ciphers = shared;
         ends = List.of(client.protection(shared, suite), server.protection(shared, suite));
     }
 
     @TearDown
     public void freeCiphers() {
-        if (workspace != null) {
-            workspace.close();
+        if (ciphers != null) {
+            ciphers.close();
         }
     }
 

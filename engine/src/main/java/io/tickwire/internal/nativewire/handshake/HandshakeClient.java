@@ -225,7 +225,7 @@ public final class HandshakeClient {
     }
 
     private Capabilities offered() {
-        return Terms.capabilities(context.settings(), packets.workspace, ticket.asksForAesGcm());
+        return Terms.capabilities(context.settings(), packets.ciphers, ticket.asksForAesGcm());
     }
 
     private void onSealed(Attempt sealed) {
@@ -273,7 +273,7 @@ public final class HandshakeClient {
                 localId,
                 welcome.greeting().connectionId(),
                 route,
-                answered.exchange.protection(packets.workspace, Terms.suite(agreed)),
+                answered.exchange.protection(packets.ciphers, Terms.suite(agreed)),
                 answered.invitation.datagramBytes(),
                 HandshakeBodies.termsOf(welcome.greeting()),
                 agreed,

@@ -7,7 +7,7 @@ import io.tickwire.codec.handshake.PacketType;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.memory.DirectMemory;
 import io.tickwire.internal.path.PathMtu;
-import io.tickwire.internal.security.cipher.Workspace;
+import io.tickwire.internal.security.cipher.Ciphers;
 import io.tickwire.internal.security.keys.Tagger;
 import io.tickwire.internal.service.ServiceContext;
 import io.tickwire.internal.support.Counters;
@@ -21,7 +21,7 @@ final class HandshakePackets {
     /** The size that needs no trial. */
     static final int DEFAULT_DATAGRAM_BYTES = PathMtu.BASE_BYTES;
 
-    final Workspace workspace;
+    final Ciphers ciphers;
     final Tagger tagger = new Tagger();
 
     /** Where a packet is written before {@link #send}. */
@@ -35,19 +35,19 @@ final class HandshakePackets {
 
     private final AtomicLong malformed;
 
-    private HandshakePackets(Counters counters, DirectMemory memory, Workspace workspace) {
-        this.workspace = workspace;
-        out = new UnsafeBuffer(memory.allocate(Workspace.MAX_DATAGRAM_BYTES));
+    private HandshakePackets(Counters counters, DirectMemory memory, Ciphers ciphers) {
+        this.ciphers = ciphers;
+        out = new UnsafeBuffer(memory.allocate(Ciphers.MAX_DATAGRAM_BYTES));
         ignored = counters.named("handshake_ignored");
         forged = counters.named("handshake_forged");
         malformed = counters.named("handshake_malformed");
     }
 
     static HandshakePackets of(ServiceContext context) {
-        Workspace workspace = context.get(Workspace.class);
+        Ciphers ciphers = context.get(Ciphers.class);
         return context.singleton(
                 HandshakePackets.class,
-                () -> new HandshakePackets(context.counters(), context.directMemory(), workspace));
+                () -> new HandshakePackets(context.counters(), context.directMemory(), ciphers));
     }
 
     /** Returns the type of a whole and undamaged packet, or counts it and returns null. */
@@ -56,9 +56,9 @@ final class HandshakePackets {
         PacketType type = PacketType.of(in);
         boolean anyVersion = type == PacketType.HELLO || type == PacketType.VERSION;
         if (type == null
-                || in.capacity() > Workspace.MAX_DATAGRAM_BYTES
+                || in.capacity() > Ciphers.MAX_DATAGRAM_BYTES
                 || (HandshakeHeader.version(in) != HandshakeHeader.VERSION && !anyVersion)
-                || checksumOf(in) != workspace.checksum(in, in.capacity() - HandshakeHeader.CHECKSUM_BYTES)) {
+                || checksumOf(in) != ciphers.checksum(in, in.capacity() - HandshakeHeader.CHECKSUM_BYTES)) {
             malformed.incrementAndGet();
             return null;
         }
@@ -72,7 +72,7 @@ final class HandshakePackets {
     /** Sends what was written to {@link #out}. A packet that the host does not take is repeated like a lost one. */
     void send(Route route, int packetBytes) {
         int end = packetBytes - HandshakeHeader.CHECKSUM_BYTES;
-        out.putInt(end, workspace.checksum(out, end), BIG_ENDIAN);
+        out.putInt(end, ciphers.checksum(out, end), BIG_ENDIAN);
         boolean before = route.dontFragment;
         route.dontFragment = packetBytes > DEFAULT_DATAGRAM_BYTES; // A trial of a size must not pass in fragments.
         route.send(out, 0, packetBytes);

@@ -64,7 +64,7 @@ final class JoinChecks {
         Settings settings = context.settings();
         terms = Terms.of(settings);
 
-        offered = Terms.capabilities(settings, packets.workspace, settings.get(Security.ALLOW_AES_GCM));
+        offered = Terms.capabilities(settings, packets.ciphers, settings.get(Security.ALLOW_AES_GCM));
         accepted = context.counters().named("joins_accepted");
         refused = context.counters().named("joins_refused");
     }
@@ -154,7 +154,7 @@ final class JoinChecks {
                 localId,
                 body.greeting().connectionId(),
                 join.route.copy(),
-                exchange.protection(packets.workspace, Terms.suite(agreed)),
+                exchange.protection(packets.ciphers, Terms.suite(agreed)),
                 join.datagramBytes,
                 HandshakeBodies.termsOf(body.greeting()),
                 agreed,

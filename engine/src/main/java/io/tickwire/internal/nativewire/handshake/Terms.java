@@ -6,8 +6,8 @@ import io.tickwire.Setting;
 import io.tickwire.Timing;
 import io.tickwire.codec.handshake.Capabilities;
 import io.tickwire.internal.path.PathMtu;
+import io.tickwire.internal.security.cipher.Ciphers;
 import io.tickwire.internal.security.cipher.Suite;
-import io.tickwire.internal.security.cipher.Workspace;
 import io.tickwire.internal.support.Define;
 import io.tickwire.internal.support.Settings;
 
@@ -31,8 +31,8 @@ public record Terms(int maxMessageBytes, int windowBlocks, long idleTimeoutNs) {
                     | Capabilities.UNREAD_FRAME);
 
     /** Returns this end's offer. {@code aesGcm} is its wish for AES-GCM even where that makes garbage. */
-    static Capabilities capabilities(Settings settings, Workspace workspace, boolean aesGcm) {
-        int ciphers = (aesGcm ? Capabilities.AES_GCM : 0) | (workspace.hasFastAesGcm() ? Capabilities.FAST_AES_GCM : 0);
+    static Capabilities capabilities(Settings settings, Ciphers ciphers, boolean aesGcm) {
+        int ciphers = (aesGcm ? Capabilities.AES_GCM : 0) | (ciphers.hasFastAesGcm() ? Capabilities.FAST_AES_GCM : 0);
         int fixedBytes = settings.get(Limits.DATAGRAM_BYTES);
         return new Capabilities(
                 settings.get(CAPABILITIES) | (settings.get(Security.CHACHA_ONLY) ? 0 : ciphers),

@@ -9,13 +9,13 @@ public final class Encrypted implements Protection {
     static final int EPOCH_SHIFT = 22;
 
     private final Aead aead;
-    private final Workspace workspace;
+    private final Ciphers ciphers;
     private final EpochKey sealing;
     private final EpochKey opening;
 
-    public Encrypted(Aead aead, Workspace workspace, byte[] sealSecret, byte[] openSecret) {
+    public Encrypted(Aead aead, Ciphers ciphers, byte[] sealSecret, byte[] openSecret) {
         this.aead = aead;
-        this.workspace = workspace;
+        this.ciphers = ciphers;
         this.sealing = new EpochKey(sealSecret);
         this.opening = new EpochKey(openSecret);
     }
@@ -34,7 +34,7 @@ public final class Encrypted implements Protection {
     public boolean open(UnsafeBuffer datagram, int headerBytes, int length, long counter) {
         int end = length - Aead.TAG_BYTES;
         return end >= headerBytes
-                && length <= Workspace.MAX_DATAGRAM_BYTES
+                && length <= Ciphers.MAX_DATAGRAM_BYTES
                 && aead.open(opening.at(counter), counter, datagram, headerBytes, end);
     }
 
@@ -51,7 +51,7 @@ public final class Encrypted implements Protection {
         byte[] at(long counter) {
             if (counter >>> EPOCH_SHIFT != epoch) {
                 epoch = counter >>> EPOCH_SHIFT;
-                workspace.chaChaPoly.derive(secret, epoch, key);
+                ciphers.chaChaPoly.derive(secret, epoch, key);
             }
             return key;
         }

@@ -26,7 +26,7 @@ final class LibcryptoAead implements Aead, AutoCloseable {
 
     LibcryptoAead(Suite suite, DirectMemory memory) {
         this.suite = suite;
-        staging = new UnsafeBuffer(memory.allocate(Workspace.MAX_DATAGRAM_BYTES));
+        staging = new UnsafeBuffer(memory.allocate(Ciphers.MAX_DATAGRAM_BYTES));
         sealer = new Direction(true, memory);
         opener = new Direction(false, memory);
     }

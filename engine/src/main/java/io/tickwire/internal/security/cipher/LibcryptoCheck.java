@@ -26,7 +26,7 @@ final class LibcryptoCheck {
 
     private static Map<Suite, String> findFaults() {
         Map<Suite, String> faults = new EnumMap<>(Suite.class);
-        Workspace java = new Workspace();
+        Ciphers java = new Ciphers();
         for (Suite suite : Suite.values()) {
             try (LibcryptoAead library = new LibcryptoAead(suite, new DirectMemory())) {
                 if (!agree(library, java.aead(suite))) {

@@ -64,10 +64,10 @@ final class LinuxSocket extends PolledSocket implements Socket {
     private final Libc libc;
     private final UnsafeBuffer scratch;
     private final InetSocketAddress localAddress;
-    private final Address tiedPeer = new Address();
+    private final Address connectedPeer = new Address();
     private final List<LinuxSocket> forGroups = new ArrayList<>(0);
     private final GroupMemberships groups;
-    private boolean tied;
+    private boolean connected;
     private boolean refused;
 
     LinuxSocket(LinuxNetwork network, InetSocketAddress address, boolean server, boolean sharesPort, Receiver receiver)
@@ -133,13 +133,13 @@ final class LinuxSocket extends PolledSocket implements Socket {
     }
 
     @Override
-    public Optional<String> dedicateTo(InetSocketAddress peer) {
-        untie(); // A second connect would keep the source address of the first.
+    public Optional<String> connect(InetSocketAddress peer) {
+        disconnect(); // A second connect would keep the source address of the first.
         refused = false;
-        tiedPeer.set(peer);
-        int result = open ? connect(SocketAddresses.write(scratch, 0, tiedPeer, ipv6)) : -Abi.EBADF;
-        tied = result == 0;
-        return tied
+        connectedPeer.set(peer);
+        int result = open ? connect(SocketAddresses.write(scratch, 0, connectedPeer, ipv6)) : -Abi.EBADF;
+        connected = result == 0;
+        return connected
                 ? Optional.empty()
                 : Optional.of(String.valueOf(libc.failure(result).getMessage()));
     }
@@ -160,7 +160,7 @@ final class LinuxSocket extends PolledSocket implements Socket {
             network.trouble.sendTooLarge();
         } else {
             network.readFailed(libc.failure(result));
-            untie();
+            disconnect();
         }
     }
 
@@ -174,14 +174,14 @@ final class LinuxSocket extends PolledSocket implements Socket {
     }
 
     /** Tells whether datagrams to this peer may leave without its address, and so without a look-up of the route. */
-    boolean isTiedTo(Address peer) {
-        return tied && tiedPeer.equals(peer);
+    boolean isConnectedTo(Address peer) {
+        return connected && connectedPeer.equals(peer);
     }
 
     @Override
-    public void untie() {
-        if (tied && open) {
-            tied = false;
+    public void disconnect() {
+        if (connected && open) {
+            connected = false;
             scratch.putShort(Abi.SIN_FAMILY, (short) Abi.AF_UNSPEC);
             connect(Abi.SIN_BYTES);
             // The kernel takes back a port that it chose. If that is taken by now, the next send gets another.

@@ -106,17 +106,17 @@ final class SendBatch {
         blocked = false;
         while (firstUnsent < runCount && !blocked) {
             int result = libc.send(owner.descriptor, messages.address(firstUnsent), runCount - firstUnsent);
-            boolean mayBeUntied = owner.checkPendingError();
+            boolean mayBeDisconnected = owner.checkPendingError();
             if (result > 0) { // If that is not all, the next call gives the error.
                 countSent(result);
             } else if (result == -Abi.EAGAIN) {
                 blocked = true;
             } else if (result != -Abi.EINTR) {
                 recover(owner, result);
-                mayBeUntied = true;
+                mayBeDisconnected = true;
             }
-            if (mayBeUntied) {
-                describeUnsent(owner); // An untied socket needs the peer's address on each datagram.
+            if (mayBeDisconnected) {
+                describeUnsent(owner); // An disconnected socket needs the peer's address on each datagram.
             }
         }
         if (!blocked) {
@@ -196,7 +196,7 @@ final class SendBatch {
             trouble.sendBufferFull();
         } else {
             trouble.sendFailed(libc.failure(result));
-            socket.untie();
+            socket.disconnect();
         }
     }
 
@@ -211,7 +211,7 @@ final class SendBatch {
         Run run = runs[index];
         UnsafeBuffer memory = messages.memory;
         messages.payload(index, payloads.addressOffset() + run.offset, length);
-        boolean named = !socket.isTiedTo(run.remote);
+        boolean named = !socket.isConnectedTo(run.remote);
         messages.nameLength(
                 index, named ? SocketAddresses.write(memory, messages.name(index), run.remote, socket.ipv6) : 0);
         messages.controlLength(index, 0);

@@ -77,7 +77,8 @@ final class PortableSocket implements Socket {
         if (binding.fragments.isWrongFor(route, length)) {
             binding.fragments.flip();
         }
-        // A tied channel may fail a send with an ICMP error about an earlier datagram, so this one gets a second try.
+        // A connected channel may fail a send with an ICMP error about an earlier datagram, so this one gets a second
+        // try.
         for (boolean mayRetry = true; ; mayRetry = false) {
             try {
                 ByteBuffer outgoing = network.outgoing.clear().limit(length);
@@ -91,7 +92,7 @@ final class PortableSocket implements Socket {
                 boolean tooLarge = ChannelErrors.isTooLarge(e);
                 if (!tooLarge && !noteRefusal(e)) {
                     network.trouble.sendFailed(e);
-                    untie();
+                    disconnect();
                     return false;
                 }
                 if (!mayRetry || !binding.channel.isConnected()) {
@@ -117,8 +118,8 @@ final class PortableSocket implements Socket {
 
     /** A connected socket spares the kernel a look-up of the route for each datagram. */
     @Override
-    public Optional<String> dedicateTo(InetSocketAddress peer) {
-        untie();
+    public Optional<String> connect(InetSocketAddress peer) {
+        disconnect();
         refused = false;
         try {
             main.channel.connect(peer);
@@ -129,13 +130,14 @@ final class PortableSocket implements Socket {
     }
 
     @Override
-    public void untie() {
+    public void disconnect() {
         try {
             if (main.open && main.channel.isConnected()) {
                 main.channel.disconnect();
             }
         } catch (IOException e) {
-            network.log.warn("cannot untie a socket from its addresses, so it cannot follow a change of network", e);
+            network.log.warn(
+                    "cannot disconnect a socket from its addresses, so it cannot follow a change of network", e);
         }
     }
 
@@ -146,7 +148,7 @@ final class PortableSocket implements Socket {
         return result;
     }
 
-    /** Returns whether an error is the tied peer's word that its port is closed. */
+    /** Returns whether an error is the connected peer's word that its port is closed. */
     private boolean noteRefusal(Exception e) {
         if (!(e instanceof PortUnreachableException) || !main.channel.isConnected()) {
             return false;
@@ -273,7 +275,7 @@ final class PortableSocket implements Socket {
                     network.trouble.sendTooLarge();
                 } else if (!noteRefusal(e)) {
                     network.readFailed(e);
-                    untie();
+                    disconnect();
                 }
                 sender = null;
             }

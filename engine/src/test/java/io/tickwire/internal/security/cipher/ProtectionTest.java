@@ -49,8 +49,8 @@ class ProtectionTest {
         }
     }
 
-    private final Workspace workspace = new Workspace();
-    private final Workspace library = new Workspace(new DirectMemory(), Set.of());
+    private final Ciphers ciphers = new Ciphers();
+    private final Ciphers library = new Ciphers(new DirectMemory(), Set.of());
     private final UnsafeBuffer datagram = new UnsafeBuffer(ByteBuffer.allocateDirect(9000), 3, 8972);
 
     @AfterEach
@@ -60,7 +60,7 @@ class ProtectionTest {
 
     private Aead aead(Kind kind) {
         if (!kind.name().startsWith("LIBCRYPTO")) {
-            return workspace.aead(kind.suite());
+            return ciphers.aead(kind.suite());
         }
         assumeTrue(Foreign.obstacle().isEmpty());
         assumeFalse(LibcryptoCheck.FAULTS.getOrDefault(kind.suite(), "").matches("(cannot load|it has no) .*"));
@@ -69,9 +69,9 @@ class ProtectionTest {
 
     private Protection end(Kind kind, boolean client) {
         if (kind == Kind.PLAINTEXT) {
-            return new PlainExchange(UP, client).protection(workspace, kind.suite());
+            return new PlainExchange(UP, client).protection(ciphers, kind.suite());
         }
-        return new Encrypted(aead(kind), workspace, client ? UP : DOWN, client ? DOWN : UP);
+        return new Encrypted(aead(kind), ciphers, client ? UP : DOWN, client ? DOWN : UP);
     }
 
     @ParameterizedTest
@@ -159,7 +159,7 @@ class ProtectionTest {
     @EnumSource(names = {"LIBCRYPTO_CHACHA", "LIBCRYPTO_AES"})
     void oneContextServesManyConnectionsAndRefusesUseOnceClosed(Kind kind) {
         Aead shared = aead(kind);
-        Aead java = workspace.aead(kind.suite());
+        Aead java = ciphers.aead(kind.suite());
         assertThat(LibcryptoCheck.FAULTS).doesNotContainKey(kind.suite());
         for (int connection = 0; connection < 10_000; connection++) {
             byte[] key = Secrets.fromSeed("key", connection);

@@ -26,12 +26,12 @@ class WithheldCipherTest {
 
     @Test
     void shouldKeepAesGcmWhenChaChaIsWithheld() {
-        Workspace workspace = new Workspace(new DirectMemory(), Set.of(Suite.CHACHA20_POLY1305));
+        Ciphers ciphers = new Ciphers(new DirectMemory(), Set.of(Suite.CHACHA20_POLY1305));
 
-        assertThat(workspace.code()).isEqualTo(CipherCode.LIBCRYPTO);
-        assertThat(workspace.hasFastAesGcm()).isEqualTo(LibcryptoCheck.FAST_AES);
-        assertThat(workspace.aead(Suite.AES_GCM)).isInstanceOf(LibcryptoAead.class);
-        assertThat(workspace.aead(Suite.CHACHA20_POLY1305)).isInstanceOf(ChaChaPoly.class);
+        assertThat(ciphers.code()).isEqualTo(CipherCode.LIBCRYPTO);
+        assertThat(ciphers.hasFastAesGcm()).isEqualTo(LibcryptoCheck.FAST_AES);
+        assertThat(ciphers.aead(Suite.AES_GCM)).isInstanceOf(LibcryptoAead.class);
+        assertThat(ciphers.aead(Suite.CHACHA20_POLY1305)).isInstanceOf(ChaChaPoly.class);
     }
 
     @ParameterizedTest
@@ -55,7 +55,7 @@ class WithheldCipherTest {
                 call("EVP_CIPHER_fetch", NAME.addressOffset());
             }
 
-            Workspace.open(CipherCode.AUTO, new DirectMemory(), (message, cause) -> System.out.println(message));
+            Ciphers.open(CipherCode.AUTO, new DirectMemory(), (message, cause) -> System.out.println(message));
 
             assertThat(call("ERR_get_error", 0) != 0).isEqualTo(holdsAnError);
             assertThat(call("ERR_get_error", 0)).isZero();

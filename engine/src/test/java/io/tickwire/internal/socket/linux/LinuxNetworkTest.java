@@ -171,7 +171,7 @@ class LinuxNetworkTest {
 
     @Test
     void shouldUntieASocketAfterAnErrorAndStillSendTheRestOfTheBatch() throws IOException {
-        route.socket().dedicateTo(route.remote.toSocketAddress());
+        route.socket().connect(route.remote.toSocketAddress());
         send(route, new byte[1]);
         send(route, new byte[2]);
         libc.fail(Function.SENDMMSG, Abi.EINVAL, 1);

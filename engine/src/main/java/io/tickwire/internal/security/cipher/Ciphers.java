@@ -17,7 +17,7 @@ import org.agrona.DirectBuffer;
  * The ciphers and scratch space that all connections of an endpoint share, so that each holds only keys. For the agent
  * alone.
  */
-public final class Workspace {
+public final class Ciphers {
     /** The largest value of {@link Limits#DATAGRAM_BYTES}. */
     public static final int MAX_DATAGRAM_BYTES = 8972;
 
@@ -30,10 +30,10 @@ public final class Workspace {
     private final CRC32C crc = new CRC32C();
 
     /** Runs the Java ciphers. */
-    Workspace() {}
+    Ciphers() {}
 
     /** Runs those of libcrypto's ciphers that have no fault. The memory must stay open until this is closed. */
-    Workspace(DirectMemory memory, Set<Suite> faulty) {
+    Ciphers(DirectMemory memory, Set<Suite> faulty) {
         for (Suite suite : Suite.values()) {
             if (!faulty.contains(suite)) {
                 library.put(suite, new LibcryptoAead(suite, memory));
@@ -46,24 +46,24 @@ public final class Workspace {
      *
      * @throws IllegalArgumentException if libcrypto is demanded and cannot be used
      */
-    public static Workspace open(CipherCode wanted, DirectMemory memory, Log log) {
+    public static Ciphers open(CipherCode wanted, DirectMemory memory, Log log) {
         Optional<String> obstacle = Foreign.obstacle();
         if (wanted == CipherCode.JAVA
                 || (wanted == CipherCode.AUTO && (obstacle.isPresent() || !Foreign.hasNativeAccess()))) {
-            return new Workspace();
+            return new Ciphers();
         }
         if (obstacle.isPresent()) {
             throw new IllegalArgumentException("cipherCode=LIBCRYPTO needs " + obstacle.get());
         }
-        Workspace workspace = new Workspace(memory, LibcryptoCheck.FAULTS.keySet());
+        Ciphers ciphers = new Ciphers(memory, LibcryptoCheck.FAULTS.keySet());
         String faults = String.join(", and ", new LinkedHashSet<>(LibcryptoCheck.FAULTS.values()));
-        if (wanted == CipherCode.LIBCRYPTO && workspace.code() != wanted) {
+        if (wanted == CipherCode.LIBCRYPTO && ciphers.code() != wanted) {
             throw new IllegalArgumentException("cipherCode=LIBCRYPTO does not work here: " + faults);
         }
         if (!faults.isEmpty()) {
             log.warn("slower Java code runs the ciphers that libcrypto 3 cannot: " + faults, null);
         }
-        return workspace;
+        return ciphers;
     }
 
     /** Returns the code in use. Any thread may call. */
