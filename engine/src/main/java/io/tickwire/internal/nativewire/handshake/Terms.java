@@ -32,10 +32,10 @@ public record Terms(int maxMessageBytes, int windowBlocks, long idleTimeoutNs) {
 
     /** Returns this end's offer. {@code aesGcm} is its wish for AES-GCM even where that makes garbage. */
     static Capabilities capabilities(Settings settings, Ciphers ciphers, boolean aesGcm) {
-        int ciphers = (aesGcm ? Capabilities.AES_GCM : 0) | (ciphers.hasFastAesGcm() ? Capabilities.FAST_AES_GCM : 0);
+        int suites = (aesGcm ? Capabilities.AES_GCM : 0) | (ciphers.hasFastAesGcm() ? Capabilities.FAST_AES_GCM : 0);
         int fixedBytes = settings.get(Limits.DATAGRAM_BYTES);
         return new Capabilities(
-                settings.get(CAPABILITIES) | (settings.get(Security.CHACHA_ONLY) ? 0 : ciphers),
+                settings.get(CAPABILITIES) | (settings.get(Security.CHACHA_ONLY) ? 0 : suites),
                 fixedBytes == 0 ? PathMtu.ETHERNET_DATAGRAM_BYTES : fixedBytes);
     }
 
