@@ -23,39 +23,47 @@ public final class Security {
         LIBCRYPTO
     }
 
-    /** Which cipher code a client or server runs; {@link Endpoint#cipherCode()} tells the outcome. */
+    /**
+     * Which cipher code a client or server runs: {@code JAVA} or {@code LIBCRYPTO}. {@link Endpoint#cipherCode()} tells
+     * the outcome. Forcing one that cannot work throws at start-up. See docs/security.md#ciphers.
+     */
     public static final Setting<CipherCode> CIPHER_CODE = Define.any("cipherCode", CipherCode.AUTO);
 
     /**
      * Whether a client that asks with {@link Ticket#withAesGcm()} gets AES-GCM, which makes garbage at an end that runs
-     * {@link CipherCode#JAVA}. Two ends that both have AES-GCM fast and free of garbage use it unasked, whatever this
-     * says.
+     * the Java ciphers. Two ends that both have fast AES-GCM from libcrypto use it unasked, whatever this says.
      */
     public static final Setting<Boolean> ALLOW_AES_GCM = Define.any("allowAesGcm", false);
 
-    /** Whether this end keeps to ChaCha20-Poly1305, even where both ends would choose AES-GCM. */
+    /** Whether this client or server keeps to ChaCha20-Poly1305, even where both ends would choose AES-GCM. */
     public static final Setting<Boolean> CHACHA_ONLY = Define.any("chachaOnly", false);
 
     /**
-     * The keys whose tokens the server takes; list the old and the new one during a rotation. With any listed, the
-     * server needs a {@link #SERVER_NAME}, and a client needs a token unless {@link #ALLOW_GUESTS} is set.
+     * The public keys whose tokens the server takes; any other token gets {@code TOKEN_FORGED}. List the old and the
+     * new one during a rotation. With any listed, the server needs a key and a {@code serverName}.
      */
     public static final Setting<List<TokenIssuer.Public>> TOKEN_ISSUERS = Define.any("tokenIssuers", List.of());
 
-    /** The name that tokens for this server carry. No two running servers may share one. */
+    /**
+     * The name that tokens for this server carry; any other token gets {@code TOKEN_WRONG_SERVER}. No two running
+     * servers may share one.
+     */
     public static final Setting<String> SERVER_NAME = Define.any("serverName", "");
 
-    /** Whether a server with {@link #TOKEN_ISSUERS} also passes clients without a token to {@link Handler#onJoin}. */
+    /**
+     * Whether a server with {@code tokenIssuers} also passes clients without a token to {@code onJoin}. If not, they
+     * get {@code TOKEN_REQUIRED}.
+     */
     public static final Setting<Boolean> ALLOW_GUESTS = Define.any("allowGuests", false);
 
-    /** How far an issuer's clock may be from the server's, either way. */
+    /** How far an issuer's clock may be from the server's, either way. Beyond it a token gets {@code TOKEN_EXPIRED}. */
     public static final Setting<Duration> CLOCK_SKEW =
             Define.range("clockSkew", ofSeconds(5), Duration.ZERO, Duration.ofHours(1));
 
     /**
-     * A file in which the server remembers spent tokens across restarts, and which it locks. Without one it stays safe
-     * by the clock: it refuses tokens dated before its start, and makes a client whose token is dated ahead wait for
-     * that moment.
+     * A file in which the server remembers spent tokens across restarts, and which it locks. Without one it refuses
+     * tokens dated before its start, and makes a client whose token is dated ahead wait for that moment. See
+     * docs/security.md#restarts-and-clock-skew.
      */
     public static final Setting<Optional<Path>> SPENT_TOKENS_FILE = Define.any("spentTokensFile", Optional.empty());
 
@@ -66,14 +74,17 @@ public final class Security {
     public static final Setting<Integer> MAX_CONNECTIONS_PER_PLAYER =
             Define.range("maxConnectionsPerPlayer", 1, 1, 1 << 20);
 
-    /** The most connections from one address; further clients there are refused as "server full". */
+    /** The same as {@code maxConnections}, for one address. */
     public static final Setting<Integer> MAX_CONNECTIONS_PER_ADDRESS =
             Define.range("maxConnectionsPerAddress", 2048, 1, 1 << 20);
 
-    /** The most handshakes in key agreement or waiting for {@link Handler#onJoin}. Further clients keep trying. */
+    /**
+     * The most joins in key agreement or waiting for {@code onJoin}. Further ones are dropped, and their clients keep
+     * trying.
+     */
     public static final Setting<Integer> MAX_HANDSHAKES = Define.range("maxHandshakes", 4096, 1, 1 << 20);
 
-    /** The share of {@link #MAX_HANDSHAKES} that one address may take. */
+    /** The same as {@code maxHandshakes}, for one address. */
     public static final Setting<Integer> MAX_HANDSHAKES_PER_ADDRESS =
             Define.range("maxHandshakesPerAddress", 512, 1, 1 << 20);
 

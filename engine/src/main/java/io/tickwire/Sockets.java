@@ -15,20 +15,29 @@ public final class Sockets {
         LINUX
     }
 
-    /** Which implementation to use. Forcing one that cannot work fails at start-up. */
+    /**
+     * Which socket path to use: {@code PORTABLE} or {@code LINUX}. Forcing one that cannot work throws at start-up. See
+     * docs/sockets.md.
+     */
     public static final Setting<Path> PATH = Define.any("socketPath", Path.AUTO);
 
-    /** The receive buffer asked of the operating system. It holds what arrives during a pause. */
+    /**
+     * The receive buffer asked of the operating system, which may cap it. It holds what arrives during a pause, and the
+     * kernel drops the rest.
+     */
     public static final Setting<Integer> RECEIVE_BUFFER_BYTES =
             Define.range("receiveBufferBytes", 1 << 22, 1 << 12, 1 << 30);
 
-    /** The send buffer asked of the operating system. */
+    /**
+     * The send buffer asked of the operating system, which may cap it. A datagram that finds it full is refused and
+     * counted, and its reliable data goes later.
+     */
     public static final Setting<Integer> SEND_BUFFER_BYTES = Define.range("sendBufferBytes", 1 << 20, 1 << 12, 1 << 30);
 
     /**
      * How long the agent sleeps at a time under heavy traffic, instead of waking for each datagram, or zero for never.
-     * It saves much CPU and adds up to this much delay each way, plus about 100 µs that Linux takes to end a sleep. The
-     * default is 150 µs on Linux, and zero elsewhere, where a short sleep may take milliseconds.
+     * It saves much CPU and adds up to this much delay each way, plus about 100 µs that Linux takes to end a sleep.
+     * Elsewhere a short sleep may take milliseconds. The default is 150 µs on Linux, else 0.
      */
     public static final Setting<Duration> NAP = Define.range(
             "nap",

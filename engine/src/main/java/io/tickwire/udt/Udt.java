@@ -4,7 +4,6 @@ import io.tickwire.Channel;
 import io.tickwire.Connection;
 import io.tickwire.Endpoint;
 import io.tickwire.Handler;
-import io.tickwire.Limits;
 import io.tickwire.Protocol;
 import io.tickwire.Setting;
 import io.tickwire.internal.support.Define;
@@ -30,14 +29,21 @@ public final class Udt {
 
     /**
      * The largest packet with its IPv4 and UDP headers; the payload is 44 bytes less. The lower value of the two ends
-     * holds. Above 1,500 it needs a {@link Limits#DATAGRAM_BYTES} of at most 28 less.
+     * holds. Larger messages are fragmented, and a larger packet is dropped. Above 1,500 it needs a
+     * {@code datagramBytes} of at most 28 less. Use 1,480 for IPv6 on Ethernet.
      */
     public static final Setting<Integer> MSS_BYTES = Define.range("udtMssBytes", 1500, 76, 9000);
 
-    /** The packets that a peer may have on their way or unpolled. A message must fit in half as many. */
+    /**
+     * The packets that a peer may have in flight or unpolled; further ones are dropped. A message above half of the
+     * peer's window is {@code TOO_LARGE}.
+     */
     public static final Setting<Integer> FLOW_WINDOW_PACKETS = Define.range("udtFlowWindowPackets", 8192, 32, 1 << 16);
 
-    /** How this end paces what it sends. */
+    /**
+     * How this end paces what it sends. {@code UDT} takes every loss for congestion. {@code LOW_DELAY}, the control of
+     * native connections, rides out light random loss.
+     */
     public static final Setting<Congestion> CONGESTION = Define.any("udtCongestion", Congestion.UDT);
 
     /** UDT's socket types. */

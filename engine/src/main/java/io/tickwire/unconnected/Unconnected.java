@@ -28,18 +28,22 @@ import org.jspecify.annotations.Nullable;
  * above {@link #maxMessageBytes()}.
  */
 public interface Unconnected {
-    /** The payload of one chunk. The default crosses any IPv4 path, and 1,222 any IPv6 path. */
+    /** The payload of one sent chunk. A size of 498 crosses any IPv4 path, and 1,222 any IPv6 path. */
     Setting<Integer> CHUNK_BYTES = Define.range("unconnectedChunkBytes", 498, 498, 1222);
 
-    /** How long a message may take from its first chunk to its confirmation. */
+    /**
+     * How long a message may take from its first chunk to its confirmation, or wait for its turn while its address is
+     * silent. It is then {@code NOT_CONFIRMED}, and the receiver drops its chunks.
+     */
     Setting<Duration> TIMEOUT = Define.range("unconnectedTimeout", ofSeconds(10), ofMillis(100), ofSeconds(20));
 
-    /** The pace toward one address. */
+    /** The pace toward one address. Beyond it chunks wait. */
     Setting<Integer> BYTES_PER_SECOND = Define.range("unconnectedBytesPerSecond", 1_000_000, 10_000, 1_000_000_000);
 
     /**
-     * The off-heap memory for each direction, taken as needed. One address may hold a quarter. The default is 32 MiB,
-     * or a sixteenth of the maximum heap if that is less.
+     * The off-heap memory for each direction, taken as needed. One address may hold a quarter. Beyond it a send is
+     * {@code BACK_PRESSURED}, and a receiver drops the chunk or throws out unfinished messages, which are resent. The
+     * default is 32 MiB, or 1/16 of the heap if less.
      */
     Setting<Integer> MEMORY_BYTES = Define.range(
             "unconnectedMemoryBytes",
@@ -47,13 +51,16 @@ public interface Unconnected {
             1 << 21,
             1 << 28);
 
-    /** The most addresses that state is kept for. Beyond it, the one that has been silent longest is forgotten. */
+    /**
+     * The most addresses that state is kept for. Beyond it the one that has been silent longest is forgotten, as any is
+     * after 60 s. Its held ids stay.
+     */
     Setting<Integer> MAX_ADDRESSES = Define.range("unconnectedMaxAddresses", 8192, 1, 1 << 20);
 
     /**
-     * The most message ids in use or held back, in each direction and over all addresses. It sets the rate of incoming
-     * messages and of replies, above which an even share is shed. The default is 262,144, or down to half of that on a
-     * heap below 256 MiB.
+     * The most message ids in use or held back, in each direction and over all addresses. Beyond it a send is
+     * {@code BACK_PRESSURED}, and incoming messages and replies are shed evenly. See docs/unconnected.md#overload. The
+     * default is 262,144, or 1/1024 of the heap if less, but at least 131,072.
      */
     Setting<Integer> MAX_IDS = Define.range(
             "unconnectedMaxIds",

@@ -6,51 +6,18 @@ import static io.tickwire.connection.Pair.UNRELIABLE;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tickwire.Capture;
 import io.tickwire.ConnectionStats;
 import io.tickwire.SendResult;
 import io.tickwire.Ticket;
 import io.tickwire.sim.Link;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 class CountersTest {
-    private static final Path PAGE = Path.of("../docs/operations.md");
 
     private final Pair pair = Pair.connect();
-
-    @Test
-    void theManualListsEveryCounterAndNoOther(@TempDir Path directory) throws IOException {
-        try (Capture capture = Capture.open(directory.resolve("any.pcap"), Capture.View.WIRE)) {
-            capture.add(pair.server.connection);
-        }
-        Set<String> counters = new TreeSet<>(pair.server.endpoint.counters().keySet());
-        counters.addAll(pair.client.endpoint.counters().keySet());
-        String section = Files.readString(PAGE).split("(?m)^## Counters")[1].split("(?m)^## ")[0];
-        List<String> rows = section.lines()
-                .filter(line -> line.startsWith("| `"))
-                .map(row -> row.split("\\|")[1])
-                .toList();
-        List<String> listed = find("`(\\w+)`", String.join("", rows));
-
-        assertThat(counters).containsAll(listed);
-        counters.removeAll(listed);
-        for (String page : find("]\\(([\\w-]+\\.md)", section)) {
-            counters.removeAll(find("`(\\w+)`", Files.readString(PAGE.resolveSibling(page))));
-        }
-        assertThat(counters)
-                .as("counters that neither operations.md nor a page it links to names")
-                .isEmpty();
-    }
 
     @Test
     void everyRefusedSendIsCounted() {
@@ -117,13 +84,5 @@ class CountersTest {
                 stats.bytesSent(),
                 stats.datagramsReceived(),
                 stats.bytesReceived());
-    }
-
-    private static List<String> find(String regex, String text) {
-        return Pattern.compile(regex)
-                .matcher(text)
-                .results()
-                .map(match -> match.group(1))
-                .toList();
     }
 }

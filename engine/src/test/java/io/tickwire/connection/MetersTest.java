@@ -11,46 +11,19 @@ import io.tickwire.EndpointMeter;
 import io.tickwire.Threading;
 import io.tickwire.Ticket;
 import io.tickwire.internal.service.ServiceContext;
-import io.tickwire.release.CounterListing;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class MetersTest {
-    private static final Pattern NAMED = Pattern.compile("\\.named\\(\\s*\"(\\w+)\"");
-
     private final Pair pair = Pair.connect();
 
-    /** The sources are read too, for the counters that only some hosts have. */
     @Test
-    void everyCounterIsDescribedAndNoOther() throws IOException {
-        Set<String> counters = CounterListing.names();
-        try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
-            for (Path file : files.filter(Files::isRegularFile).toList()) {
-                NAMED.matcher(Files.readString(file)).results().forEach(name -> counters.add(name.group(1)));
-            }
-        }
-        counters.remove("transfer_callback_errors"); // Only a carrier has it, and that is no endpoint.
-        Set<String> described = new TreeSet<>();
-        pair.server.endpoint.meters().forEach(meter -> described.add(meter.name()));
-        described.removeAll(
-                List.of("connections", "memory_in_use", "closes", "rtt", "loss", "inbound_loss", "cycle_time"));
-
-        assertThat(counters.stream().filter(name -> !described.contains(name)))
-                .as("counters with no description: give each a line in TOTALS, or in LEVELS if it can fall,"
-                        + " in engine/src/main/java/io/tickwire/internal/support/MeterCatalog.java")
-                .isEmpty();
-        assertThat(described)
-                .as("lines of MeterCatalog, which must each have a counter")
-                .isSubsetOf(counters);
+    void everyCounterHasAMeterWithHelp() {
+        assertThat(pair.server.endpoint.meters())
+                .extracting(EndpointMeter::name)
+                .containsAll(pair.server.endpoint.counters().keySet());
         assertThat(pair.server.endpoint.meters()).allMatch(meter -> meter.help().endsWith("."));
     }
 

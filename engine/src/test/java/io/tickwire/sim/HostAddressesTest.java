@@ -13,6 +13,7 @@ import io.tickwire.Protocol;
 import io.tickwire.Ticket;
 import io.tickwire.internal.host.Host;
 import io.tickwire.internal.host.Route;
+import io.tickwire.internal.support.Count;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -76,7 +77,7 @@ class HostAddressesTest {
         assertThat(List.of(send(client, "10.0.0.1"), send(client, "fd00::1"))).containsExactly(false, true);
         home.addresses("10.0.0.2");
         assertThat(List.of(send(client, "10.0.0.1"), send(client, "fd00::1"))).containsExactly(true, false);
-        assertThat(client.counters.named("socket_send_errors")).hasValue(2);
+        assertThat(client.counters.get(Count.SOCKET_SEND_ERRORS)).hasValue(2);
         assertThatThrownBy(() -> home.rawSocket(0).send(at("fd00::1"), new byte[1]))
                 .hasMessageContaining("no route");
     }

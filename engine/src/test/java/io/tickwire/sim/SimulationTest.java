@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.management.ThreadMXBean;
 import io.tickwire.Sockets;
 import io.tickwire.internal.host.Route;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Settings;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -143,7 +144,7 @@ class SimulationTest {
         sim.runFor(ofSeconds(4));
         assertThat(ran).containsExactly(3 * SECOND_NS, 4 * SECOND_NS);
         assertThat(raw.received()).hasSize(10).allMatch(datagram -> datagram.timeNs() == 3 * SECOND_NS);
-        assertThat(echo.counters.snapshot()).containsEntry("socket_overflows", 5L);
+        assertThat(echo.counters.snapshot(Count::isOnEndpoints)).containsEntry("socket_overflows", 5L);
     }
 
     @Test
@@ -206,7 +207,7 @@ class SimulationTest {
         sim.at(ofMillis(45), server::restoreSends);
         sim.runFor(ofMillis(55));
         assertThat(raw.received()).extracting(d -> d.timeNs() / MILLISECOND_NS).containsExactly(30L, 50L);
-        assertThat(echo.counters.snapshot()).containsEntry("socket_send_errors", 3L);
+        assertThat(echo.counters.snapshot(Count::isOnEndpoints)).containsEntry("socket_send_errors", 3L);
         assertThat(sim.warnings()).first().asString().startsWith("10.0.0.1: a datagram could not be sent");
     }
 

@@ -4,6 +4,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.micrometer.core.instrument.Measurement;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -41,8 +42,11 @@ class TickwireMetricsTest {
                 .isEqualTo(1);
         assertThat(server.counters().values()).anyMatch(count -> count > 0);
         server.counters()
-                .forEach((name, count) ->
-                        assertThat(count("tickwire." + name.replace('_', '.'))).isEqualTo(count.doubleValue()));
+                .forEach((name, count) -> assertThat(registry.get("tickwire." + name.replace('_', '.'))
+                                .meter()
+                                .measure())
+                        .extracting(Measurement::getValue)
+                        .containsExactly(count.doubleValue()));
         assertThat(registry.getMeters())
                 .allSatisfy(meter -> assertThat(meter.getId().getDescription()).isNotBlank());
     }

@@ -11,12 +11,12 @@ import io.tickwire.internal.host.Network;
 import io.tickwire.internal.host.Receiver;
 import io.tickwire.internal.jfr.CycleWatch;
 import io.tickwire.internal.service.Service;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Distribution;
 import io.tickwire.internal.support.Time;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.agrona.CloseHelper;
 import org.agrona.concurrent.AgentTerminationException;
@@ -44,7 +44,7 @@ public final class AgentCycle implements Duty {
     private final SessionContext context;
     private final CommandQueue commands;
     private final boolean spinning;
-    private final AtomicLong droppedUnknownFormat;
+    private final Counters counters;
     private final Faults faults;
     private final Runnable onFinished;
     private final CycleWatch watch = new CycleWatch();
@@ -65,7 +65,7 @@ public final class AgentCycle implements Duty {
     public AgentCycle(Network network, SessionTable table, Counters counters, boolean spinning, Runnable onFinished) {
         this.onFinished = onFinished;
         this.network = network;
-        droppedUnknownFormat = counters.named("dropped_unknown_format");
+        this.counters = counters;
         cycleTimes = counters.cycles;
         this.table = table;
         this.context = table.context();
@@ -87,7 +87,7 @@ public final class AgentCycle implements Duty {
                 return;
             }
         }
-        droppedUnknownFormat.incrementAndGet();
+        counters.increment(Count.DROPPED_UNKNOWN_FORMAT);
     }
 
     /** Wraps a socket's receiver: it gets engine time, and a bug in it costs one datagram. */

@@ -10,6 +10,7 @@ import io.tickwire.internal.host.Socket;
 import io.tickwire.internal.security.cipher.Ciphers;
 import io.tickwire.internal.security.cipher.Protection;
 import io.tickwire.internal.service.ServiceContext;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.EngineClock;
 import io.tickwire.internal.support.Time;
 import java.util.concurrent.atomic.AtomicLong;
@@ -37,7 +38,7 @@ public final class Tap {
         Shared(ServiceContext endpoint) {
             Host host = endpoint.host();
             clock = new EngineClock(host::nanoTime);
-            dropped = endpoint.counters().named("capture_dropped");
+            dropped = endpoint.counters().get(Count.CAPTURE_DROPPED);
             epochAheadNs = host.epochMillis() * Time.MILLISECOND_NS - clock.nowNs();
         }
     }

@@ -6,8 +6,8 @@ import io.tickwire.internal.crossing.MessageSink;
 import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.memory.MemoryAccount;
 import io.tickwire.internal.memory.MemoryBudget;
-import io.tickwire.internal.support.ConnectionCounters;
 import io.tickwire.internal.support.Count;
+import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Time;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +48,7 @@ public final class ReceiveChannel {
             int windowBlocks,
             int floorBlocks,
             long firstSequence,
-            ConnectionCounters counters) {
+            Counters counters) {
         this.events = events;
         this.mode = mode;
         this.index = index;

@@ -7,7 +7,7 @@ import io.tickwire.internal.congestion.Uplink;
 import io.tickwire.internal.crossing.EndpointQueues;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.path.PathMtu;
-import io.tickwire.internal.support.ConnectionCounters;
+import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Define;
 import io.tickwire.internal.support.EngineClock;
 import io.tickwire.internal.support.Settings;
@@ -22,7 +22,7 @@ public final class SessionContext {
     public final Settings settings;
     public final EndpointQueues queues;
     public final Scheduler scheduler;
-    public final ConnectionCounters counters;
+    public final Counters counters;
     public final EngineClock clock;
     public final RandomGenerator random;
     public final Uplink uplink = new Uplink();

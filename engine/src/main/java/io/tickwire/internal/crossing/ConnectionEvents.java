@@ -80,7 +80,7 @@ public final class ConnectionEvents implements MessageSink {
 
     /** Posts the last event. Nothing is posted after it. */
     public void close(CloseReason reason) {
-        queues.counters.all.closes(reason.cause()).incrementAndGet();
+        queues.counters.closes(reason.cause()).incrementAndGet();
         JfrEvents.onClosed(handle, reason);
         application.close(reason);
         application.announce();

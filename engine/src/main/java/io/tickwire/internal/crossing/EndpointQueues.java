@@ -7,7 +7,6 @@ import io.tickwire.Room;
 import io.tickwire.internal.memory.BlockPool;
 import io.tickwire.internal.memory.DirectMemory;
 import io.tickwire.internal.memory.MemoryBudget;
-import io.tickwire.internal.support.ConnectionCounters;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.EngineClock;
 import io.tickwire.internal.support.Settings;
@@ -32,7 +31,7 @@ public final class EndpointQueues {
     final int maxInboundMessageBytes;
     final int inboundMessagesPerSecond;
     final int datagramBytes;
-    public final ConnectionCounters counters;
+    public final Counters counters;
     public final Faults faults;
     public final SendRings rings;
     public final Roster roster;
@@ -67,7 +66,7 @@ public final class EndpointQueues {
         this.clock = clock;
         this.commands = commands;
         this.faults = faults;
-        this.counters = new ConnectionCounters(counters);
+        this.counters = counters;
         datagramBytes = Math.max(Framing.BASE_DATAGRAM_BYTES, settings.get(Limits.DATAGRAM_BYTES));
         channelQueueBytes = settings.get(Limits.CHANNEL_QUEUE_BYTES);
         maxMessageBytes = settings.get(Limits.MAX_MESSAGE_BYTES);

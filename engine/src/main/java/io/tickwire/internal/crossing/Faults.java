@@ -3,6 +3,7 @@ package io.tickwire.internal.crossing;
 import io.tickwire.CloseReason;
 import io.tickwire.Connection;
 import io.tickwire.Handler;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Log;
 import java.util.concurrent.atomic.AtomicLong;
@@ -31,9 +32,9 @@ public final class Faults {
         this.log = log;
         this.failsTests = failsTests;
         this.onNews = onNews;
-        callbackErrors = counters.named("callback_errors");
-        internalErrors = counters.named("internal_errors");
-        claimsAbandoned = counters.named("claims_abandoned");
+        callbackErrors = counters.get(Count.CALLBACK_ERRORS);
+        internalErrors = counters.get(Count.INTERNAL_ERRORS);
+        claimsAbandoned = counters.get(Count.CLAIMS_ABANDONED);
     }
 
     /** Takes what the engine's own handler of the system channels threw. */

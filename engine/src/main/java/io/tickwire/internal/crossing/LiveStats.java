@@ -2,8 +2,8 @@ package io.tickwire.internal.crossing;
 
 import io.tickwire.Channel;
 import io.tickwire.ConnectionStats;
-import io.tickwire.internal.support.ConnectionCounters;
 import io.tickwire.internal.support.Count;
+import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.EngineClock;
 import io.tickwire.internal.support.Time;
 import java.lang.invoke.MethodHandles;
@@ -32,7 +32,7 @@ public final class LiveStats implements ConnectionStats {
     private static final int FIGURES = TOTALS + Level.values().length;
     private static final double MILLION = 1e6;
 
-    public final ConnectionCounters counters;
+    public final Counters counters;
     private final long[] figures = new long[FIGURES];
     private final ChannelTable channels;
     private final ChannelGate[] gates;
@@ -40,7 +40,7 @@ public final class LiveStats implements ConnectionStats {
     private volatile long frozenNs = Time.NEVER;
     private long sampledNs = Time.NEVER;
 
-    public LiveStats(ConnectionCounters counters, ChannelTable channels, ChannelGate[] gates, EngineClock clock) {
+    public LiveStats(Counters counters, ChannelTable channels, ChannelGate[] gates, EngineClock clock) {
         this.counters = counters;
         this.channels = channels;
         this.gates = gates;
@@ -82,9 +82,9 @@ public final class LiveStats implements ConnectionStats {
         } else if (nowNs - sampledNs >= Time.SECOND_NS) {
             long seconds = (nowNs - sampledNs) / Time.SECOND_NS;
             sampledNs += seconds * Time.SECOND_NS;
-            counters.all.rtt.recordNsAsSeconds(rttNs(), seconds);
-            counters.all.loss.record(lossRate(), seconds);
-            counters.all.inboundLoss.record(inboundLossRate(), seconds);
+            counters.rtt.recordNsAsSeconds(rttNs(), seconds);
+            counters.loss.record(lossRate(), seconds);
+            counters.inboundLoss.record(inboundLossRate(), seconds);
         }
     }
 

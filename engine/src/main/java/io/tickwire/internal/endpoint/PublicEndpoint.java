@@ -13,7 +13,7 @@ import io.tickwire.Ticket;
 import io.tickwire.internal.crossing.Lane;
 import io.tickwire.internal.service.ServiceContext;
 import io.tickwire.internal.service.SystemEvents;
-import io.tickwire.internal.support.MeterCatalog;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Require;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -127,13 +127,13 @@ final class PublicEndpoint implements Endpoint, Lane.Owner, ServiceContext.Sourc
 
     @Override
     public Map<String, Long> counters() {
-        return core.counters().snapshot();
+        return core.counters().snapshot(Count::isOnEndpoints);
     }
 
     @Override
     public synchronized List<EndpointMeter> meters() {
         if (meters == null) {
-            meters = MeterCatalog.describe(core.counters(), this::connectionCount, this::memoryInUseBytes);
+            meters = core.counters().meters(this::connectionCount, this::memoryInUseBytes);
         }
         return meters;
     }

@@ -1,32 +1,22 @@
 package io.tickwire.internal.host;
 
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Log;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Counts and words what goes wrong with sockets, the same way for every kind of network. */
 public final class SocketTrouble {
     private final Log log;
-    private final AtomicLong sendErrors;
-    private final AtomicLong sendsRefused;
-    private final AtomicLong tooLarge;
-    private final AtomicLong closedPorts;
-    private final AtomicLong receiveErrors;
-    private final AtomicLong overflows;
+    private final Counters counters;
 
     public SocketTrouble(Counters counters, Log log) {
         this.log = log;
-        sendErrors = counters.named("socket_send_errors");
-        sendsRefused = counters.named("socket_send_buffer_full");
-        tooLarge = counters.named("socket_send_too_large");
-        closedPorts = counters.named("socket_port_unreachable");
-        overflows = counters.named("socket_overflows");
-        receiveErrors = counters.named("socket_receive_errors");
+        this.counters = counters;
     }
 
     public static void requireResolved(InetSocketAddress address) throws IOException {
@@ -45,31 +35,31 @@ public final class SocketTrouble {
     }
 
     public void sendFailed(@Nullable Throwable cause) {
-        if (isWorthLogging(sendErrors.incrementAndGet())) {
+        if (isWorthLogging(counters.increment(Count.SOCKET_SEND_ERRORS))) {
             log.warn("a datagram could not be sent (see the counter socket_send_errors)", cause);
         }
     }
 
     public void sendBufferFull() {
-        sendsRefused.incrementAndGet();
+        counters.increment(Count.SOCKET_SEND_BUFFER_FULL);
     }
 
     /** Is the ordinary fate of a path MTU probe, and so not logged. */
     public void sendTooLarge() {
-        tooLarge.incrementAndGet();
+        counters.increment(Count.SOCKET_SEND_TOO_LARGE);
     }
 
     public void portUnreachable() {
-        closedPorts.incrementAndGet();
+        counters.increment(Count.SOCKET_PORT_UNREACHABLE);
     }
 
     /** Counts datagrams that the system dropped at a full receive buffer. Any thread may call. */
     public void overflowed(long datagrams) {
-        overflows.addAndGet(datagrams);
+        counters.get(Count.SOCKET_OVERFLOWS).addAndGet(datagrams);
     }
 
     public void receiveFailed(Throwable cause) {
-        if (isWorthLogging(receiveErrors.incrementAndGet())) {
+        if (isWorthLogging(counters.increment(Count.SOCKET_RECEIVE_ERRORS))) {
             log.warn("a socket could not be read (see the counter socket_receive_errors)", cause);
         }
     }

@@ -13,8 +13,8 @@ import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.memory.MemoryBudget;
 import io.tickwire.internal.reliability.ReceiveWindow;
 import io.tickwire.internal.reliability.RttEstimator;
-import io.tickwire.internal.support.ConnectionCounters;
 import io.tickwire.internal.support.Count;
+import io.tickwire.internal.support.Counters;
 import java.util.function.LongConsumer;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -36,7 +36,7 @@ final class DataReader {
     private final MessageSink sink;
     private final Framing framing;
     private final int maxBlockBytes;
-    private final ConnectionCounters counters;
+    private final Counters counters;
     private final LongConsumer onUnserved;
 
     /** Makes a reader; {@code onUnserved} gets the arrival time of data for a channel that nobody reads. */
@@ -49,7 +49,7 @@ final class DataReader {
             int windowBlocks,
             int floorBlocks,
             long firstSequence,
-            ConnectionCounters counters,
+            Counters counters,
             LongConsumer onUnserved) {
         this.sink = sink;
         this.framing = framing;

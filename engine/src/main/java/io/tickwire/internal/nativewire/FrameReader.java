@@ -16,8 +16,8 @@ import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.path.NetworkPath;
 import io.tickwire.internal.reliability.RttEstimator;
 import io.tickwire.internal.reliability.SendWindow;
-import io.tickwire.internal.support.ConnectionCounters;
 import io.tickwire.internal.support.Count;
+import io.tickwire.internal.support.Counters;
 import java.util.function.Supplier;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -33,7 +33,7 @@ final class FrameReader {
     private final PathValidator validator;
     private final CloseHandshake close;
     private final UnreadReports unread;
-    private final ConnectionCounters counters;
+    private final Counters counters;
 
     private final int maxDatagramBytes;
     private final Supplier<ParityReader> newParity;
@@ -58,7 +58,7 @@ final class FrameReader {
             PathValidator validator,
             CloseHandshake close,
             UnreadReports unread,
-            ConnectionCounters counters,
+            Counters counters,
             int maxDatagramBytes,
             Supplier<ParityReader> newParity) {
         this.maxDatagramBytes = maxDatagramBytes;

@@ -1,7 +1,6 @@
 package io.tickwire.internal.support;
 
 import io.tickwire.EndpointMeter;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.DoubleStream;
@@ -34,11 +33,12 @@ public final class Distribution {
         record((double) valueNs / Time.SECOND_NS, times);
     }
 
-    List<Double> upperBounds() {
-        return DoubleStream.of(upperBounds).boxed().toList();
+    EndpointMeter meter(String name, String help, String unit) {
+        return new EndpointMeter.Histogram(
+                name, help, unit, DoubleStream.of(upperBounds).boxed().toList(), this::snapshot);
     }
 
-    EndpointMeter.Buckets snapshot() {
+    private EndpointMeter.Buckets snapshot() {
         return new EndpointMeter.Buckets(
                 IntStream.range(0, counts.length()).mapToObj(counts::get).toList(), Double.longBitsToDouble(sum.get()));
     }

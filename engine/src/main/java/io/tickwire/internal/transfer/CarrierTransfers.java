@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tickwire.Setting;
 import io.tickwire.internal.service.Callback;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Require;
 import io.tickwire.internal.support.Settings;
@@ -101,7 +102,7 @@ public final class CarrierTransfers<P extends PacketSender> extends AbstractTran
     }
 
     private final Counters counters = new Counters();
-    private final AtomicLong callbackErrors = counters.named("transfer_callback_errors");
+
     private final Queue<Runnable> callbacks = new ConcurrentLinkedQueue<>();
     private final AtomicLong warnings = new AtomicLong();
 
@@ -179,7 +180,7 @@ public final class CarrierTransfers<P extends PacketSender> extends AbstractTran
 
     @Override
     public Map<String, Long> counters() {
-        return counters.snapshot();
+        return counters.snapshot(Count::isOnCarriers);
     }
 
     @Override
@@ -243,7 +244,7 @@ public final class CarrierTransfers<P extends PacketSender> extends AbstractTran
     }
 
     private void onCallbackError(RuntimeException error) {
-        callbackErrors.incrementAndGet();
+        counters.increment(Count.TRANSFER_CALLBACK_ERRORS);
         warn("a transfer callback threw", error);
     }
 

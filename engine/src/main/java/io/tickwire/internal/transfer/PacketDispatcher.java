@@ -6,6 +6,7 @@ import io.tickwire.codec.multipart.ManifestAnswerFlyweight;
 import io.tickwire.codec.multipart.ManifestFlyweight;
 import io.tickwire.codec.multipart.MultipartFlyweight;
 import io.tickwire.codec.multipart.SegmentFlyweight;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.transfer.common.TransferContext;
 import io.tickwire.internal.transfer.common.TransferPacketWriter;
 import io.tickwire.internal.transfer.send.OutgoingFile;
@@ -31,7 +32,7 @@ final class PacketDispatcher {
 
     void onPacket(TransferPeer<?> peer, DirectBuffer buffer, int offset, int length) {
         if (!parse(buffer, offset, length)) {
-            context.malformed.incrementAndGet();
+            context.counters.increment(Count.TRANSFER_PACKETS_MALFORMED);
             return;
         }
         int command = header.command();

@@ -11,6 +11,7 @@ import io.tickwire.internal.crossing.ConnectionHandle;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.service.ServiceContext;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Time;
 import io.tickwire.udt.Udt;
 import java.net.InetSocketAddress;
@@ -18,7 +19,6 @@ import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** The server's side of UDT's handshake. It remembers each answer, so that a repeated request changes nothing. */
 final class UdtJoins {
@@ -34,29 +34,18 @@ final class UdtJoins {
     /** A join outlives every cookie that its client got while waiting, so a late copy opens no second connection. */
     private final long memoryNs;
 
-    private final AtomicLong accepted;
-    private final AtomicLong refused;
-    private final AtomicLong throttled;
-    private final AtomicLong malformed;
-    private final AtomicLong badCookies;
-
     UdtJoins(ServiceContext endpoint, SessionTable table, List<Udt.Mode> modes) {
         this.table = table;
         this.modes = modes;
         context = table.context();
         cookies = new UdtCookies(endpoint.host().random());
         memoryNs = context.settings.nanos(Timing.CONNECT_TIMEOUT) + UdtCookies.LIFETIME_NS;
-        accepted = endpoint.counters().named("joins_accepted");
-        refused = endpoint.counters().named("joins_refused");
-        throttled = endpoint.counters().named("handshake_throttled");
-        malformed = endpoint.counters().named("handshake_malformed");
-        badCookies = endpoint.counters().named("handshake_bad_cookies");
     }
 
     void onHandshake(Datagram datagram, long nowNs) {
         // An answer addressed to socket 0 would be a hello itself, and two listeners would bounce it for ever.
         if (!incoming.read(datagram.buffer, datagram.length()) || incoming.socketId == 0) {
-            malformed.incrementAndGet();
+            context.counters.increment(Count.HANDSHAKE_MALFORMED);
         } else if (incoming.request == UdtHandshake.HELLO) {
             incoming.cookie = cookies.issue(datagram.route.remote, incoming, nowNs);
             datagram.route.send(context.sendBuffer, 0, incoming.write(context.sendBuffer, incoming.socketId));
@@ -64,7 +53,7 @@ final class UdtJoins {
                 && cookies.isValid(datagram.route.remote, incoming, nowNs)) {
             onRequest(datagram, nowNs);
         } else {
-            badCookies.incrementAndGet();
+            context.counters.increment(Count.HANDSHAKE_BAD_COOKIES);
         }
     }
 
@@ -78,7 +67,7 @@ final class UdtJoins {
         }
         AddressQuotas.Share share = table.gate().quotas.startJoin(datagram.route.remote);
         if (share == null) {
-            throttled.incrementAndGet();
+            context.counters.increment(Count.HANDSHAKE_THROTTLED);
             return;
         }
         UdtJoin join = new UdtJoin(client, datagram, share, nowNs + memoryNs);
@@ -142,7 +131,7 @@ final class UdtJoins {
             packet.flowWindowPackets = context.settings.get(Udt.FLOW_WINDOW_PACKETS);
             packet.socketId = terms.localId();
             UdtTerms.setPeerIp(packet, route.remote);
-            answer(accepted);
+            answer(Count.JOINS_ACCEPTED);
             Runnable onEnded = () -> {
                 packet.request = UdtHandshake.REFUSED;
                 leaveSeat.run();
@@ -156,11 +145,11 @@ final class UdtJoins {
         @Override
         public void refuse(String reason) {
             packet.request = UdtHandshake.REFUSED;
-            answer(refused);
+            answer(Count.JOINS_REFUSED);
         }
 
-        private void answer(AtomicLong counter) {
-            counter.incrementAndGet();
+        private void answer(Count outcome) {
+            context.counters.increment(outcome);
             answered = true;
             share.endHandshake();
             repeatAnswer();

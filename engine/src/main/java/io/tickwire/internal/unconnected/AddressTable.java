@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.tickwire.codec.chunked.ChunkedPacket;
 import io.tickwire.internal.host.Route;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Time;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.agrona.collections.Long2ObjectHashMap;
@@ -25,16 +25,14 @@ final class AddressTable {
     private final int limit;
     private final RandomGenerator random;
     private final Consumer<AddressState> onForget;
-    private final AtomicLong known;
-    private final AtomicLong evicted;
+    private final Counters counters;
 
     AddressTable(int limit, RandomGenerator random, Counters counters, Consumer<AddressState> onForget) {
         this.spares = new ObjectPool<>(limit, AddressState::new);
         this.limit = limit;
         this.random = random;
         this.onForget = onForget;
-        known = counters.named("unconnected_addresses");
-        evicted = counters.named("unconnected_addresses_evicted");
+        this.counters = counters;
     }
 
     /** Finds or makes the peer and notes its activity. Returns null if there is no room for it. */
@@ -48,7 +46,7 @@ final class AddressTable {
             peer = spares.take();
             peer.reset(key, route, random.nextInt(ChunkedPacket.ID_COUNT));
             byKey.put(key, peer);
-            known.lazySet(byKey.size());
+            counters.get(Count.UNCONNECTED_ADDRESSES).lazySet(byKey.size());
         } else if (!peer.address.equals(route.remote)) {
             return null; // Two addresses with one hash: the second waits until the first is forgotten.
         }
@@ -83,7 +81,7 @@ final class AddressTable {
     private boolean evictOne(long nowNs) {
         for (int i = 0; i < EVICTION_TRIES; i++) {
             if (forgetOldestIfIdle(nowNs)) {
-                evicted.incrementAndGet();
+                counters.increment(Count.UNCONNECTED_ADDRESSES_EVICTED);
                 return true;
             }
         }
@@ -104,7 +102,7 @@ final class AddressTable {
         onForget.accept(peer);
         peer.node.unlink();
         byKey.remove(peer.key);
-        known.lazySet(byKey.size());
+        counters.get(Count.UNCONNECTED_ADDRESSES).lazySet(byKey.size());
         spares.give(peer);
     }
 }

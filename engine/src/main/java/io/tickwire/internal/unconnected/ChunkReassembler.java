@@ -6,12 +6,12 @@ import io.tickwire.codec.chunked.ChunkedPacket;
 import io.tickwire.internal.crossing.Payloads;
 import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.memory.BlockPool;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Settings;
 import io.tickwire.internal.support.Time;
 import io.tickwire.internal.unconnected.HeldIds.State;
 import io.tickwire.unconnected.Unconnected;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.agrona.DirectBuffer;
 import org.agrona.collections.Long2ObjectHashMap;
@@ -43,11 +43,7 @@ final class ChunkReassembler {
     private final int capacity;
     private final int maxIds;
     private final long timeoutNs;
-    private final AtomicLong conflicts;
-    private final AtomicLong strays;
-    private final AtomicLong noRoom;
-    private final AtomicLong abandoned;
-    private final AtomicLong memoryBytes;
+    private final Counters counters;
 
     /** Keeps one datagram from drawing the same confirmation twice. */
     private long justConfirmedKey;
@@ -68,11 +64,7 @@ final class ChunkReassembler {
         maxIds = settings.get(Unconnected.MAX_IDS);
         shedder = new LoadShedder(maxIds, HeldIds.AT_RECEIVER_NS + Time.SECOND_NS, seed);
         timeoutNs = settings.nanos(Unconnected.TIMEOUT);
-        conflicts = counters.named("unconnected_conflicts");
-        strays = counters.named("unconnected_strays");
-        noRoom = counters.named("unconnected_no_room");
-        abandoned = counters.named("unconnected_partials_abandoned");
-        memoryBytes = counters.named("unconnected_inbound_bytes");
+        this.counters = counters;
     }
 
     /** Returns the most messages that can exist at once. */
@@ -92,25 +84,25 @@ final class ChunkReassembler {
         long key = peer.key | id;
         InboundMessage message = partials.get(key);
         if (message != null && message.chunkCount != count) {
-            conflicts.incrementAndGet();
+            counters.increment(Count.UNCONNECTED_CONFLICTS);
             return;
         }
         if (message == null ? isStray(key, nowNs) : !message.missing.get(number)) {
-            strays.incrementAndGet();
+            counters.increment(Count.UNCONNECTED_STRAYS);
             return;
         }
         int blocks = AmplificationLimit.chunkCount(bytes, BLOCK_BYTES);
         boolean admitted = (message != null || shedder.admits(nowNs)) && makeRoom(peer, message, blocks);
         Block chain = admitted ? Payloads.takeChain(pool, blocks) : null;
         if (chain == null) {
-            noRoom.incrementAndGet();
+            counters.increment(Count.UNCONNECTED_NO_ROOM);
             return;
         }
         message = message == null ? begin(peer, key, count, nowNs) : message;
         message.add(number, buffer, offset + HEADER_BYTES, bytes, chain);
         message.padded |= padded;
         peer.loopGuard.onChunk(message);
-        memoryBytes.lazySet(pool.bytesInUse());
+        counters.get(Count.UNCONNECTED_INBOUND_BYTES).lazySet(pool.bytesInUse());
         if (message.missing.isEmpty()) {
             complete(message, nowNs);
         }
@@ -126,7 +118,7 @@ final class ChunkReassembler {
         if (message.reusesId) {
             long digest = HeldIds.shorten(message.digest);
             if (digest == message.earlierDigest || held.isHeld(TableKeys.ofReplaced(message.key, digest))) {
-                strays.incrementAndGet();
+                counters.increment(Count.UNCONNECTED_STRAYS);
                 release(message);
                 return;
             }
@@ -170,7 +162,7 @@ final class ChunkReassembler {
                 request(peer, id, 0, 0, nowNs);
             }
         } else if (held.state(key) == State.FAILED) {
-            strays.incrementAndGet();
+            counters.increment(Count.UNCONNECTED_STRAYS);
         } else if (held.state(key) == State.DELIVERED
                 && key != justConfirmedKey
                 && peer.credit.trySpend(HEADER_BYTES, 0)) {
@@ -207,7 +199,7 @@ final class ChunkReassembler {
     /** Frees a message that has left the tables. */
     void release(InboundMessage message) {
         message.releaseBlocks();
-        memoryBytes.lazySet(pool.bytesInUse());
+        counters.get(Count.UNCONNECTED_INBOUND_BYTES).lazySet(pool.bytesInUse());
         spares.give(message);
     }
 
@@ -250,7 +242,7 @@ final class ChunkReassembler {
     }
 
     private void abandon(InboundMessage message) {
-        (message.reusesId ? strays : abandoned).incrementAndGet();
+        counters.increment(message.reusesId ? Count.UNCONNECTED_STRAYS : Count.UNCONNECTED_PARTIALS_ABANDONED);
         unlink(message);
         release(message);
     }

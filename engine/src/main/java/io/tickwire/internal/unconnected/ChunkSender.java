@@ -3,12 +3,12 @@ package io.tickwire.internal.unconnected;
 import static java.util.Objects.requireNonNull;
 
 import io.tickwire.internal.service.ServiceContext;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Settings;
 import io.tickwire.internal.support.Time;
 import io.tickwire.internal.support.TimerHeap;
 import io.tickwire.unconnected.Unconnected;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
@@ -39,8 +39,7 @@ final class ChunkSender {
     private final long timeoutNs;
     private final int bytesPerSecond;
     private final double burstBytes;
-    private final AtomicLong conflicts;
-    private final AtomicLong strays;
+    private final Counters counters;
 
     ChunkSender(
             ServiceContext context,
@@ -62,8 +61,7 @@ final class ChunkSender {
         timeoutNs = settings.nanos(Unconnected.TIMEOUT);
         bytesPerSecond = settings.get(Unconnected.BYTES_PER_SECOND);
         burstBytes = Math.max(writer.datagramBytes(), Math.min(MAX_BURST_BYTES, bytesPerSecond * BURST_SECONDS));
-        conflicts = counters.named("unconnected_conflicts");
-        strays = counters.named("unconnected_strays");
+        this.counters = counters;
     }
 
     void add(AddressState peer, OutboundMessage message, long nowNs) {
@@ -98,7 +96,7 @@ final class ChunkSender {
             return;
         }
         if (count != 0 && count != message.chunkCount) {
-            conflicts.incrementAndGet();
+            counters.increment(Count.UNCONNECTED_CONFLICTS);
             return;
         }
         if (nowNs - message.resendRoundNs > peer.rtt.smoothedNs() / 2) {
@@ -139,7 +137,7 @@ final class ChunkSender {
     private @Nullable OutboundMessage answered(AddressState peer, int id, long nowNs) {
         OutboundMessage message = inFlight.get(peer.key | id);
         if (message == null || !message.wasSentWhole()) {
-            strays.incrementAndGet();
+            counters.increment(Count.UNCONNECTED_STRAYS);
             return null;
         }
         if (message.unansweredAsks == 1) { // Karn's rule: after several, the answer could be to any of them.

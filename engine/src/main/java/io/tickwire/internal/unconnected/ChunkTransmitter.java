@@ -3,8 +3,8 @@ package io.tickwire.internal.unconnected;
 import static io.tickwire.codec.chunked.ChunkedPacket.HEADER_BYTES;
 
 import io.tickwire.internal.memory.Block;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** Puts a message's due chunks and its request for confirmation on the wire, as far as pace and credit allow. */
 final class ChunkTransmitter {
@@ -14,11 +14,11 @@ final class ChunkTransmitter {
     private static final int MAX_ASKS_AT_ONCE = 16;
 
     private final ChunkedPacketWriter writer;
-    private final AtomicLong resent;
+    private final Counters counters;
 
     ChunkTransmitter(ChunkedPacketWriter writer, Counters counters) {
         this.writer = writer;
-        resent = counters.named("unconnected_chunks_resent");
+        this.counters = counters;
     }
 
     /** Returns false if the pace stopped it part-way. */
@@ -44,7 +44,7 @@ final class ChunkTransmitter {
             send(peer, message, number, chunk);
             if (isResend) {
                 message.resent.set(number);
-                resent.incrementAndGet();
+                counters.increment(Count.UNCONNECTED_CHUNKS_RESENT);
             }
         }
         ask(peer, message, mustPay);

@@ -7,6 +7,7 @@ import io.tickwire.internal.host.Receiver;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.host.Socket;
 import io.tickwire.internal.service.ServiceContext;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Require;
 import io.tickwire.internal.support.Time;
 import io.tickwire.unconnected.DiscoveredServer;
@@ -20,7 +21,6 @@ import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -37,16 +37,12 @@ final class Discovery {
     private final List<DiscoverySearch> searches = new ArrayList<>();
     private final UnsafeBuffer message = new UnsafeBuffer(new byte[MAX_MESSAGE_BYTES]);
     private final int[] offsets = new int[ChunkedPacket.MAX_CHUNKS + 2];
-    private final AtomicLong answered;
-    private final AtomicLong ignored;
     private volatile byte @Nullable [] description;
 
     Discovery(ServiceContext context, OutboundQueue outbound, ChunkedPacketWriter writer) {
         this.context = context;
         this.outbound = outbound;
         this.writer = writer;
-        answered = context.counters().named("discovery_answered");
-        ignored = context.counters().named("discovery_ignored");
     }
 
     /** Any thread may call. */
@@ -114,9 +110,9 @@ final class Discovery {
         }
         int kind = DiscoveryMessage.kind(message, inbound.length);
         if (kind == DiscoveryMessage.QUERY && answer(inbound, nowNs)) {
-            answered.incrementAndGet();
+            context.counters().increment(Count.DISCOVERY_ANSWERED);
         } else if (kind != DiscoveryMessage.ANSWER || !collect(inbound, nowNs)) {
-            ignored.incrementAndGet();
+            context.counters().increment(Count.DISCOVERY_IGNORED);
         }
         return true;
     }

@@ -4,11 +4,11 @@ import io.tickwire.Connection;
 import io.tickwire.Receipt;
 import io.tickwire.codec.chunked.ChunkedPacket;
 import io.tickwire.internal.service.ServiceContext;
+import io.tickwire.internal.support.Count;
 import io.tickwire.unconnected.Unconnected;
 import io.tickwire.unconnected.UnconnectedHandler;
 import io.tickwire.unconnected.UnconnectedMessage;
 import java.net.InetSocketAddress;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import org.agrona.DirectBuffer;
 import org.agrona.ExpandableDirectByteBuffer;
@@ -27,10 +27,6 @@ final class UnconnectedDispatcher implements UnconnectedMessage {
     private final SpscAtomicArrayQueue<UnconnectedEvent> queue;
     private final SpscAtomicArrayQueue<InboundMessage> handled;
     private final int chunkBytes;
-    private final AtomicLong received;
-    private final AtomicLong confirmed;
-    private final AtomicLong failed;
-    private final AtomicLong overCredit;
 
     // The rest is the polling thread's.
 
@@ -54,21 +50,17 @@ final class UnconnectedDispatcher implements UnconnectedMessage {
         queue = new SpscAtomicArrayQueue<>(outbound.capacity() + inboundCapacity); // Each event holds a block.
         handled = new SpscAtomicArrayQueue<>(inboundCapacity);
         chunkBytes = context.settings().get(Unconnected.CHUNK_BYTES);
-        received = context.counters().named("unconnected_received");
-        confirmed = context.counters().named("unconnected_confirmed");
-        failed = context.counters().named("unconnected_failed");
-        overCredit = context.counters().named("unconnected_replies_over_credit");
     }
 
     void add(InboundMessage message) {
-        received.incrementAndGet();
+        context.counters().increment(Count.UNCONNECTED_RECEIVED);
         message.peer().unpolled++;
         queue.add(message);
         context.wakePoller();
     }
 
     void add(OutboundMessage ended) {
-        (ended.confirmed ? confirmed : failed).incrementAndGet();
+        context.counters().increment(ended.confirmed ? Count.UNCONNECTED_CONFIRMED : Count.UNCONNECTED_FAILED);
         if (ended.tag == Connection.NO_RECEIPT) {
             outbound.release(ended);
         } else {
@@ -114,7 +106,7 @@ final class UnconnectedDispatcher implements UnconnectedMessage {
         OutboundMessage message = outbound.poll();
         if (message != null) {
             message.confirmed = false;
-            failed.incrementAndGet();
+            context.counters().increment(Count.UNCONNECTED_FAILED);
         }
         return message;
     }
@@ -195,7 +187,7 @@ final class UnconnectedDispatcher implements UnconnectedMessage {
         if (result == ReplyResult.QUEUED) {
             context.wakeAgent();
         } else if (result == ReplyResult.OVER_CREDIT) {
-            overCredit.incrementAndGet();
+            context.counters().increment(Count.UNCONNECTED_REPLIES_OVER_CREDIT);
         }
         return result;
     }

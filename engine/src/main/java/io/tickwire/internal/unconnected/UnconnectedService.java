@@ -12,6 +12,7 @@ import io.tickwire.internal.host.Socket;
 import io.tickwire.internal.memory.BlockPool;
 import io.tickwire.internal.service.Service;
 import io.tickwire.internal.service.ServiceContext;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Require;
 import io.tickwire.internal.support.Settings;
@@ -25,7 +26,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.agrona.DirectBuffer;
@@ -48,9 +48,6 @@ public final class UnconnectedService implements Unconnected, Service {
     private final AddressTable peers;
     private final Discovery discovery;
     private final AtomicBoolean started = new AtomicBoolean();
-    private final AtomicLong malformed;
-    private final AtomicLong noRoom;
-    private final AtomicLong strays;
     private @Nullable Socket socket;
     private int searchSockets;
     private long nowNs;
@@ -70,9 +67,6 @@ public final class UnconnectedService implements Unconnected, Service {
         sender = new ChunkSender(context, outbound, writer, dispatcher::add);
         peers = new AddressTable(settings.get(MAX_ADDRESSES), random, counters, this::forget);
         discovery = new Discovery(context, outbound, writer);
-        malformed = counters.named("unconnected_malformed");
-        noRoom = counters.named("unconnected_no_room");
-        strays = counters.named("unconnected_strays");
     }
 
     public static Unconnected start(ServiceContext context, UnconnectedHandler handler) {
@@ -174,12 +168,12 @@ public final class UnconnectedService implements Unconnected, Service {
         DirectBuffer buffer = datagram.buffer;
         int end = ChunkedPacket.endOfPackets(buffer, 0, datagram.length());
         if (end < 0) {
-            malformed.incrementAndGet();
+            context.counters().increment(Count.UNCONNECTED_MALFORMED);
             return;
         }
         AddressState peer = peers.touch(keys.of(datagram.route.remote, socketNumber), datagram.route, nowNs);
         if (peer == null) {
-            noRoom.incrementAndGet();
+            context.counters().increment(Count.UNCONNECTED_NO_ROOM);
             return;
         }
         peer.route.set(datagram.route);
@@ -216,7 +210,7 @@ public final class UnconnectedService implements Unconnected, Service {
         } else if (message.peer().isOnMainSocket) {
             dispatcher.add(message);
         } else {
-            strays.incrementAndGet();
+            context.counters().increment(Count.UNCONNECTED_STRAYS);
             reassembler.release(message);
         }
     }

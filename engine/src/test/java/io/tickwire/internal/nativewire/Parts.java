@@ -22,7 +22,6 @@ import io.tickwire.internal.path.NetworkPath;
 import io.tickwire.internal.path.PathMtu;
 import io.tickwire.internal.reliability.RttEstimator;
 import io.tickwire.internal.reliability.SendWindow;
-import io.tickwire.internal.support.ConnectionCounters;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.EngineClock;
 import io.tickwire.internal.support.Time;
@@ -50,7 +49,7 @@ final class Parts implements MessageSink {
         new ChannelGate(1 << 20, budget.newSendAccount()), new ChannelGate(1 << 20, budget.newSendAccount())
     };
     final EngineClock clock = new EngineClock(() -> 0);
-    final LiveStats stats = new LiveStats(new ConnectionCounters(counters), table, gates, clock);
+    final LiveStats stats = new LiveStats(counters, table, gates, clock);
 
     final Framing framing = NativeWire.framing(1200, 0, 10_000);
     final Receipts receipts = new Receipts(this, stats);

@@ -17,6 +17,7 @@ import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.path.Pacer;
 import io.tickwire.internal.reliability.ReceiveWindow;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Time;
 import java.util.ArrayList;
 import java.util.List;
@@ -132,7 +133,7 @@ class WireMechanismsTest {
         assertThat(parts.outgoing.creditLimit(RELIABLE)).isEqualTo(100);
         assertThat(parts.posted).hasSize(1);
         assertThat(close.peerReason()).isEqualTo("bye");
-        assertThat(parts.counters.snapshot()).containsEntry("dropped_invalid_frame", 1L);
+        assertThat(parts.counters.snapshot(Count::isOnEndpoints)).containsEntry("dropped_invalid_frame", 1L);
     }
 
     @Test

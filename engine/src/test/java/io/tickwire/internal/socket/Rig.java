@@ -9,6 +9,7 @@ import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Network;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.host.Socket;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Log;
 import io.tickwire.internal.support.Settings;
@@ -99,7 +100,7 @@ public final class Rig implements AutoCloseable {
     }
 
     public long counter(String name) {
-        return counters.snapshot().get(name);
+        return counters.snapshot(Count::isOnEndpoints).get(name);
     }
 
     @Override

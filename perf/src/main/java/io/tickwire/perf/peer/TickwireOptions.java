@@ -2,15 +2,14 @@ package io.tickwire.perf.peer;
 
 import io.tickwire.Endpoint;
 import io.tickwire.Key;
-import io.tickwire.Limits;
 import io.tickwire.Security;
 import io.tickwire.Setting;
 import io.tickwire.Sockets;
 import io.tickwire.Ticket;
-import java.lang.reflect.Field;
+import io.tickwire.tools.cli.SettingOptions;
 import java.net.InetSocketAddress;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Optional;
 
 /**
  * The words after {@code tickwire+}. With none, Tickwire speaks plaintext on {@code DatagramChannel} and the caller
@@ -74,25 +73,14 @@ final class TickwireOptions {
         @SuppressWarnings("unchecked") // The default value shows the type.
         static Assignment parse(String option) {
             String[] parts = option.split("=", 2);
-            Setting<Integer> setting = Stream.of(Limits.class, Sockets.class, Security.class)
-                    .flatMap(group -> Stream.of(group.getFields()))
-                    .filter(field -> field.getType() == Setting.class)
-                    .map(Assignment::read)
-                    .filter(known -> known.name().equals(parts[0]) && known.defaultValue() instanceof Integer)
+            Setting<Integer> setting = Optional.ofNullable(
+                            SettingOptions.known().get(parts[0]))
+                    .filter(known -> known.defaultValue() instanceof Integer)
                     .map(known -> (Setting<Integer>) known)
-                    .findFirst()
                     .filter(known -> parts.length == 2 && parts[1].matches("\\d{1,9}"))
                     .orElseThrow(() -> new IllegalArgumentException(
                             "unknown option '" + option + "': choose from " + WORDS + ", or SETTING=NUMBER"));
             return new Assignment(setting, setting.check(Integer.parseInt(parts[1])));
-        }
-
-        private static Setting<?> read(Field field) {
-            try {
-                return (Setting<?>) field.get(null);
-            } catch (IllegalAccessException e) {
-                throw new LinkageError("a setting is not public", e);
-            }
         }
 
         void applyTo(Endpoint.Builder builder) {

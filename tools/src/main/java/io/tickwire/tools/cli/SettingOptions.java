@@ -80,7 +80,8 @@ public final class SettingOptions {
         throw new TypeConversionException("this setting cannot be given as text");
     }
 
-    private static Map<String, Setting<?>> known() {
+    /** Returns every setting by its name. */
+    public static Map<String, Setting<?>> known() {
         Map<String, Setting<?>> known = new TreeMap<>();
         for (Class<?> group : GROUPS) {
             for (Field field : group.getFields()) {

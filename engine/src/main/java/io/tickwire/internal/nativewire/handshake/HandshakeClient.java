@@ -21,6 +21,7 @@ import io.tickwire.internal.security.PlainExchange;
 import io.tickwire.internal.security.keys.Secrets;
 import io.tickwire.internal.security.keys.X25519;
 import io.tickwire.internal.service.ServiceContext;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Require;
 import io.tickwire.internal.support.Time;
 import java.security.GeneralSecurityException;
@@ -121,7 +122,7 @@ public final class HandshakeClient {
         if (dispatch(type, datagram.buffer, nowNs)) {
             outcome.onDue();
         } else {
-            packets.ignored.incrementAndGet();
+            packets.counters.increment(Count.HANDSHAKE_IGNORED);
         }
     }
 
@@ -244,7 +245,7 @@ public final class HandshakeClient {
                 body -> onAnswer(answered, body),
                 () -> {
                     readingAnswer = false;
-                    packets.forged.incrementAndGet();
+                    packets.counters.increment(Count.HANDSHAKE_FORGED);
                 });
     }
 

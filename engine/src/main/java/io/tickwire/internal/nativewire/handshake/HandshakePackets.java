@@ -10,8 +10,8 @@ import io.tickwire.internal.path.PathMtu;
 import io.tickwire.internal.security.cipher.Ciphers;
 import io.tickwire.internal.security.keys.Tagger;
 import io.tickwire.internal.service.ServiceContext;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
-import java.util.concurrent.atomic.AtomicLong;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -28,19 +28,13 @@ final class HandshakePackets {
     final UnsafeBuffer out;
 
     /** Counts sound packets that change nothing: repeats, replays and strays. */
-    final AtomicLong ignored;
+    final Counters counters;
 
     /** Counts packets with a good checksum that fail authentication. */
-    final AtomicLong forged;
-
-    private final AtomicLong malformed;
-
     private HandshakePackets(Counters counters, DirectMemory memory, Ciphers ciphers) {
         this.ciphers = ciphers;
         out = new UnsafeBuffer(memory.allocate(Ciphers.MAX_DATAGRAM_BYTES));
-        ignored = counters.named("handshake_ignored");
-        forged = counters.named("handshake_forged");
-        malformed = counters.named("handshake_malformed");
+        this.counters = counters;
     }
 
     static HandshakePackets of(ServiceContext context) {
@@ -59,7 +53,7 @@ final class HandshakePackets {
                 || in.capacity() > Ciphers.MAX_DATAGRAM_BYTES
                 || (HandshakeHeader.version(in) != HandshakeHeader.VERSION && !anyVersion)
                 || checksumOf(in) != ciphers.checksum(in, in.capacity() - HandshakeHeader.CHECKSUM_BYTES)) {
-            malformed.incrementAndGet();
+            counters.increment(Count.HANDSHAKE_MALFORMED);
             return null;
         }
         return type;

@@ -20,10 +20,10 @@ import io.tickwire.internal.security.keys.Secrets;
 import io.tickwire.internal.security.keys.TextForm;
 import io.tickwire.internal.security.token.TokenGate;
 import io.tickwire.internal.service.ServiceContext;
+import io.tickwire.internal.support.Count;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.security.GeneralSecurityException;
-import java.util.concurrent.atomic.AtomicLong;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +50,6 @@ public final class HandshakeServer {
     private final TokenGate tokens;
     private final RestartNotices restarts;
     private final JoinChecks checks;
-    private final AtomicLong throttled;
     private long nextSerial;
 
     /**
@@ -70,7 +69,6 @@ public final class HandshakeServer {
         quotas = table.gate().quotas;
         restarts = new RestartNotices(context, secret);
         checks = new JoinChecks(context, protocol, table, sessions, joins, tokens, restarts);
-        throttled = context.counters().named("handshake_throttled");
     }
 
     public boolean onDatagram(Datagram datagram, long nowNs) {
@@ -83,7 +81,7 @@ public final class HandshakeServer {
                 case HELLO -> cookies.onHello(datagram, nowNs);
                 case JOIN -> onJoin(datagram, nowNs);
                 case RUN_QUERY -> restarts.onQuery(datagram);
-                default -> packets.ignored.incrementAndGet();
+                default -> packets.counters.increment(Count.HANDSHAKE_IGNORED);
             }
         }
         return true;
@@ -97,18 +95,18 @@ public final class HandshakeServer {
     private void onJoin(Datagram packet, long nowNs) {
         Join known = joins.find(Cookie.id(packet.buffer));
         if (known != null && known.route.remote.equals(packet.route.remote)) {
-            packets.ignored.incrementAndGet();
+            packets.counters.increment(Count.HANDSHAKE_IGNORED);
             if (known.isRepeatedBy(packet)) {
                 known.sendAnswer(packets);
             }
         } else if (known != null && known.isRepeatedBy(packet) && known.mayAnswerElsewhere(packet)) {
             // The client may have moved. Told to start again, it would find its own token spent.
-            packets.ignored.incrementAndGet();
+            packets.counters.increment(Count.HANDSHAKE_IGNORED);
             known.sendAnswerTo(packet.route, packets);
         } else if (cookies.accept(packet, nowNs)) {
             AddressQuotas.Share share = known == null ? quotas.startJoin(packet.route.remote) : null;
             if (share == null) {
-                throttled.incrementAndGet();
+                context.counters().increment(Count.HANDSHAKE_THROTTLED);
             } else {
                 start(new Join(nextSerial++, packet, share, nowNs), packet.buffer);
             }
@@ -145,7 +143,7 @@ public final class HandshakeServer {
 
     /** The cookie stays good, or an altered copy that outran the real join would shut its client out. */
     private void onForged(Join join) {
-        packets.forged.incrementAndGet();
+        packets.counters.increment(Count.HANDSHAKE_FORGED);
         join.share.endHandshake();
         joins.forget(join);
     }

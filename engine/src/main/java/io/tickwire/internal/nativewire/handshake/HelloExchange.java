@@ -10,6 +10,7 @@ import io.tickwire.codec.handshake.HelloPacket;
 import io.tickwire.codec.handshake.JoinPacket;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.security.keys.TextForm;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Time;
 import java.util.Arrays;
 import org.agrona.DirectBuffer;
@@ -74,7 +75,7 @@ final class HelloExchange {
         boolean tried = bytes == HandshakePackets.DEFAULT_DATAGRAM_BYTES || bytes == packet.capacity();
         int bestBytes = invitation == null ? HandshakePackets.DEFAULT_DATAGRAM_BYTES - 1 : invitation.datagramBytes;
         if (!tried || bytes <= bestBytes || bytes > wantedBytes || stampNs < 0 || stampNs > nowNs - startNs) {
-            packets.ignored.incrementAndGet();
+            packets.counters.increment(Count.HANDSHAKE_IGNORED);
             return;
         }
         long rttNs = nowNs - startNs - stampNs;
@@ -107,7 +108,7 @@ final class HelloExchange {
             doubt = reason;
             settleNs = nowNs + DOUBT_NS;
         } else {
-            packets.ignored.incrementAndGet();
+            packets.counters.increment(Count.HANDSHAKE_IGNORED);
         }
     }
 

@@ -15,12 +15,12 @@ import io.tickwire.internal.security.KeyExchange;
 import io.tickwire.internal.security.token.SignedToken;
 import io.tickwire.internal.security.token.TokenGate;
 import io.tickwire.internal.service.ServiceContext;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Settings;
 import io.tickwire.internal.support.Time;
 import java.net.InetSocketAddress;
 import java.util.Arrays;
 import java.util.concurrent.Callable;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a join whose keys are agreed to its answer: the server's own checks, then the application's. */
@@ -41,8 +41,6 @@ final class JoinChecks {
     private final Terms terms;
 
     private final Capabilities offered;
-    private final AtomicLong accepted;
-    private final AtomicLong refused;
 
     JoinChecks(
             ServiceContext context,
@@ -65,8 +63,6 @@ final class JoinChecks {
         terms = Terms.of(settings);
 
         offered = Terms.capabilities(settings, packets.ciphers, settings.get(Security.ALLOW_AES_GCM));
-        accepted = context.counters().named("joins_accepted");
-        refused = context.counters().named("joins_refused");
     }
 
     void consider(Join join) {
@@ -149,7 +145,7 @@ final class JoinChecks {
                 join,
                 new AnswerBody.Welcome(
                         HandshakeBodies.greeting(localId, terms), agreed, restarts.runId(), join.serial, restartKey));
-        accepted.incrementAndGet();
+        context.counters().increment(Count.JOINS_ACCEPTED);
         Agreement agreement = new Agreement(
                 localId,
                 body.greeting().connectionId(),
@@ -167,7 +163,7 @@ final class JoinChecks {
     }
 
     private void refuse(Join join, CloseReason reason, byte[] protocol) {
-        refused.incrementAndGet();
+        context.counters().increment(Count.JOINS_REFUSED);
         answer(join, HandshakeBodies.refusal(reason, protocol));
         if (reason.cause() == Cause.SERVER_FULL && table.gate().quotas.isHeapShort()) {
             joins.schedule(join, context.nowNs() + SHORT_MEMORY_NS);

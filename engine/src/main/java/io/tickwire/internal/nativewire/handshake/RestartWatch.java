@@ -5,6 +5,7 @@ import io.tickwire.codec.handshake.HandshakeHeader;
 import io.tickwire.codec.handshake.RestartPackets;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.security.keys.Tagger;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Time;
 import java.util.random.RandomGenerator;
 import org.agrona.DirectBuffer;
@@ -47,18 +48,18 @@ final class RestartWatch {
         if (mine && dueNs == Time.NEVER && nowNs >= restUntilNs) {
             startAsking(nowNs);
         } else {
-            packets.ignored.incrementAndGet();
+            packets.counters.increment(Count.HANDSHAKE_IGNORED);
         }
     }
 
     void onReply(DirectBuffer reply, long nowNs) {
         Tagger expected = RestartNotices.replyTag(packets.tagger, welcome.restartKey(), reply);
         if (!expected.matches(reply, RestartPackets.TAG_OFFSET)) {
-            packets.forged.incrementAndGet();
+            packets.counters.increment(Count.HANDSHAKE_FORGED);
         } else if (HandshakeHeader.nonce(reply) == nonce && RestartPackets.restarted(reply) == RestartPackets.ENDED) {
             verdict = "the server has ended this connection";
         } else if (HandshakeHeader.nonce(reply) != nonce || (reported && RestartPackets.restarted(reply) != 0)) {
-            packets.ignored.incrementAndGet();
+            packets.counters.increment(Count.HANDSHAKE_IGNORED);
         } else if (RestartPackets.restarted(reply) != 0) {
             reported = true;
             startAsking(nowNs);

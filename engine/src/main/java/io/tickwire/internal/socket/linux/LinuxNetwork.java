@@ -8,6 +8,7 @@ import io.tickwire.internal.host.Socket;
 import io.tickwire.internal.host.SocketTrouble;
 import io.tickwire.internal.socket.PolledNetwork;
 import io.tickwire.internal.socket.linux.Libc.Function;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Log;
 import io.tickwire.internal.support.Settings;
@@ -52,7 +53,7 @@ public final class LinuxNetwork extends PolledNetwork<LinuxSocket> {
         requireCall(Function.RECVMMSG);
         requireCall(Function.SENDMMSG);
         features = KernelFeatures.tryOut(libc);
-        incoming = new ReceiveBatch(this, libc, counters.named("socket_gro_datagrams"));
+        incoming = new ReceiveBatch(this, libc, counters.get(Count.SOCKET_GRO_DATAGRAMS));
         outgoing = new SendBatch(libc, trouble, counters, memory);
         alarm = new EventDescriptor();
         sleep = new NativeSleep(this::callPpoll, alarm::ring);

@@ -6,9 +6,9 @@ import io.tickwire.internal.host.Address;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.host.SocketTrouble;
 import io.tickwire.internal.memory.DirectMemory;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicLong;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -33,8 +33,7 @@ final class SendBatch {
 
     private final Libc libc;
     private final SocketTrouble trouble;
-    private final AtomicLong segmented;
-    private final AtomicLong fallbacks;
+    private final Counters counters;
     private final MessageVector messages = new MessageVector(MAX_RUNS);
     private final UnsafeBuffer payloads;
     private final Run[] runs = new Run[MAX_RUNS];
@@ -54,8 +53,7 @@ final class SendBatch {
         payloads = new UnsafeBuffer(memory.allocate(PAYLOAD_BYTES));
         this.libc = libc;
         this.trouble = trouble;
-        segmented = counters.named("socket_gso_datagrams");
-        fallbacks = counters.named("socket_gso_refusals");
+        this.counters = counters;
         Arrays.setAll(runs, unused -> new Run());
     }
 
@@ -153,7 +151,7 @@ final class SendBatch {
     private void countSent(int count) {
         for (int end = firstUnsent + count; firstUnsent < end; firstUnsent++) {
             if (runs[firstUnsent].segments > 1) {
-                segmented.addAndGet(runs[firstUnsent].segments);
+                counters.get(Count.SOCKET_GSO_DATAGRAMS).addAndGet(runs[firstUnsent].segments);
             }
         }
     }
@@ -182,7 +180,7 @@ final class SendBatch {
         // EIO: the device cannot offload checksums. The others: a segment exceeds the path's MTU, so smaller may do.
         if (!anyFailed && (failure == -Abi.EIO || failure == -Abi.EINVAL || failure == -Abi.EMSGSIZE)) {
             limits.limit(run.remote, failure == -Abi.EIO ? 0 : run.segmentBytes - 1);
-            fallbacks.incrementAndGet();
+            counters.increment(Count.SOCKET_GSO_REFUSALS);
         }
     }
 

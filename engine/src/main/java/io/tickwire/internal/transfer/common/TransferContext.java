@@ -1,6 +1,7 @@
 package io.tickwire.internal.transfer.common;
 
 import io.tickwire.internal.crossing.CommandQueue;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Log;
 import io.tickwire.internal.support.Require;
@@ -12,7 +13,6 @@ import io.tickwire.transfer.TransferSettings;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** What all the transfers of one endpoint or carrier share: settings, counters, the time and the disk. */
@@ -24,17 +24,8 @@ public final class TransferContext {
     public final int windowBytes;
     public final int maxIncoming;
 
-    final AtomicLong completed;
-    public final AtomicLong aborted;
-    public final AtomicLong segmentsSent;
-    public final AtomicLong segmentsResent;
-    public final AtomicLong segmentsReceived;
-    public final AtomicLong segmentsDuplicate;
-    public final AtomicLong segmentsDropped;
-    public final AtomicLong timeouts;
-    public final AtomicLong malformed;
+    public final Counters counters;
 
-    private final AtomicLong internalErrors;
     final Log log;
 
     public final DiskQueue disk;
@@ -65,16 +56,7 @@ public final class TransferContext {
         peerBytesPerSecond = settings.get(TransferSettings.PEER_BYTES_PER_SECOND);
         windowBytes = settings.get(TransferSettings.WINDOW_BYTES);
         maxIncoming = settings.get(TransferSettings.MAX_INCOMING);
-        completed = counters.named("transfers_completed");
-        aborted = counters.named("transfers_aborted");
-        segmentsSent = counters.named("transfer_segments_sent");
-        segmentsResent = counters.named("transfer_segments_resent");
-        segmentsReceived = counters.named("transfer_segments_received");
-        segmentsDuplicate = counters.named("transfer_segments_duplicate");
-        segmentsDropped = counters.named("transfer_segments_dropped");
-        timeouts = counters.named("transfer_timeouts");
-        malformed = counters.named("transfer_packets_malformed");
-        internalErrors = counters.named("internal_errors");
+        this.counters = counters;
         this.log = log;
         disk = new DiskQueue(fileExecutor, settings.get(TransferSettings.FILE_MEMORY_BYTES), wake, log, this::onFault);
         commands = new CommandQueue(wake, false);
@@ -112,7 +94,7 @@ public final class TransferContext {
 
     /** Counts and logs an unexpected failure, and returns the reason for aborting its transfer. Any thread may call. */
     public AbortReason onFault(Throwable error) {
-        internalErrors.incrementAndGet();
+        counters.increment(Count.INTERNAL_ERRORS);
         log.warn("an internal error aborted a transfer", error);
         // The peer sees the text, so it leaves out the message.
         return local(AbortReason.Cause.INTERNAL_ERROR, error.getClass().getName());

@@ -3,6 +3,7 @@ package io.tickwire.internal.transfer.common;
 import static java.util.Objects.requireNonNull;
 
 import io.tickwire.internal.service.Callback;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Time;
 import io.tickwire.transfer.AbortReason;
 import io.tickwire.transfer.Transfer;
@@ -125,7 +126,7 @@ public final class TransferHandle implements Transfer {
         }
         reason = ending;
         done = true;
-        (ending == null ? context.completed : context.aborted).incrementAndGet();
+        context.counters.increment(ending == null ? Count.TRANSFERS_COMPLETED : Count.TRANSFERS_ABORTED);
         if (ending != null || !completionHeld) {
             callbacks.accept(endingCallback);
         }

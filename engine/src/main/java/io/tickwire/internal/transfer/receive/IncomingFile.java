@@ -3,6 +3,7 @@ package io.tickwire.internal.transfer.receive;
 import io.tickwire.codec.multipart.ManifestAnswerFlyweight;
 import io.tickwire.codec.multipart.SegmentFlyweight;
 import io.tickwire.internal.service.Callback;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Time;
 import io.tickwire.internal.transfer.common.PartPlan;
 import io.tickwire.internal.transfer.common.ReceiverCredit;
@@ -50,13 +51,13 @@ final class IncomingFile extends IncomingTransfer {
     void place(SegmentFlyweight segment) {
         int index = plan == null ? -1 : plan.index(segment.id());
         if (plan == null || sink == null || index < 0) {
-            context.segmentsDropped.incrementAndGet();
+            context.counters.increment(Count.TRANSFER_SEGMENTS_DROPPED);
             return;
         }
         if (index >= Math.min(plan.count(), oldestPart + parts.length)
                 || segment.type() != PartPlan.type(index)
                 || segment.totalBytes() != plan.length(index)) {
-            context.malformed.incrementAndGet();
+            context.counters.increment(Count.TRANSFER_PACKETS_MALFORMED);
             return;
         }
 
@@ -116,7 +117,7 @@ final class IncomingFile extends IncomingTransfer {
     }
 
     private void onLateSegment(SegmentFlyweight segment) {
-        context.segmentsDuplicate.incrementAndGet();
+        context.counters.increment(Count.TRANSFER_SEGMENTS_DUPLICATE);
         if (context.nowNs >= repeatAfterNs) {
             repeatAfterNs = context.nowNs + Time.MILLISECOND_NS;
             context.packets.acknowledgeFully(link, segment.type(), segment.id());

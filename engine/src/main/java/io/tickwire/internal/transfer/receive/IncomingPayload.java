@@ -2,6 +2,7 @@ package io.tickwire.internal.transfer.receive;
 
 import io.tickwire.codec.multipart.ManifestAnswerFlyweight;
 import io.tickwire.codec.multipart.SegmentFlyweight;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Time;
 import io.tickwire.internal.transfer.common.ReceiverCredit;
 import io.tickwire.internal.transfer.file.SegmentSink;
@@ -42,7 +43,7 @@ final class IncomingPayload extends IncomingTransfer {
     void place(SegmentFlyweight segment) {
 
         if (segment.totalBytes() != handle.size()) {
-            context.malformed.incrementAndGet();
+            context.counters.increment(Count.TRANSFER_PACKETS_MALFORMED);
         } else if (sink == null || sink.start(context.nowNs) == ManifestAnswerFlyweight.UNDECIDED) {
             keep(segment);
         } else if (write(sink, segment)) {
@@ -93,7 +94,7 @@ final class IncomingPayload extends IncomingTransfer {
     private void keep(SegmentFlyweight segment) {
         answerOwed = context.nowNs >= silentUntilNs;
         if (earlyBytes >= MAX_EARLY_BYTES || context.earlyBytes >= MAX_ENDPOINT_EARLY_BYTES) {
-            context.segmentsDropped.incrementAndGet();
+            context.counters.increment(Count.TRANSFER_SEGMENTS_DROPPED);
             return;
         }
         int length = segment.buffer().capacity();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tickwire.codec.multipart.AbortFlyweight;
 import io.tickwire.codec.multipart.MultipartFlyweight;
 import io.tickwire.codec.multipart.SegmentFlyweight;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.transfer.common.TransferContext;
 import io.tickwire.internal.transfer.common.TransferLink;
 import io.tickwire.internal.transfer.common.TransferPacketWriter;
@@ -53,14 +54,14 @@ public final class PeerReceiver<P> {
             return;
         }
         if (type >= MultipartFlyweight.APPLICATION_TYPES) {
-            context.malformed.incrementAndGet();
+            context.counters.increment(Count.TRANSFER_PACKETS_MALFORMED);
             return;
         }
         TypeHistory history = history(type);
         int id = segment.id();
         if (history.isNew(id)) {
             if (history.openOffers > 0) {
-                context.segmentsDropped.incrementAndGet();
+                context.counters.increment(Count.TRANSFER_SEGMENTS_DROPPED);
             } else {
                 begin(history, segment);
             }

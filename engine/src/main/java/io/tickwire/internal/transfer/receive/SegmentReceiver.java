@@ -1,6 +1,7 @@
 package io.tickwire.internal.transfer.receive;
 
 import io.tickwire.codec.multipart.SegmentFlyweight;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Time;
 import io.tickwire.internal.transfer.common.TransferContext;
 import io.tickwire.internal.transfer.common.TransferLink;
@@ -61,22 +62,22 @@ public final class SegmentReceiver {
 
     void onSegment(SegmentFlyweight segment) {
         if (segment.totalBytes() != totalBytes || segment.segmentBytes() != segmentBytes) {
-            context.malformed.incrementAndGet();
+            context.counters.increment(Count.TRANSFER_PACKETS_MALFORMED);
             return;
         }
         int number = segment.number();
         int length = segment.length();
         long at = position + (long) number * segmentBytes;
         if (arrived.get(number)) {
-            context.segmentsDuplicate.incrementAndGet();
+            context.counters.increment(Count.TRANSFER_SEGMENTS_DUPLICATE);
         } else if (sink.write(at, segment.buffer(), SegmentFlyweight.BYTES_OFFSET, length, context.nowNs)) {
-            context.segmentsReceived.incrementAndGet();
+            context.counters.increment(Count.TRANSFER_SEGMENTS_RECEIVED);
             arrived.set(number);
             arrivedCount++;
             arrivedBytes += length;
             firstMissing = arrived.nextClearBit(firstMissing);
         } else {
-            context.segmentsDropped.incrementAndGet();
+            context.counters.increment(Count.TRANSFER_SEGMENTS_DROPPED);
         }
         untoldCount++;
         // Acknowledge before the sender runs out of credit. None is granted at first, so the first goes at once.

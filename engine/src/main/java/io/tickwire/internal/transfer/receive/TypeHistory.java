@@ -2,6 +2,7 @@ package io.tickwire.internal.transfer.receive;
 
 import io.tickwire.codec.multipart.AbortFlyweight;
 import io.tickwire.codec.multipart.MultipartFlyweight;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.transfer.common.TransferContext;
 import io.tickwire.internal.transfer.common.TransferLink;
 import io.tickwire.internal.transfer.file.DiskShare;
@@ -79,7 +80,7 @@ final class TypeHistory {
         } else {
             return true;
         }
-        context.aborted.incrementAndGet();
+        context.counters.increment(Count.TRANSFERS_ABORTED);
         end(id, refusal);
         return false;
     }

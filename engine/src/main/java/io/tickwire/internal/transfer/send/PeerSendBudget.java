@@ -1,6 +1,7 @@
 package io.tickwire.internal.transfer.send;
 
 import io.tickwire.codec.multipart.SegmentFlyweight;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Time;
 import io.tickwire.internal.transfer.common.BandwidthCap;
 import io.tickwire.internal.transfer.common.TransferContext;
@@ -74,7 +75,7 @@ public final class PeerSendBudget {
         sentBytes += length;
         bandwidthCap.spend(length);
         context.bandwidthCap.spend(length);
-        context.segmentsSent.incrementAndGet();
+        context.counters.increment(Count.TRANSFER_SEGMENTS_SENT);
         return true;
     }
 

@@ -2,6 +2,7 @@ package io.tickwire.internal.transfer.send;
 
 import io.tickwire.codec.multipart.AcknowledgementFlyweight;
 import io.tickwire.codec.multipart.SegmentFlyweight;
+import io.tickwire.internal.support.Count;
 import io.tickwire.internal.transfer.common.ReceiverCredit;
 import io.tickwire.internal.transfer.common.TransferContext;
 import io.tickwire.internal.transfer.file.SegmentSource;
@@ -121,7 +122,7 @@ final class SegmentSender {
                 heardNs = Math.max(heardNs, context.nowNs - context.giveUpNs * timeoutsInARow / MIN_TIMEOUTS);
             }
         } else if (context.isDue(quietSinceNs + budget.lossTimeouts.resendTimeoutNs())) {
-            context.timeouts.incrementAndGet();
+            context.counters.increment(Count.TRANSFER_TIMEOUTS);
             timeoutsInARow++;
             state = State.PROBING;
             probe = chooseProbe();
@@ -196,7 +197,7 @@ final class SegmentSender {
         }
         slice.source().onSent(position, length - offset, context.nowNs);
         if (segment < losses.sentCount()) {
-            context.segmentsResent.incrementAndGet();
+            context.counters.increment(Count.TRANSFER_SEGMENTS_RESENT);
         }
         sentMark = budget.mark();
         quietSinceNs = context.nowNs;
