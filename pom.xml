@@ -15,6 +15,7 @@
     <module>engine</module>
     <module>adapters/micrometer</module>
     <module>adapters/netty</module>
+    <module>examples/arena</module>
     <module>tools</module>
     <module>perf</module>
   </modules>
@@ -41,6 +42,11 @@
         <groupId>org.agrona</groupId>
         <artifactId>agrona</artifactId>
         <version>${agrona.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.google.code.gson</groupId>
+        <artifactId>gson</artifactId>
+        <version>2.15.0</version>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>
@@ -197,13 +203,16 @@
         <test.jvm.flags>--enable-native-access=ALL-UNNAMED</test.jvm.flags>
       </properties>
     </profile>
-    <!-- On unless -Dquick is given, as the launcher does. -->
+    <!-- On unless -Dquick is given, as the launcher does. A copy of the example has no rules to check. -->
     <profile>
       <id>checks</id>
       <activation>
         <property>
           <name>!quick</name>
         </property>
+        <file>
+          <exists>${maven.multiModuleProjectDirectory}/.mvn/checkstyle.xml</exists>
+        </file>
       </activation>
       <build>
         <plugins>

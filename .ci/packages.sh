@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs the libraries from a fresh copy of the sources, checks the jars, then builds the README's sample as a
-# project of its own and runs it in each of the ways that a game may embed the engine.
+# project of its own and runs it in each of the ways that a game may embed the engine. Last it builds and plays a
+# copy of the example game.
 set -euo pipefail
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -126,3 +127,9 @@ for java in "$java17" "$java25"; do
 done
 run_sample "on Java 25 shaded, with native access" "$java25" --enable-native-access=ALL-UNNAMED \
   -cp "$scratch/plain/plugin.jar"
+
+cp -r "$scratch/clone/examples/arena" "$scratch/arena"
+maven "$scratch/arena" package
+[[ $(timeout 60 "$java17" -jar "$scratch/arena/target/arena.jar") == *"the players are at"* ]] ||
+  die "the copy of the example game did not play"
+echo "ok: the example game builds, passes its tests and plays outside the checkout"

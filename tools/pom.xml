@@ -20,6 +20,12 @@
     </dependency>
     <!-- What only the command line needs is optional, so that a load test does not inherit it. -->
     <dependency>
+      <groupId>io.tickwire</groupId>
+      <artifactId>tickwire-arena</artifactId>
+      <version>${project.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <optional>true</optional>
@@ -31,7 +37,6 @@
     <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
-      <version>2.15.0</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>

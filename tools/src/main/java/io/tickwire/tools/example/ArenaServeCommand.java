@@ -3,9 +3,12 @@ package io.tickwire.tools.example;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
-import io.tickwire.Endpoint;
 import io.tickwire.Key;
 import io.tickwire.TokenIssuer;
+import io.tickwire.arena.Agones;
+import io.tickwire.arena.Arena;
+import io.tickwire.arena.Lobby;
+import io.tickwire.arena.ServerProcess;
 import io.tickwire.tools.cli.Addresses;
 import io.tickwire.tools.cli.Failure;
 import io.tickwire.tools.cli.Job;
@@ -17,19 +20,14 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.SplittableRandom;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** A server's life from start to SIGTERM, alone or as one of an Agones fleet. */
+/** The example game's {@link ServerProcess} as a command. */
 @Command(name = "serve", sortOptions = false, description = "Run the example game's server, alone or under Agones.")
 final class ArenaServeCommand implements Job {
-    private static final Duration HEARTBEAT = ofSeconds(1);
-    private static final Duration SIDECAR_PATIENCE = ofSeconds(30);
     private static final int MAX_MATCHES = 64;
-    private static final long CHECK_MS = 50;
 
     @Option(
             names = "--issuer",
@@ -83,68 +81,23 @@ final class ArenaServeCommand implements Job {
                 .flatMap(issuer -> TextFiles.valuesOf("--issuer", issuer, TokenIssuer.Public::parse).stream())
                 .toList();
         Key key = keyFile == null ? Key.generate() : Key.loadOrCreate(keyFile);
-        terminal.extendStopGrace(grace.plus(ArenaServer.FAREWELL));
         if (agonesPort == null) {
-            try (ArenaServer server = start(ExampleCommand.SERVER_NAME, key, matchmakers, terminal)) {
-                playUntil(terminal::stopRequested, server, terminal);
-            }
+            process(ServerProcess.DEFAULT_NAME, key, matchmakers, terminal).runAlone();
             return;
         }
         Failure.requireBetween("--agones-port", agonesPort, 1, 65_535);
-        try (Agones agones = new Agones(agonesPort, SIDECAR_PATIENCE);
-                ArenaServer server = start(agones.serverName(), key, matchmakers, terminal)) {
-            agones.startHeartbeat(HEARTBEAT, server::isHealthy, terminal::warn);
-            // The matchmaker pins this key in its tickets, so it must show before the server can be allocated.
-            agones.annotate("public-key", key.publicKey().toString());
-            agones.ready();
-            BooleanSupplier abandoned = holdsFor(idle, () -> agones.isAllocated() && server.isEmpty());
-            playUntil(() -> terminal.stopRequested() || abandoned.getAsBoolean(), server, terminal);
-            agones.shutdown();
-            // Kubernetes may restart a container that ends before it is told to.
-            await(terminal::stopRequested);
+        try (Agones agones = ServerProcess.sidecar(agonesPort)) {
+            process(agones.serverName(), key, matchmakers, terminal).runUnder(agones, idle);
         }
     }
 
-    private ArenaServer start(String defaultName, Key key, List<TokenIssuer.Public> matchmakers, Terminal terminal) {
+    private ServerProcess process(
+            String defaultName, Key key, List<TokenIssuer.Public> matchmakers, Terminal terminal) {
         String name = serverName == null ? defaultName : serverName;
         Lobby.Config config =
                 new Lobby.Config(Addresses.resolve(bind), name, key, matchmakers, matchCount, seatsPerMatch);
-        ArenaServer server = new ArenaServer(
-                new Lobby(Endpoint.builder(Arena.PROTOCOL), config, Arena.randomMap(new SplittableRandom())));
-        terminal.println("public key " + key.publicKey());
-        terminal.line("%s is listening on %s", name, Addresses.format(server.address()));
-        return server;
-    }
-
-    private void playUntil(BooleanSupplier over, ArenaServer server, Terminal terminal) throws InterruptedException {
-        await(() -> over.getAsBoolean() || !server.isAlive());
-        if (!server.isAlive()) {
-            throw Failure.of("one of the server's threads has died");
-        }
-        terminal.line("draining for up to %d s", grace.toSeconds());
-        server.drain(grace);
-        terminal.println("drained");
-    }
-
-    private static void await(BooleanSupplier condition) throws InterruptedException {
-        while (!condition.getAsBoolean()) {
-            Thread.sleep(CHECK_MS);
-        }
-    }
-
-    /** Returns a condition that is true once {@code condition} has been true at every look for {@code time}. */
-    private static BooleanSupplier holdsFor(Duration time, BooleanSupplier condition) {
-        return new BooleanSupplier() {
-            private long sinceNs = System.nanoTime();
-
-            @Override
-            public boolean getAsBoolean() {
-                if (!condition.getAsBoolean()) {
-                    sinceNs = System.nanoTime();
-                    return false;
-                }
-                return System.nanoTime() - sinceNs >= time.toNanos();
-            }
-        };
+        ServerProcess process = new ServerProcess(config, grace, ExampleCommand.console(terminal));
+        terminal.extendStopGrace(process.longestDrain());
+        return process;
     }
 }

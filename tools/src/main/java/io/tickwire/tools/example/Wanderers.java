@@ -9,6 +9,8 @@ import io.tickwire.Message;
 import io.tickwire.Protocol;
 import io.tickwire.Receipt;
 import io.tickwire.SendResult;
+import io.tickwire.arena.Arena;
+import io.tickwire.arena.Snapshots;
 import io.tickwire.load.Action;
 import io.tickwire.load.LoadBot;
 import io.tickwire.load.LoadClient;

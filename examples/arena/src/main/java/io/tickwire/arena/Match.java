@@ -1,4 +1,4 @@
-package io.tickwire.tools.example;
+package io.tickwire.arena;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,7 +10,7 @@ import io.tickwire.Message;
 import io.tickwire.Receipt;
 import io.tickwire.Room;
 import io.tickwire.SendResult;
-import io.tickwire.tools.example.Seats.Seat;
+import io.tickwire.arena.Seats.Seat;
 import io.tickwire.transfer.AbortReason;
 import io.tickwire.transfer.Transfer;
 import io.tickwire.transfer.TransferListener;

@@ -1,4 +1,4 @@
-package io.tickwire.tools.example;
+package io.tickwire.arena;
 
 import io.tickwire.CloseReason;
 import java.time.Duration;

@@ -1,4 +1,4 @@
-package io.tickwire.tools.example;
+package io.tickwire.arena;
 
 import io.tickwire.Message;
 import java.nio.ByteOrder;
@@ -14,12 +14,12 @@ import org.agrona.MutableDirectBuffer;
  * | tick (i32) | baseline tick (i32) | seat (u8), cell (i32) for each seat that differs from the baseline |
  * </pre>
  */
-final class Snapshots {
+public final class Snapshots {
     /** The cell of a seat without a player. */
     static final int EMPTY = -1;
 
     /** The tick before the first, when all seats were empty. Both ends know that world without being told. */
-    static final int NO_TICK = 0;
+    public static final int NO_TICK = 0;
 
     private static final int HEADER_BYTES = 8;
     private static final int ENTRY_BYTES = 5;
@@ -53,7 +53,7 @@ final class Snapshots {
     }
 
     /** Adds the world in a snapshot to the history, and returns its tick. */
-    int decode(Message snapshot) {
+    public int decode(Message snapshot) {
         DirectBuffer in = snapshot.buffer();
         int start = snapshot.offset();
         int tick = in.getInt(start, ByteOrder.LITTLE_ENDIAN);

@@ -1,4 +1,4 @@
-package io.tickwire.tools.example;
+package io.tickwire.arena;
 
 import static java.time.Duration.ofSeconds;
 
@@ -8,9 +8,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Runs a lobby and each of its matches on a thread of its own, says whether they are well, and winds them down. */
-final class ArenaServer implements AutoCloseable {
+public final class ArenaServer implements AutoCloseable {
     /** How long the last messages and the reason for closing get to reach the players. */
-    static final Duration FAREWELL = ofSeconds(2);
+    public static final Duration FAREWELL = ofSeconds(2);
 
     private static final Duration LONGEST_STALL = ofSeconds(2);
     private static final long CHECK_MS = 20;
@@ -18,7 +18,7 @@ final class ArenaServer implements AutoCloseable {
     private final Lobby lobby;
     private final List<TickThread> threads = new ArrayList<>();
 
-    ArenaServer(Lobby lobby) {
+    public ArenaServer(Lobby lobby) {
         this.lobby = lobby;
         threads.add(new TickThread("lobby", lobby::tick));
         for (Match match : lobby.matches) {
@@ -27,7 +27,7 @@ final class ArenaServer implements AutoCloseable {
         threads.forEach(Thread::start);
     }
 
-    InetSocketAddress address() {
+    public InetSocketAddress address() {
         return lobby.endpoint.localAddress();
     }
 
@@ -42,7 +42,7 @@ final class ArenaServer implements AutoCloseable {
     }
 
     /** Is also false while a tick hangs. */
-    boolean isHealthy() {
+    public boolean isHealthy() {
         return isAlive() && threads.stream().allMatch(thread -> thread.hasTickedWithin(LONGEST_STALL));
     }
 

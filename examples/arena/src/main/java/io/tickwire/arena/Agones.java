@@ -1,4 +1,4 @@
-package io.tickwire.tools.example;
+package io.tickwire.arena;
 
 import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -23,7 +23,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** The REST API of the sidecar that Agones runs beside a game server. Calls block, so make none from a tick. */
-final class Agones implements AutoCloseable {
+public final class Agones implements AutoCloseable {
     private static final String ANNOTATION_PREFIX = "agones.dev/sdk-";
     private static final Duration CALL_TIMEOUT = ofSeconds(2);
     private static final long RETRY_MS = 100;
@@ -38,13 +38,13 @@ final class Agones implements AutoCloseable {
     private volatile boolean allocated;
 
     /** The sidecar may start after the game, so each call is tried again for as long as {@code patience}. */
-    Agones(int port, Duration patience) {
+    public Agones(int port, Duration patience) {
         sidecar = URI.create("http://localhost:" + port);
         this.patience = patience;
     }
 
     /** Returns the name of this GameServer, which no other in the namespace has. */
-    String serverName() throws IOException, InterruptedException {
+    public String serverName() throws IOException, InterruptedException {
         return retry(() -> {
             String name = read("object_meta", "name");
             if (name.isEmpty()) {
@@ -66,7 +66,7 @@ final class Agones implements AutoCloseable {
     }
 
     /** Offers this server for allocation. */
-    void ready() throws IOException, InterruptedException {
+    public void ready() throws IOException, InterruptedException {
         retry(() -> call("POST", "/ready", Map.of()));
     }
 
@@ -77,7 +77,7 @@ final class Agones implements AutoCloseable {
 
     /** Pings for as long as the game is healthy. Agones replaces a server whose pings stop. */
     @SuppressWarnings("FutureReturnValueIgnored") // It runs until close.
-    void startHeartbeat(Duration period, BooleanSupplier isHealthy, Consumer<String> warnings) {
+    public void startHeartbeat(Duration period, BooleanSupplier isHealthy, Consumer<String> warnings) {
         heartbeat.scheduleWithFixedDelay(() -> beat(isHealthy, warnings), 0, period.toMillis(), MILLISECONDS);
     }
 

@@ -1,4 +1,4 @@
-package io.tickwire.tools.example;
+package io.tickwire.arena;
 
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;

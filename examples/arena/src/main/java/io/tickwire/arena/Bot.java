@@ -1,4 +1,4 @@
-package io.tickwire.tools.example;
+package io.tickwire.arena;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -19,20 +19,20 @@ import java.util.random.RandomGenerator;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** A client that downloads the map, says hello and wanders. Call {@link #tick} sixty times a second. */
-final class Bot implements Handler, TransferListener {
+public final class Bot implements Handler, TransferListener {
     private static final int POLL_LIMIT = 256;
     private static final int MEAN_TICKS_BETWEEN_TURNS = 20;
     private static final int PROGRESS_STEP_PERCENT = 25;
 
-    final Endpoint endpoint;
-    final Connection connection;
+    public final Endpoint endpoint;
+    public final Connection connection;
     final Snapshots snapshots = new Snapshots();
     final byte[] map = new byte[Arena.MAP_BYTES];
 
     /** The newest tick in {@link #snapshots}. */
     int tick = Snapshots.NO_TICK;
 
-    long snapshotCount;
+    public long snapshotCount;
     long snapshotBytes;
 
     private final RandomGenerator random;
@@ -45,7 +45,7 @@ final class Bot implements Handler, TransferListener {
     private int direction;
     private long moves;
 
-    Bot(Endpoint.Builder builder, Ticket ticket, RandomGenerator random, Consumer<String> screen) {
+    public Bot(Endpoint.Builder builder, Ticket ticket, RandomGenerator random, Consumer<String> screen) {
         this.random = random;
         this.screen = screen;
         endpoint = builder.manualFlush().open();
@@ -54,7 +54,7 @@ final class Bot implements Handler, TransferListener {
         connection = endpoint.connect(ticket);
     }
 
-    void tick() {
+    public void tick() {
         endpoint.poll(this, POLL_LIMIT);
         if (hasMap) {
             greeted = greeted || connection.send(Arena.CHAT, "hello".getBytes(UTF_8)) == SendResult.QUEUED;

@@ -1,4 +1,4 @@
-package io.tickwire.tools.example;
+package io.tickwire.arena;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,7 +12,7 @@ import io.tickwire.Limits;
 import io.tickwire.Message;
 import io.tickwire.Security;
 import io.tickwire.TokenIssuer;
-import io.tickwire.tools.example.Seats.Seat;
+import io.tickwire.arena.Seats.Seat;
 import io.tickwire.transfer.Transfers;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -22,11 +22,11 @@ import java.util.stream.Stream;
  * Admits players who have a ticket, and sends each to the match where its seat is. It starts no thread, so the same
  * code runs under {@link ArenaServer} and on the simulator.
  */
-final class Lobby implements Handler {
+public final class Lobby implements Handler {
     private static final int POLL_LIMIT = 1024;
     private static final int TICKS_BETWEEN_EXPIRIES = 60;
 
-    final Endpoint endpoint;
+    public final Endpoint endpoint;
     final Seats seats;
     final List<Match> matches;
 
@@ -38,7 +38,7 @@ final class Lobby implements Handler {
      * @param name what this server's tickets call it
      * @param matchmakers whose tickets it takes
      */
-    record Config(
+    public record Config(
             InetSocketAddress address,
             String name,
             Key key,
@@ -46,7 +46,7 @@ final class Lobby implements Handler {
             int matchCount,
             int seatsPerMatch) {}
 
-    Lobby(Endpoint.Builder builder, Config config, byte[] map) {
+    public Lobby(Endpoint.Builder builder, Config config, byte[] map) {
         endpoint = builder.key(config.key())
                 .set(Security.SERVER_NAME, config.name())
                 .set(Security.TOKEN_ISSUERS, config.matchmakers())

@@ -1,14 +1,14 @@
-package io.tickwire.tools.example;
+package io.tickwire.arena;
 
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
 /** Runs a tick sixty times a second, until it is interrupted or the tick throws. */
-final class TickThread extends Thread {
+public final class TickThread extends Thread {
     private final Runnable tick;
     private volatile long lastTickNs = System.nanoTime();
 
-    TickThread(String name, Runnable tick) {
+    public TickThread(String name, Runnable tick) {
         super(name);
         this.tick = tick;
         // A tick that hangs must not keep the process from ending.
@@ -32,7 +32,7 @@ final class TickThread extends Thread {
         }
     }
 
-    boolean hasTickedWithin(Duration time) {
+    public boolean hasTickedWithin(Duration time) {
         return System.nanoTime() - lastTickNs < time.toNanos();
     }
 }

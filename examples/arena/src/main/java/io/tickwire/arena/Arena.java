@@ -1,4 +1,4 @@
-package io.tickwire.tools.example;
+package io.tickwire.arena;
 
 import static java.time.Duration.ofSeconds;
 
@@ -8,40 +8,40 @@ import java.time.Duration;
 import java.util.random.RandomGenerator;
 
 /** What both ends of the game agree on: players walk about a walled map, and the server alone says where they are. */
-final class Arena {
+public final class Arena {
     /**
      * A sequence number (i32) and the last eight moves, a byte each with the newest lowest (i64). Each input repeats
      * the moves before it, so only the latest matters and a lost one needs no resend.
      */
-    static final Channel INPUT = Channel.latest("input");
+    public static final Channel INPUT = Channel.latest("input");
 
     /** See {@link Snapshots}. An old snapshot is worthless, so none is ever resent. */
-    static final Channel SNAPSHOT = Channel.latest("snapshot").withPriority(6);
+    public static final Channel SNAPSHOT = Channel.latest("snapshot").withPriority(6);
 
     /** A line of UTF-8. */
-    static final Channel CHAT = Channel.reliable("chat");
+    public static final Channel CHAT = Channel.reliable("chat");
 
-    static final Protocol PROTOCOL = Protocol.of("arena/1", INPUT, SNAPSHOT, CHAT);
+    public static final Protocol PROTOCOL = Protocol.of("arena/1", INPUT, SNAPSHOT, CHAT);
 
     /** The code of a kick for a message that breaks this protocol. */
     static final int KICK_BAD_MESSAGE = 1;
 
-    static final Duration TICK = ofSeconds(1).dividedBy(60);
+    public static final Duration TICK = ofSeconds(1).dividedBy(60);
 
     /** The most players in one match. */
-    static final int MAX_PLAYERS = 64;
+    public static final int MAX_PLAYERS = 64;
 
-    static final int INPUT_BYTES = Integer.BYTES + Long.BYTES;
+    public static final int INPUT_BYTES = Integer.BYTES + Long.BYTES;
     static final int MOVES_PER_INPUT = Long.BYTES;
     static final int MAX_CHAT_BYTES = 200;
 
     /** The map is a square of cells, a byte each, and goes to each player as a transfer of this type. */
-    static final int MAP_TRANSFER = 0;
+    public static final int MAP_TRANSFER = 0;
 
     static final int MAP_WIDTH = 512;
-    static final int MAP_BYTES = MAP_WIDTH * MAP_WIDTH;
+    public static final int MAP_BYTES = MAP_WIDTH * MAP_WIDTH;
     static final int SPAWN_CELL = MAP_BYTES / 2 + MAP_WIDTH / 2;
-    static final int DIRECTIONS = 4;
+    public static final int DIRECTIONS = 4;
 
     private static final byte WALL = 1;
     private static final int[] STEPS = {-MAP_WIDTH, 1, MAP_WIDTH, -1};
@@ -49,7 +49,7 @@ final class Arena {
     private Arena() {}
 
     /** Returns a map on which a tenth of the cells are walls. */
-    static byte[] randomMap(RandomGenerator random) {
+    public static byte[] randomMap(RandomGenerator random) {
         byte[] map = new byte[MAP_BYTES];
         random.ints(MAP_BYTES / 10, 0, MAP_BYTES).forEach(cell -> map[cell] = WALL);
         return map;
