@@ -59,9 +59,9 @@ class ArchitectureTest {
     private static final String COORDINATORS =
             ".*(Session|Dialing|Wire|UdtJoins|UdtTerms|StreamChannel|JoinChecks|HandshakeServer)(\\$.*)?";
     /** The only parts that may touch the machine: the real host, the polling thread's wait, and the file workers. */
-    private static final String OUTER =
-            "io\\.tickwire\\.internal\\.(system|socket|thread|files|endpoint|transfer\\.file)\\..*"
-                    + "|.*\\.(KeyFile|TokenJournal|Ed25519|LinkTrace|CaptureFile|CaptureWriter|CarrierTransfers)(\\$.*)?";
+    private static final String OUTER = "io\\.tickwire\\.internal\\."
+            + "(system|socket|thread|files|endpoint|transfer\\.file)\\..*"
+            + "|.*\\.(KeyFile|TokenJournal|Ed25519|LinkTrace|CaptureFile|CaptureWriter|CarrierTransfers)(\\$.*)?";
 
     private static final String ONCE_PER_CONNECTION = "divertTo|onCloseRead";
 
