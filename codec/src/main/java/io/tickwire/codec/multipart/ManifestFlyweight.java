@@ -11,6 +11,8 @@ import java.util.HexFormat;
  * 0        6            14                18        50                            byte offset, big-endian
  * | header | size (i64) | part size (i32) | SHA-256 | name (UTF-8, 1 to 255 bytes) |
  * </pre>
+ *
+ * Part sizes are even. An odd value is one more than the real size, and says that earlier files are still running.
  */
 public final class ManifestFlyweight extends MultipartFlyweight {
     public static final int MAX_NAME_BYTES = 255;

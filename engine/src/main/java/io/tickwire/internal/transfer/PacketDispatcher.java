@@ -8,7 +8,6 @@ import io.tickwire.codec.multipart.MultipartFlyweight;
 import io.tickwire.codec.multipart.SegmentFlyweight;
 import io.tickwire.internal.support.Count;
 import io.tickwire.internal.transfer.common.TransferContext;
-import io.tickwire.internal.transfer.common.TransferPacketWriter;
 import io.tickwire.internal.transfer.send.OutgoingFile;
 import io.tickwire.internal.transfer.send.OutgoingTransfer;
 import org.agrona.DirectBuffer;
@@ -42,7 +41,7 @@ final class PacketDispatcher {
             peer.receiver.onHeard();
             peer.receiver.files.onManifest(manifest);
         } else if (command == MultipartFlyweight.MANIFEST_ANSWER
-                && header.type() == TransferPacketWriter.HEARTBEAT_TYPE) {
+                && header.type() == ManifestAnswerFlyweight.HEARTBEAT_TYPE) {
             peer.receiver.onHeard();
         } else if (command == MultipartFlyweight.ABORT && !abort.has(AbortFlyweight.FROM_RECEIVER)) {
             peer.receiver.onAbort(abort);

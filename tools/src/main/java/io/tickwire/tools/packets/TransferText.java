@@ -38,7 +38,9 @@ final class TransferText {
             case MultipartFlyweight.ABORT -> as("abort", new AbortFlyweight(), TransferText::abort);
             case MultipartFlyweight.MANIFEST -> as("manifest", new ManifestFlyweight(), TransferText::manifest);
             case MultipartFlyweight.MANIFEST_ANSWER ->
-                as("manifest-answer", new ManifestAnswerFlyweight(), TransferText::answer);
+                header.type() == ManifestAnswerFlyweight.HEARTBEAT_TYPE
+                        ? as("heartbeat", new ManifestAnswerFlyweight(), bare -> "")
+                        : as("manifest-answer", new ManifestAnswerFlyweight(), TransferText::answer);
             default -> Optional.empty();
         };
     }

@@ -42,6 +42,12 @@ class FormatsTest {
         assertThat(oneLine(HEADER + frames + ZERO_TAG)).isEqualTo("session id=0000002a counter=7 decrypted; " + words);
     }
 
+    @Test
+    void aTransferHeartbeat() throws IOException {
+        assertThat(oneLine(HEADER + "33 02 0012 f1 00000000 15 ffffffffffffffff 00000000" + ZERO_TAG))
+                .endsWith("; transfer heartbeat type=241 id=0");
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             10 0001 00000002 00000003 41 | segment type=7 id=9 number=1 segment-bytes=2 total-bytes=3 bytes=1 "A"

@@ -16,8 +16,6 @@ import org.agrona.concurrent.UnsafeBuffer;
 /** Writes outgoing packets, one at a time, in one buffer. */
 public final class TransferPacketWriter {
     public static final int MAX_PACKET_BYTES = SegmentFlyweight.BYTES_OFFSET + SegmentFlyweight.MAX_SEGMENT_BYTES;
-    /** A manifest answer of this type is a heartbeat. Receivers that know of none ignore it. */
-    public static final int HEARTBEAT_TYPE = MultipartFlyweight.FILE_TYPE + 1;
 
     private static final AbortReason.Cause[] CAUSES = AbortReason.Cause.values();
 
@@ -63,9 +61,7 @@ public final class TransferPacketWriter {
     }
 
     public void heartbeat(TransferLink link) {
-        int length = answer.put(0, ManifestAnswerFlyweight.UNDECIDED, 0);
-        answer.putHeader(HEARTBEAT_TYPE, 0, MultipartFlyweight.MANIFEST_ANSWER);
-        link.send(TransferLink.TrafficClass.URGENT, buffer, length);
+        link.send(TransferLink.TrafficClass.URGENT, buffer, answer.putHeartbeat());
     }
 
     public boolean offer(TransferLink link, int id, SharedFile file, int partBytes) {
