@@ -42,7 +42,9 @@ public interface Endpoint extends Room {
      *     and every transfer's last callback has been passed on
      */
     @Override
-    int poll(Handler handler, int limit);
+    default int poll(Handler handler, int limit) {
+        return poll(handler, limit, Duration.ZERO);
+    }
 
     /**
      * Is like {@link #poll(Handler, int)}, but waits up to {@code timeout} for a first event, an interrupt or

@@ -17,7 +17,9 @@ public interface Room extends AutoCloseable {
      * @throws IllegalStateException if one of the endpoint's threads has died, once this room's last events have been
      *     passed on
      */
-    int poll(Handler handler, int limit);
+    default int poll(Handler handler, int limit) {
+        return poll(handler, limit, Duration.ZERO);
+    }
 
     /**
      * Is like {@link #poll(Handler, int)}, but waits up to {@code timeout} for a first event, an interrupt, or the

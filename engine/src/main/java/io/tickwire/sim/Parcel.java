@@ -18,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 final class Parcel extends SimEvent implements SimDatagram {
     static final int MAX_BYTES = 65_507;
     private static final int USUAL_BYTES = 1_472;
-    private static final int IPV4_HEADER_BYTES = 28;
-    private static final int IPV6_HEADER_BYTES = 48;
 
     final Address source = new Address();
     final Address destination = new Address();
@@ -92,7 +90,7 @@ final class Parcel extends SimEvent implements SimDatagram {
 
     @Override
     public int ipBytes() {
-        return length() + (destination.isIpv4() ? IPV4_HEADER_BYTES : IPV6_HEADER_BYTES);
+        return length() + destination.headerBytes();
     }
 
     @Override

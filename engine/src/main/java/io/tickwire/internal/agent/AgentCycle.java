@@ -12,8 +12,6 @@ import io.tickwire.internal.host.Receiver;
 import io.tickwire.internal.jfr.CycleWatch;
 import io.tickwire.internal.service.Service;
 import io.tickwire.internal.support.Count;
-import io.tickwire.internal.support.Counters;
-import io.tickwire.internal.support.Distribution;
 import io.tickwire.internal.support.Time;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,12 +42,12 @@ public final class AgentCycle implements Duty {
     private final SessionContext context;
     private final CommandQueue commands;
     private final boolean spinning;
-    private final Counters counters;
+
     private final Faults faults;
     private final Runnable onFinished;
     private final CycleWatch watch = new CycleWatch();
     private final Overload overload = new Overload();
-    private final Distribution cycleTimes;
+
     /** What this cycle has read, and how long that took if it was a batch. Handlers may run before the rest. */
     private int readCount;
 
@@ -62,11 +60,10 @@ public final class AgentCycle implements Duty {
     private boolean quiet;
     private volatile boolean finished;
 
-    public AgentCycle(Network network, SessionTable table, Counters counters, boolean spinning, Runnable onFinished) {
+    public AgentCycle(Network network, SessionTable table, boolean spinning, Runnable onFinished) {
         this.onFinished = onFinished;
         this.network = network;
-        this.counters = counters;
-        cycleTimes = counters.cycles;
+
         this.table = table;
         this.context = table.context();
         this.commands = context.queues.commands();
@@ -87,7 +84,7 @@ public final class AgentCycle implements Duty {
                 return;
             }
         }
-        counters.increment(Count.DROPPED_UNKNOWN_FORMAT);
+        context.counters.increment(Count.DROPPED_UNKNOWN_FORMAT);
     }
 
     /** Wraps a socket's receiver: it gets engine time, and a bug in it costs one datagram. */
@@ -164,7 +161,7 @@ public final class AgentCycle implements Duty {
         watch.end("send", work);
         if (work + readCount > 0 || unread) {
             long endNs = context.clock.nowNs();
-            cycleTimes.recordNsAsSeconds(readingNs + endNs - startNs, 1);
+            context.counters.cycles.recordNsAsSeconds(readingNs + endNs - startNs, 1);
             readCount = 0;
             readingNs = 0;
             if (unread) {

@@ -2,6 +2,7 @@ package io.tickwire.internal.capture;
 
 import io.tickwire.internal.host.Address;
 import io.tickwire.internal.support.Time;
+import io.tickwire.internal.thread.Daemons;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.WritableByteChannel;
@@ -48,9 +49,7 @@ final class CaptureWriter {
         roomBytes = new AtomicLong(maxFileBytes - Pcap.FILE_HEADER_BYTES);
         Pcap.writeFileHeader(batchView);
         batch.position(Pcap.FILE_HEADER_BYTES);
-        Thread thread = new Thread(this::run, "tickwire-capture");
-        thread.setDaemon(true);
-        thread.start();
+        Daemons.thread("tickwire-capture", this::run).start();
     }
 
     /** Queues a datagram, or counts it and returns false. Any thread may call, and none waits. */

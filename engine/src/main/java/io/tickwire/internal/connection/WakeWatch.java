@@ -3,7 +3,6 @@ package io.tickwire.internal.connection;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.tickwire.CloseReason;
-import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.service.Service;
 import io.tickwire.internal.support.Time;
 import java.util.ArrayList;
@@ -103,12 +102,4 @@ public final class WakeWatch implements Service {
     public long nextWorkNs() {
         return dueNs;
     }
-
-    @Override
-    public boolean onDatagram(Datagram datagram, long nowNs) {
-        return false;
-    }
-
-    @Override
-    public void close() {}
 }

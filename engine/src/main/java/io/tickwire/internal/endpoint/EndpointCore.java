@@ -115,7 +115,7 @@ final class EndpointCore implements ServiceContext {
         Scheduler scheduler = new Scheduler(clock, queues.rings::hasMessages, faults);
         SessionContext context = new SessionContext(settings, queues, scheduler, clock, host.random());
         table = new SessionTable(context, plan.protocol().channels().size());
-        agent = new AgentCycle(network, table, counters, plan.threading() == Threading.SPINNING_THREAD, this::wakeAll);
+        agent = new AgentCycle(network, table, plan.threading() == Threading.SPINNING_THREAD, this::wakeAll);
         pollers = new Pollers(host, queues, agent, plan.threading() == Threading.CALLER);
         poller = pollers.add(new Poller(pollers, queues.firstRoom(), signal, errors));
         runner = () -> requireNonNull(pollers.inlineAgent).close();

@@ -10,10 +10,6 @@ import org.jspecify.annotations.Nullable;
  * game that closes a player's room never stops its server.
  */
 record FirstRoom(PublicEndpoint endpoint) implements Lane.Owner {
-    @Override
-    public int poll(Handler handler, int limit) {
-        return endpoint.poll(handler, limit);
-    }
 
     @Override
     public int poll(Handler handler, int limit, Duration timeout) {

@@ -38,11 +38,6 @@ final class PublicEndpoint implements Endpoint, Lane.Owner, ServiceContext.Sourc
     }
 
     @Override
-    public int poll(Handler handler, int limit) {
-        return core.poller.poll(handler, limit, Duration.ZERO);
-    }
-
-    @Override
     public int poll(Handler handler, int limit, Duration timeout) {
         return core.poller.poll(handler, limit, timeout);
     }

@@ -15,11 +15,6 @@ final class PublicRoom implements Lane.Owner {
     }
 
     @Override
-    public int poll(Handler handler, int limit) {
-        return poller.poll(handler, limit, Duration.ZERO);
-    }
-
-    @Override
     public int poll(Handler handler, int limit, Duration timeout) {
         return poller.poll(handler, limit, timeout);
     }

@@ -31,12 +31,12 @@ public final class Address {
         this.high = high;
         this.low = low;
         this.port = port;
-        this.scopeId = scopeId != 0 && isAmbiguousWithoutScope(high) ? scopeId : 0;
+        this.scopeId = scopeId != 0 && needsScope() ? scopeId : 0;
         cached = null;
     }
 
     /** Link-local addresses (fe80::/10) and groups (ff00::/8) name an interface. */
-    private static boolean isAmbiguousWithoutScope(long high) {
+    private boolean needsScope() {
         return high >>> 54 == 0xFE80 >>> 6 || high >>> 56 == 0xFF;
     }
 

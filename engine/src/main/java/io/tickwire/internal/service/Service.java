@@ -10,7 +10,9 @@ public interface Service {
     /**
      * Takes a datagram from the listening socket if its first bytes are this service's, and tells whether they were.
      */
-    boolean onDatagram(Datagram datagram, long nowNs);
+    default boolean onDatagram(Datagram datagram, long nowNs) {
+        return false;
+    }
 
     /** Takes commands, fires timers and sends, within a budget. Returns the work done. */
     int doWork(long nowNs);
@@ -24,5 +26,5 @@ public interface Service {
     }
 
     /** Ends everything in progress, because the endpoint is closing. */
-    void close();
+    default void close() {}
 }

@@ -6,7 +6,6 @@ import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
@@ -38,13 +37,9 @@ public final class Interfaces {
 
     /** Returns the interfaces that can join a group. */
     static List<NetworkInterface> forMulticast(InetAddress group) throws SocketException {
-        List<NetworkInterface> devices = new ArrayList<>();
-        for (NetworkInterface device : NetworkInterface.networkInterfaces().toList()) {
-            if (device.inetAddresses().anyMatch(group.getClass()::isInstance) && isUp(device, true)) {
-                devices.add(device);
-            }
-        }
-        return devices;
+        return NetworkInterface.networkInterfaces()
+                .filter(device -> device.inetAddresses().anyMatch(group.getClass()::isInstance) && isUp(device, true))
+                .toList();
     }
 
     /** Returns an address on each link that a broadcast or multicast can reach, with loopback last. */

@@ -79,11 +79,6 @@ final class ConnectionLink implements TransferLink {
     }
 
     @Override
-    public boolean closedUnused() {
-        return !used && connection.isShutToSystem();
-    }
-
-    @Override
     public boolean isShut() {
         return connection.isShutToSystem();
     }

@@ -78,7 +78,8 @@ final class TransferEngine<P> {
         runningCount = 0;
         for (int i = busy.size() - 1; i >= 0; i--) {
             TransferPeer<P> peer = busy.get(i);
-            if (!peer.heard && peer.link.closedUnused()) {
+            // No event reports the close of a link that never carried a packet.
+            if (!peer.heard && peer.link.isUnused() && peer.link.isShut()) {
                 disconnect(peer.key, TransferContext.local(AbortReason.Cause.DISCONNECTED, "the connection is closed"));
             }
             if (cancelled) {

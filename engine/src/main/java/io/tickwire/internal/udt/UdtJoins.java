@@ -10,7 +10,6 @@ import io.tickwire.internal.connection.SessionTable;
 import io.tickwire.internal.crossing.ConnectionHandle;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Route;
-import io.tickwire.internal.service.ServiceContext;
 import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Time;
 import io.tickwire.udt.Udt;
@@ -34,11 +33,11 @@ final class UdtJoins {
     /** A join outlives every cookie that its client got while waiting, so a late copy opens no second connection. */
     private final long memoryNs;
 
-    UdtJoins(ServiceContext endpoint, SessionTable table, List<Udt.Mode> modes) {
+    UdtJoins(SessionTable table, List<Udt.Mode> modes) {
         this.table = table;
         this.modes = modes;
         context = table.context();
-        cookies = new UdtCookies(endpoint.host().random());
+        cookies = new UdtCookies(context.random);
         memoryNs = context.settings.nanos(Timing.CONNECT_TIMEOUT) + UdtCookies.LIFETIME_NS;
     }
 

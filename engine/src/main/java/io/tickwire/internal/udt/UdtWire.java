@@ -44,7 +44,7 @@ public final class UdtWire implements Service {
             throw new IllegalStateException(
                     "UDT cannot carry the tokens that this server demands; set " + Security.ALLOW_GUESTS);
         }
-        if (!listener.compareAndSet(null, new UdtJoins(services, table, modes))) {
+        if (!listener.compareAndSet(null, new UdtJoins(table, modes))) {
             throw new IllegalStateException("UDT is already on at " + address);
         }
     }
@@ -86,7 +86,4 @@ public final class UdtWire implements Service {
         UdtJoins joins = listener.get();
         return joins == null ? Time.NEVER : joins.nextExpiryNs();
     }
-
-    @Override
-    public void close() {}
 }

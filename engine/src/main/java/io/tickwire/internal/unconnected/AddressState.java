@@ -3,6 +3,7 @@ package io.tickwire.internal.unconnected;
 import io.tickwire.internal.host.Address;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.reliability.RttEstimator;
+import io.tickwire.internal.support.IntrusiveList;
 import io.tickwire.internal.support.LongRing;
 import io.tickwire.internal.support.TimerHeap;
 import io.tickwire.internal.support.TokenBucket;
@@ -44,7 +45,6 @@ final class AddressState extends TimerHeap.Timer {
     final IntrusiveList<OutboundMessage> asked = new IntrusiveList<>();
 
     final TokenBucket pace = new TokenBucket();
-    int waitingCount;
     int chunksInFlight;
 
     /** How many of our unfinished messages the application started itself. */

@@ -6,6 +6,7 @@ import io.tickwire.codec.chunked.ChunkedPacket;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
+import io.tickwire.internal.support.IntrusiveList;
 import io.tickwire.internal.support.Time;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;

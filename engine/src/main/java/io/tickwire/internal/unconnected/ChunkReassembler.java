@@ -8,6 +8,7 @@ import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.memory.BlockPool;
 import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
+import io.tickwire.internal.support.IntrusiveList;
 import io.tickwire.internal.support.Settings;
 import io.tickwire.internal.support.Time;
 import io.tickwire.internal.unconnected.HeldIds.State;

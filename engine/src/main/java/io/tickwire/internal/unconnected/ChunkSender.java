@@ -47,10 +47,10 @@ final class ChunkSender {
             ChunkedPacketWriter writer,
             Consumer<OutboundMessage> onEnd) {
         Settings settings = context.settings();
-        Counters counters = context.counters();
         this.outbound = outbound;
         this.writer = writer;
         this.onEnd = onEnd;
+        counters = context.counters();
         held = new HeldIds(HeldIds.AT_SENDER_NS, outbound::releaseId);
         ids = new MessageIds(
                 context.listeningSocket() != null,
@@ -61,13 +61,11 @@ final class ChunkSender {
         timeoutNs = settings.nanos(Unconnected.TIMEOUT);
         bytesPerSecond = settings.get(Unconnected.BYTES_PER_SECOND);
         burstBytes = Math.max(writer.datagramBytes(), Math.min(MAX_BURST_BYTES, bytesPerSecond * BURST_SECONDS));
-        this.counters = counters;
     }
 
     void add(AddressState peer, OutboundMessage message, long nowNs) {
         message.queuedNs = nowNs;
         peer.waiting.add(message.node);
-        peer.waitingCount++;
         peer.ownMessages += message.isReply ? 0 : 1;
         timers.set(peer, nowNs);
     }
@@ -205,7 +203,6 @@ final class ChunkSender {
     }
 
     private void begin(AddressState peer, OutboundMessage message, int id, long nowNs) {
-        peer.waitingCount--;
         peer.chunksInFlight += message.chunkCount;
         message.begin(id, nowNs + timeoutNs);
         inFlight.put(peer.key | id, message);
@@ -238,7 +235,6 @@ final class ChunkSender {
     }
 
     private void failUnsent(AddressState peer, OutboundMessage message) {
-        peer.waitingCount--;
         outbound.releaseId(peer.key);
         end(peer, message, false);
     }

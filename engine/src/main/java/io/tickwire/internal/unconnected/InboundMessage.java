@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tickwire.codec.chunked.ChunkedPacket;
 import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.memory.BlockQueue;
+import io.tickwire.internal.support.IntrusiveList;
 import java.util.Arrays;
 import java.util.BitSet;
 import org.agrona.DirectBuffer;

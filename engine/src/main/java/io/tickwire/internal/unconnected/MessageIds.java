@@ -65,13 +65,13 @@ final class MessageIds {
     /** Probes an id for each waiting message, unless earlier probes may still be answered. */
     void probe(AddressState peer, boolean mustPay, ChunkedPacketWriter writer, long nowNs, long timeoutNs) {
         if (nowNs >= probeUntilNs
-                || peer.waitingCount <= UNPROBED_BACKLOG
+                || peer.waiting.size() <= UNPROBED_BACKLOG
                 || (peer.unansweredProbes > 0 && nowNs - peer.probedNs < timeoutNs)) {
             return;
         }
         peer.probedNs = nowNs;
         peer.unansweredProbes = 0;
-        while (peer.unansweredProbes < Math.min(peer.waitingCount, MAX_PROBES) && peer.pace.tokens() > 0) {
+        while (peer.unansweredProbes < Math.min(peer.waiting.size(), MAX_PROBES) && peer.pace.tokens() > 0) {
             int id = takeSequential(peer);
             if (id == NONE || (mustPay && !peer.credit.trySpend(HEADER_BYTES, 0))) {
                 return;

@@ -3,6 +3,7 @@ package io.tickwire.internal.unconnected;
 import io.tickwire.codec.chunked.ChunkedPacket;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.memory.BlockQueue;
+import io.tickwire.internal.support.IntrusiveList;
 import java.util.BitSet;
 
 /** An outgoing message, one block to a chunk. The sending thread, the agent and the poller own it in turn. */

@@ -11,7 +11,6 @@ import io.tickwire.internal.security.keys.Secrets;
 import io.tickwire.internal.security.keys.Tagger;
 import io.tickwire.internal.service.ServiceContext;
 import io.tickwire.internal.support.Count;
-import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Time;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -25,19 +24,17 @@ final class Cookies {
     private final byte[] publicKey;
     private final byte[] secret;
     private final int largestDatagramBytes;
-    private final Counters counters;
 
     Cookies(ServiceContext context, byte[] publicKey) {
         this.packets = HandshakePackets.of(context);
         this.publicKey = publicKey;
         this.secret = Secrets.random(context.host().random());
         this.largestDatagramBytes = Terms.startBytes(context.settings());
-        counters = context.counters();
     }
 
     /** A large hello has crossed one way. The reply is as large, so a client that holds its cookie has tried both. */
     void onHello(Datagram hello, long nowNs) {
-        counters.increment(Count.HANDSHAKE_HELLOS);
+        packets.counters.increment(Count.HANDSHAKE_HELLOS);
         if (HandshakeHeader.version(hello.buffer) != HandshakeHeader.VERSION) {
             replyBare(hello, PacketType.VERSION);
             return;
@@ -60,7 +57,7 @@ final class Cookies {
                 && nowNs - Cookie.issuedNs(join.buffer) < LIFETIME_NS) {
             return true;
         }
-        counters.increment(Count.HANDSHAKE_BAD_COOKIES);
+        packets.counters.increment(Count.HANDSHAKE_BAD_COOKIES);
         replyBare(join, PacketType.RETRY);
         return false;
     }

@@ -27,10 +27,8 @@ final class HandshakePackets {
     /** Where a packet is written before {@link #send}. */
     final UnsafeBuffer out;
 
-    /** Counts sound packets that change nothing: repeats, replays and strays. */
     final Counters counters;
 
-    /** Counts packets with a good checksum that fail authentication. */
     private HandshakePackets(Counters counters, DirectMemory memory, Ciphers ciphers) {
         this.ciphers = ciphers;
         out = new UnsafeBuffer(memory.allocate(Ciphers.MAX_DATAGRAM_BYTES));

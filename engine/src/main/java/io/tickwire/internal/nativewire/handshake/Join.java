@@ -12,19 +12,14 @@ import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.security.KeyExchange;
 import io.tickwire.internal.security.token.SignedToken;
-import io.tickwire.internal.support.Time;
+import io.tickwire.internal.support.TimerHeap;
 import java.security.GeneralSecurityException;
-import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /** One cookie's attempt to join, from its first packet until the cookie can no longer be replayed. */
-final class Join {
+final class Join extends TimerHeap.Timer {
     /** Enough for a very lossy link, and too few for a replayed packet to be a lasting amplifier. */
     private static final int MAX_ANSWERS = 32;
-
-    /** The order of timers. Serials break ties, so that a simulation replays. */
-    static final Comparator<Join> BY_DUE_TIME =
-            Comparator.<Join>comparingLong(join -> join.dueNs).thenComparingLong(join -> join.serial);
 
     /** What the join waits for. */
     enum Stage {
@@ -50,7 +45,6 @@ final class Join {
     final long rttBoundNs;
 
     Stage stage = Stage.KEY_AGREEMENT;
-    long dueNs = Time.NEVER;
 
     private final long nonce;
     private final int checksum;

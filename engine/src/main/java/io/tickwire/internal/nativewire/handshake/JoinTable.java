@@ -2,7 +2,7 @@ package io.tickwire.internal.nativewire.handshake;
 
 import io.tickwire.internal.connection.AddressQuotas;
 import io.tickwire.internal.support.Time;
-import java.util.TreeSet;
+import io.tickwire.internal.support.TimerHeap;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -11,8 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class JoinTable {
     private final Long2ObjectHashMap<Join> byCookie = new Long2ObjectHashMap<>();
-    private final TreeSet<Join> timers = new TreeSet<>(Join.BY_DUE_TIME);
-    private long nextDueNs = Time.NEVER;
+    private final TimerHeap<Join> timers = new TimerHeap<>();
 
     @Nullable
     Join find(long cookieId) {
@@ -30,20 +29,15 @@ final class JoinTable {
     }
 
     void schedule(Join join, long dueNs) {
-        timers.remove(join);
-        join.dueNs = dueNs;
-        if (dueNs != Time.NEVER) {
-            timers.add(join);
-        }
-        nextDueNs = timers.isEmpty() ? Time.NEVER : timers.first().dueNs;
+        timers.set(join, dueNs);
     }
 
     long nextDueNs() {
-        return nextDueNs;
+        return timers.nextDueNs();
     }
 
-    /** Returns the join whose timer is next. The caller must schedule it anew or forget it. */
+    /** Returns the join whose timer is next, and cancels that timer. */
     Join next() {
-        return timers.first();
+        return timers.removeFirst();
     }
 }

@@ -13,7 +13,6 @@ import io.tickwire.internal.security.keys.Secrets;
 import io.tickwire.internal.security.keys.Tagger;
 import io.tickwire.internal.service.ServiceContext;
 import io.tickwire.internal.support.Count;
-import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Time;
 import org.agrona.DirectBuffer;
 import org.agrona.collections.LongHashSet;
@@ -36,7 +35,6 @@ final class RestartNotices {
     private final byte[] key = new byte[AnswerBody.RESTART_KEY_BYTES];
     private final Address bound = new Address();
     private final LongHashSet knownSerials = new LongHashSet();
-    private final Counters counters;
     private long hintsPaidUntilNs;
 
     RestartNotices(ServiceContext context, byte[] serverSecret) {
@@ -44,7 +42,6 @@ final class RestartNotices {
         byte[] name = context.settings().get(Security.SERVER_NAME).getBytes(UTF_8);
         master = Secrets.hash("tickwire restart".getBytes(UTF_8), serverSecret, name);
         runId = context.host().random().nextLong();
-        counters = context.counters();
     }
 
     /** Starts the tag of a reply, which both ends compute. */
@@ -70,7 +67,7 @@ final class RestartNotices {
     void onUnknownConnection(Datagram datagram, int connectionId, long nowNs) {
         if (datagram.length() > RestartPackets.UNKNOWN_BYTES && hintsPaidUntilNs < nowNs + HINT_BURST_NS) {
             hintsPaidUntilNs = Math.max(hintsPaidUntilNs, nowNs) + HINT_INTERVAL_NS;
-            counters.increment(Count.RESTART_HINTS_SENT);
+            packets.counters.increment(Count.RESTART_HINTS_SENT);
             RestartPackets.writeUnknown(packets.out, connectionId);
             packets.send(datagram.route, RestartPackets.UNKNOWN_BYTES);
         }
@@ -78,7 +75,7 @@ final class RestartNotices {
 
     /** Has no rate limit, since a flood could then silence the reply that keeps a live connection open. */
     void onQuery(Datagram query) {
-        counters.increment(Count.RESTART_QUERIES);
+        packets.counters.increment(Count.RESTART_QUERIES);
         long askedRunId = RestartPackets.runId(query.buffer);
         long serial = RestartPackets.serial(query.buffer);
         int word = RestartPackets.RESTARTED;

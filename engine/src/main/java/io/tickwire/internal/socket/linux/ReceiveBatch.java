@@ -147,8 +147,7 @@ final class ReceiveBatch {
         long high = messages.memory.getLong(data + Abi.PKTINFO6_ADDRESS, BIG_ENDIAN);
         boolean multicast = high >>> 56 == 0xFF;
         if (!multicast && !datagram.route.remote.isIpv4()) {
-            boolean linkLocal = high >>> 54 == 0xFE80 >>> 6;
-            int scopeId = linkLocal ? messages.memory.getInt(data + Abi.PKTINFO6_INTERFACE) : 0;
+            int scopeId = messages.memory.getInt(data + Abi.PKTINFO6_INTERFACE); // Kept only for a link-local address.
             SocketAddresses.readIpv6(messages.memory, data + Abi.PKTINFO6_ADDRESS, port, scopeId, local);
         }
     }

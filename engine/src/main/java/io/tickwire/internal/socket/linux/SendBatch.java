@@ -114,7 +114,7 @@ final class SendBatch {
                 mayBeDisconnected = true;
             }
             if (mayBeDisconnected) {
-                describeUnsent(owner); // An disconnected socket needs the peer's address on each datagram.
+                describeUnsent(owner); // A disconnected socket needs the peer's address on each datagram.
             }
         }
         if (!blocked) {

@@ -46,11 +46,6 @@ public interface TransferLink {
         return false;
     }
 
-    /** Tells whether the link closed before it carried a packet. No event says so, so each tick asks. */
-    default boolean closedUnused() {
-        return false;
-    }
-
     /** Tells whether the link is closing and will never carry a packet again. */
     default boolean isShut() {
         return false;

@@ -3,6 +3,7 @@ package io.tickwire.internal.transfer.file;
 import static java.util.Objects.requireNonNull;
 
 import io.tickwire.internal.memory.Slabs;
+import io.tickwire.internal.support.IntrusiveList;
 import io.tickwire.internal.support.Time;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -38,11 +39,7 @@ final class PageCache {
         boolean valid;
         volatile boolean loading;
 
-        @Nullable
-        PageList list;
-
-        Page older = this;
-        Page newer = this;
+        final IntrusiveList.Node<Page> node = new IntrusiveList.Node<>(this);
 
         Page(ByteBuffer bytes) {
             this.bytes = bytes;
@@ -57,30 +54,6 @@ final class PageCache {
                     bytes.clear().limit((int) Math.min(PAGE_BYTES, source.file.size() - position)), position);
             loading = false;
         }
-
-        void moveTo(PageList target) {
-            if (list != null) {
-                list.size--;
-                older.newer = newer;
-                newer.older = older;
-            }
-            list = target;
-            target.size++;
-            older = target.ends.older;
-            newer = target.ends;
-            older.newer = this;
-            newer.older = this;
-        }
-    }
-
-    /** Pages in the order of their arrival, linked through themselves so that moving one makes no garbage. */
-    static final class PageList {
-        final Page ends = new Page(ByteBuffer.allocate(0));
-        int size;
-
-        Page oldest() {
-            return ends.newer;
-        }
     }
 
     int readerCount;
@@ -90,10 +63,10 @@ final class PageCache {
     private List<ByteBuffer> slabs = new ArrayList<>();
 
     // Each page is in one list. Eviction takes them in this order, and never a wanted one.
-    private PageList empty = new PageList();
-    private PageList fullyRead = new PageList();
-    private PageList partlyRead = new PageList();
-    private PageList wanted = new PageList();
+    private IntrusiveList<Page> empty = new IntrusiveList<>();
+    private IntrusiveList<Page> fullyRead = new IntrusiveList<>();
+    private IntrusiveList<Page> partlyRead = new IntrusiveList<>();
+    private IntrusiveList<Page> wanted = new IntrusiveList<>();
 
     PageCache(DiskQueue disk, int memoryBytes) {
         this.disk = disk;
@@ -116,7 +89,7 @@ final class PageCache {
         for (long number = first; number <= last; number++) {
             Page page = file.pages.get(number);
             loaded &= page != null && !page.loading && page.valid;
-            unkept += page != null && wanted.equals(page.list) ? 0 : 1;
+            unkept += page != null && wanted.contains(page.node) ? 0 : 1;
         }
         if (!loaded) {
             // Readers that each held half of a segment's pages could wait for one another.
@@ -130,7 +103,7 @@ final class PageCache {
             int inPage = (int) ((position + done) % PAGE_BYTES);
             int count = Math.min(length - done, PAGE_BYTES - inPage);
             target.putBytes(offset + done, page.view, inPage, count);
-            if (!wanted.equals(page.list)) {
+            if (!wanted.contains(page.node)) {
                 keep(page, nowNs);
             }
             done += count;
@@ -143,7 +116,7 @@ final class PageCache {
      * that are needed now.
      */
     boolean readAhead(OpenFile file, long number, long nowNs) {
-        boolean room = hasRoom(1 + wanted.size, nowNs);
+        boolean room = hasRoom(1 + wanted.size(), nowNs);
         if (room) {
             want(file, number, number, nowNs);
         }
@@ -156,10 +129,10 @@ final class PageCache {
             List<ByteBuffer> unused = slabs;
             disk.submit(() -> unused.forEach(Slabs::giveBack));
             slabs = new ArrayList<>();
-            empty = new PageList();
-            fullyRead = new PageList();
-            partlyRead = new PageList();
-            wanted = new PageList();
+            empty = new IntrusiveList<>();
+            fullyRead = new IntrusiveList<>();
+            partlyRead = new IntrusiveList<>();
+            wanted = new IntrusiveList<>();
         }
     }
 
@@ -167,25 +140,27 @@ final class PageCache {
     void onSent(OpenFile file, long position, int length) {
         for (long number = position / PAGE_BYTES; number * PAGE_BYTES < position + length; number++) {
             Page page = requireNonNull(file.pages.get(number));
-            page.moveTo(number * PAGE_BYTES + page.bytes.limit() <= position + length ? fullyRead : partlyRead);
+            (number * PAGE_BYTES + page.bytes.limit() <= position + length ? fullyRead : partlyRead).add(page.node);
         }
     }
 
     private boolean hasRoom(int pageCount, long nowNs) {
-        while (wanted.size > 0 && !wanted.oldest().loading && nowNs - wanted.oldest().wantedNs > KEEP_NS) {
-            wanted.oldest().moveTo(partlyRead);
+        for (Page oldest = wanted.first();
+                oldest != null && !oldest.loading && nowNs - oldest.wantedNs > KEEP_NS;
+                oldest = wanted.first()) {
+            partlyRead.add(oldest.node);
         }
         ByteBuffer slab;
-        if (empty.size < Math.min(pageCount, PAGES_PER_SLAB)
+        if (empty.size() < Math.min(pageCount, PAGES_PER_SLAB)
                 && slabs.size() < maxSlabs
                 && (slab = disk.slabs.take(nowNs)) != null) {
             slabs.add(slab);
             for (int i = 0; i < PAGES_PER_SLAB; i++) {
-                new Page(slab.slice(i * PAGE_BYTES, PAGE_BYTES)).moveTo(empty);
+                empty.add(new Page(slab.slice(i * PAGE_BYTES, PAGE_BYTES)).node);
             }
         }
         int untakenPages = disk.slabs.isShort(nowNs) ? 0 : (maxSlabs - slabs.size()) * PAGES_PER_SLAB;
-        return untakenPages + empty.size + fullyRead.size + partlyRead.size >= pageCount;
+        return untakenPages + empty.size() + fullyRead.size() + partlyRead.size() >= pageCount;
     }
 
     private void want(OpenFile file, long first, long last, long nowNs) {
@@ -211,13 +186,12 @@ final class PageCache {
 
     private void keep(Page page, long nowNs) {
         page.wantedNs = nowNs;
-        page.moveTo(wanted);
+        wanted.add(page.node);
     }
 
     private Page evict() {
-        PageList list = empty.size > 0 ? empty : fullyRead.size > 0 ? fullyRead : partlyRead;
-        assert list.size > 0 : "room was checked";
-        Page page = list.oldest();
+        IntrusiveList<Page> list = empty.size() > 0 ? empty : fullyRead.size() > 0 ? fullyRead : partlyRead;
+        Page page = requireNonNull(list.first(), "room was checked");
         if (page.owner != null) {
             page.owner.pages.remove(page.number);
         }
