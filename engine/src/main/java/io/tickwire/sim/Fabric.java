@@ -21,10 +21,10 @@ final class Fabric {
     private static final String OCTET = "(25[0-5]|2[0-4]\\d|1?\\d?\\d)";
     private static final Pattern LITERAL = Pattern.compile(OCTET + "(\\." + OCTET + "){3}|[0-9a-fA-F]*:[0-9a-fA-F:.]+");
 
-    final Parcel.Pool pool = new Parcel.Pool();
+    final PooledDatagram.Pool pool = new PooledDatagram.Pool();
 
     /** Real sockets hand agents off-heap memory, so each datagram is copied here before an agent reads it. */
-    final UnsafeBuffer readBuffer = new UnsafeBuffer(ByteBuffer.allocateDirect(Parcel.MAX_BYTES));
+    final UnsafeBuffer readBuffer = new UnsafeBuffer(ByteBuffer.allocateDirect(PooledDatagram.MAX_BYTES));
 
     private final List<SimHost> hosts = new ArrayList<>();
     private final Map<Address, SimHost> byIp = new HashMap<>();
@@ -106,20 +106,20 @@ final class Fabric {
         }
     }
 
-    void route(Parcel parcel) {
-        SimHost host = find(parcel.destination);
-        if (host != null && !host.addresses.isDead(parcel.destination)) {
-            host.downlink().offer(parcel);
+    void route(PooledDatagram packet) {
+        SimHost host = find(packet.destination);
+        if (host != null && !host.addresses.isDead(packet.destination)) {
+            host.downlink().offer(packet);
             return;
         }
-        if (host == null && (isBroadcast(parcel.destination) || isMulticast(parcel.destination))) {
+        if (host == null && (isBroadcast(packet.destination) || isMulticast(packet.destination))) {
             for (int i = 0; i < hosts.size(); i++) {
-                if (hears(hosts.get(i), parcel.destination)) {
-                    hosts.get(i).downlink().offer(parcel.duplicate());
+                if (hears(hosts.get(i), packet.destination)) {
+                    hosts.get(i).downlink().offer(packet.duplicate());
                 }
             }
         }
-        parcel.release();
+        packet.release();
     }
 
     private static boolean hears(SimHost host, Address group) {

@@ -20,7 +20,7 @@ import java.util.random.RandomGenerator;
 public final class Link {
     private final Timeline timeline;
     private final RandomGenerator random;
-    private final Consumer<Parcel> farEnd;
+    private final Consumer<PooledDatagram> farEnd;
     private final BurstLoss bursts = new BurstLoss();
     private final List<Consumer<SimDatagram>> taps = new ArrayList<>();
     private final Traffic offered = new Traffic();
@@ -39,12 +39,12 @@ public final class Link {
     private long batchNs;
     private long downUntilNs;
     private long lastInOrderNs;
-    private int mtuBytes = Parcel.MAX_BYTES;
+    private int mtuBytes = PooledDatagram.MAX_BYTES;
     private int dropCount;
     private int inFlight;
     private long inFlightBytes;
 
-    Link(Timeline timeline, RandomGenerator random, Consumer<Parcel> farEnd) {
+    Link(Timeline timeline, RandomGenerator random, Consumer<PooledDatagram> farEnd) {
         this.timeline = timeline;
         this.random = random;
         this.farEnd = farEnd;
@@ -172,7 +172,7 @@ public final class Link {
                 .duplicate(0)
                 .corrupt(0)
                 .reorder(0, Duration.ZERO)
-                .mtu(Parcel.MAX_BYTES)
+                .mtu(PooledDatagram.MAX_BYTES)
                 .dropNext(0)
                 .dropIf(datagram -> false);
     }
@@ -210,62 +210,62 @@ public final class Link {
         return inFlightBytes;
     }
 
-    void offer(Parcel parcel) {
-        parcel.timeNs = timeline.nowNs();
-        offered.count(parcel);
+    void offer(PooledDatagram packet) {
+        packet.timeNs = timeline.nowNs();
+        offered.count(packet);
         for (int i = 0; i < taps.size(); i++) {
-            taps.get(i).accept(parcel);
+            taps.get(i).accept(packet);
         }
-        if (loses(parcel)) {
-            drop(parcel);
+        if (loses(packet)) {
+            drop(packet);
             return;
         }
         if (chance(duplicateShare)) {
-            carry(parcel.duplicate());
+            carry(packet.duplicate());
         }
-        carry(parcel);
+        carry(packet);
     }
 
-    void refuse(Parcel parcel) {
-        offered.count(parcel);
-        drop(parcel);
+    void refuse(PooledDatagram packet) {
+        offered.count(packet);
+        drop(packet);
     }
 
-    void deliver(Parcel parcel) {
+    void deliver(PooledDatagram packet) {
         inFlight--;
-        inFlightBytes -= parcel.length();
-        parcel.timeNs = timeline.nowNs();
-        delivered.count(parcel);
-        farEnd.accept(parcel);
+        inFlightBytes -= packet.length();
+        packet.timeNs = timeline.nowNs();
+        delivered.count(packet);
+        farEnd.accept(packet);
     }
 
-    private boolean loses(Parcel parcel) {
-        boolean matches = dropRule.test(parcel);
+    private boolean loses(PooledDatagram packet) {
+        boolean matches = dropRule.test(packet);
         if (dropCount > 0) {
             dropCount--;
             return true;
         }
         return matches
                 || timeline.nowNs() < downUntilNs
-                || parcel.length() > mtuBytes
+                || packet.length() > mtuBytes
                 || bursts.loses(random)
                 || chance(lossShare);
     }
 
-    private void carry(Parcel parcel) {
-        long sentNs = bottleneck.admit(timeline.nowNs(), parcel.ipBytes());
+    private void carry(PooledDatagram packet) {
+        long sentNs = bottleneck.admit(timeline.nowNs(), packet.ipBytes());
         if (sentNs == Bottleneck.FULL) {
-            drop(parcel);
+            drop(packet);
             return;
         }
-        if (parcel.length() > 0 && chance(corruptShare)) {
-            int index = random.nextInt(parcel.length());
-            parcel.payload.putByte(index, (byte) (parcel.payload.getByte(index) ^ (1 << random.nextInt(Byte.SIZE))));
+        if (packet.length() > 0 && chance(corruptShare)) {
+            int index = random.nextInt(packet.length());
+            packet.payload.putByte(index, (byte) (packet.payload.getByte(index) ^ (1 << random.nextInt(Byte.SIZE))));
         }
         inFlight++;
-        inFlightBytes += parcel.length();
-        parcel.link = this;
-        timeline.schedule(parcel, arrivalNs(sentNs));
+        inFlightBytes += packet.length();
+        packet.link = this;
+        timeline.schedule(packet, arrivalNs(sentNs));
     }
 
     private long arrivalNs(long sentNs) {
@@ -274,9 +274,9 @@ public final class Link {
         return batchNs == 0 ? arrivalNs : arrivalNs + Math.floorMod(-arrivalNs, batchNs);
     }
 
-    private void drop(Parcel parcel) {
-        dropped.count(parcel);
-        parcel.release();
+    private void drop(PooledDatagram packet) {
+        dropped.count(packet);
+        packet.release();
     }
 
     private boolean chance(double share) {

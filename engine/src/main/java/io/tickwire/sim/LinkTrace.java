@@ -3,7 +3,7 @@ package io.tickwire.sim;
 import static io.tickwire.internal.support.Time.MILLISECOND_NS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tickwire.internal.files.FileTrouble;
+import io.tickwire.internal.files.FileErrors;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -77,7 +77,8 @@ public final class LinkTrace {
 
     /** Returns the number of the first opportunity that comes at or after a time from the start of a replay. */
     long opportunitiesBefore(long elapsedNs) {
-        // A lap's last opportunities come at the instant when the next lap begins, so that instant counts as its own.
+        // A lap's last opportunities come at the instant when the next lap begins, so that instant belongs to the
+        // earlier lap.
         long lap = (elapsedNs + skippedNs - 1) / lapNs;
         long low = lap * timesNs.length;
         long high = low + timesNs.length - 1;
@@ -103,7 +104,7 @@ public final class LinkTrace {
             }
             return text.replace("\uFEFF", "");
         } catch (IOException e) {
-            throw FileTrouble.failure("cannot read the trace", file, e);
+            throw FileErrors.failure("cannot read the trace", file, e);
         }
     }
 

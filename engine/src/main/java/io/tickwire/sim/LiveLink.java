@@ -14,7 +14,7 @@ public final class LiveLink {
     private static final int MAX_BYTES = 1 << 26;
 
     private final Timeline timeline = new Timeline();
-    private final Parcel.Pool pool = new Parcel.Pool();
+    private final PooledDatagram.Pool pool = new PooledDatagram.Pool();
     private final Link link;
     private final long originNs;
 
@@ -26,9 +26,9 @@ public final class LiveLink {
      */
     public LiveLink(long seed, long nowNs, Consumer<SimDatagram> farEnd) {
         originNs = nowNs;
-        link = new Link(timeline, new SplittableRandom(seed), parcel -> {
-            farEnd.accept(parcel);
-            parcel.release();
+        link = new Link(timeline, new SplittableRandom(seed), packet -> {
+            farEnd.accept(packet);
+            packet.release();
         });
     }
 
@@ -41,13 +41,13 @@ public final class LiveLink {
     public void offer(
             long nowNs, InetSocketAddress from, InetSocketAddress to, DirectBuffer buffer, int offset, int length) {
         timeline.advanceTo(nowNs - originNs);
-        Parcel parcel = pool.take().fill(buffer, offset, length);
-        parcel.source.set(from);
-        parcel.destination.set(to);
+        PooledDatagram packet = pool.take().fill(buffer, offset, length);
+        packet.source.set(from);
+        packet.destination.set(to);
         if (link.inFlight() < MAX_DATAGRAMS && link.inFlightBytes() + length <= MAX_BYTES) {
-            link.offer(parcel);
+            link.offer(packet);
         } else {
-            link.refuse(parcel);
+            link.refuse(packet);
         }
     }
 

@@ -20,8 +20,8 @@ abstract class Port {
     boolean open;
 
     /** Takes over a datagram that has arrived. The port must release it once it has been read or dropped. */
-    abstract void accept(Parcel parcel);
+    abstract void accept(PooledDatagram packet);
 
-    /** Takes a peer's word, by ICMP, that nothing listens at its address. */
+    /** Takes an ICMP "port unreachable" from a peer. */
     void onRefusedBy(Address peer) {}
 }

@@ -56,12 +56,12 @@ final class Ports {
         return false;
     }
 
-    void deliver(Parcel parcel) {
-        Port port = byNumber.get(parcel.destination.port());
+    void deliver(PooledDatagram packet) {
+        Port port = byNumber.get(packet.destination.port());
         if (port == null) {
-            parcel.release();
+            packet.release();
         } else {
-            port.accept(parcel);
+            port.accept(packet);
         }
     }
 
@@ -70,10 +70,10 @@ final class Ports {
     }
 
     /** Tells the port that sent a datagram that its destination is closed. */
-    void onRefused(Parcel parcel) {
-        Port port = byNumber.get(parcel.source.port());
+    void onRefused(PooledDatagram packet) {
+        Port port = byNumber.get(packet.source.port());
         if (port != null) {
-            port.onRefusedBy(parcel.destination);
+            port.onRefusedBy(packet.destination);
         }
     }
 

@@ -19,9 +19,9 @@ public final class RawSocket implements AutoCloseable {
 
     private final Port port = new Port() {
         @Override
-        void accept(Parcel parcel) {
-            handler.accept(parcel);
-            parcel.release();
+        void accept(PooledDatagram packet) {
+            handler.accept(packet);
+            packet.release();
         }
     };
 
@@ -59,10 +59,10 @@ public final class RawSocket implements AutoCloseable {
             throw new IllegalStateException("the socket is closed");
         }
         outgoing.wrap(payload);
-        Parcel parcel = host.simulation.fabric.pool.take().fill(outgoing, 0, payload.length);
-        parcel.source.set(from);
-        parcel.destination.set(to);
-        host.transmit(parcel);
+        PooledDatagram packet = host.simulation.fabric.pool.take().fill(outgoing, 0, payload.length);
+        packet.source.set(from);
+        packet.destination.set(to);
+        host.transmit(packet);
     }
 
     /** Hands each datagram to {@code handler} as it arrives, instead of keeping it for {@link #received()}. */

@@ -282,11 +282,11 @@ public final class SimHost {
         return process;
     }
 
-    void transmit(Parcel parcel) {
-        if (simulation.nowNs() < radioOffUntilNs || addresses.isDead(parcel.source)) {
-            parcel.release();
+    void transmit(PooledDatagram packet) {
+        if (simulation.nowNs() < radioOffUntilNs || addresses.isDead(packet.source)) {
+            packet.release();
         } else {
-            uplink.offer(parcel);
+            uplink.offer(packet);
         }
     }
 
@@ -308,18 +308,18 @@ public final class SimHost {
         simulation.hooks.run();
     }
 
-    private void receive(Parcel parcel) {
+    private void receive(PooledDatagram packet) {
         if (simulation.nowNs() < radioOffUntilNs) {
-            parcel.release();
+            packet.release();
             return;
         }
-        if (reportsClosedPorts && !ports.isBound(parcel.destination.port())) {
-            SimHost sender = simulation.fabric.find(parcel.source);
+        if (reportsClosedPorts && !ports.isBound(packet.destination.port())) {
+            SimHost sender = simulation.fabric.find(packet.source);
             if (sender != null) {
-                sender.ports.onRefused(parcel);
+                sender.ports.onRefused(packet);
             }
         }
-        ports.deliver(parcel);
+        ports.deliver(packet);
     }
 
     private SimHost freezeUntil(long endNs, List<Sleep> effects) {

@@ -7,7 +7,7 @@ import io.tickwire.internal.host.Network;
 import io.tickwire.internal.host.Receiver;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.host.Socket;
-import io.tickwire.internal.host.SocketTrouble;
+import io.tickwire.internal.host.SocketErrors;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Settings;
 import java.io.IOException;
@@ -28,7 +28,7 @@ final class SimNetwork implements Network {
     private final SimHost host;
     private final Fabric fabric;
     private final int receiveBufferBytes;
-    private final SocketTrouble trouble;
+    private final SocketErrors errors;
     private final Set<SimSocket> sockets = new LinkedHashSet<>();
     private final Datagram datagram = new Datagram();
 
@@ -40,12 +40,12 @@ final class SimNetwork implements Network {
         host = process.host;
         fabric = host.simulation.fabric;
         receiveBufferBytes = settings.get(Sockets.RECEIVE_BUFFER_BYTES);
-        trouble = new SocketTrouble(counters, process);
+        errors = new SocketErrors(counters, process);
     }
 
     @Override
     public Socket bind(InetSocketAddress address, boolean server, Receiver receiver) throws IOException {
-        SocketTrouble.requireResolved(address);
+        SocketErrors.requireResolved(address);
         SimSocket socket = new SimSocket(receiver);
         socket.fixed = server;
         try {
@@ -59,7 +59,7 @@ final class SimNetwork implements Network {
                 host.ports.bind(socket, address.getPort());
             }
         } catch (BindException e) {
-            throw SocketTrouble.cannotBind(address, e);
+            throw SocketErrors.cannotBind(address, e);
         }
         sockets.add(socket);
         return socket;
@@ -103,7 +103,7 @@ final class SimNetwork implements Network {
 
     private final class SimSocket extends Port implements Socket {
         private final Receiver receiver;
-        private final ArrayDeque<Parcel> waiting = new ArrayDeque<>(64);
+        private final ArrayDeque<PooledDatagram> waiting = new ArrayDeque<>(64);
         private final Address connectedPeer = new Address();
         private int waitingBytes;
         private boolean wasEmpty = true;
@@ -124,44 +124,44 @@ final class SimNetwork implements Network {
         }
 
         @Override
-        void accept(Parcel parcel) {
+        void accept(PooledDatagram packet) {
             HostAddress only = onlyAddress();
-            HostAddress dialled = host.addresses.find(parcel.destination);
+            HostAddress dialled = host.addresses.find(packet.destination);
             if (only != null && dialled != null && !only.equals(dialled)) {
-                parcel.release();
+                packet.release();
                 return;
             }
             if (waitingBytes > receiveBufferBytes) {
-                trouble.overflowed(1);
-                parcel.release();
+                errors.overflowed(1);
+                packet.release();
                 return;
             }
             if (waiting.isEmpty()) {
                 ready.add(this);
             }
-            parcel.arrivalStampNs = host.nanoTime();
-            waiting.add(parcel);
-            waitingBytes += parcel.ipBytes();
+            packet.arrivalStampNs = host.nanoTime();
+            waiting.add(packet);
+            waitingBytes += packet.ipBytes();
             process.wake();
         }
 
         void readOne() {
-            Parcel parcel = waiting.remove();
-            waitingBytes -= parcel.ipBytes();
+            PooledDatagram packet = waiting.remove();
+            waitingBytes -= packet.ipBytes();
             datagram.afterEmptySocket = wasEmpty;
             wasEmpty = waiting.isEmpty();
             if (!wasEmpty) {
                 ready.add(this);
             }
-            fabric.readBuffer.putBytes(0, parcel.payload, 0, parcel.length());
-            datagram.buffer.wrap(fabric.readBuffer, 0, parcel.length());
+            fabric.readBuffer.putBytes(0, packet.payload, 0, packet.length());
+            datagram.buffer.wrap(fabric.readBuffer, 0, packet.length());
             datagram.route.socket(this);
-            datagram.route.remote.set(parcel.source);
-            Address local = host.addresses.receiverOf(parcel.destination).ip;
+            datagram.route.remote.set(packet.source);
+            Address local = host.addresses.receiverOf(packet.destination).ip;
             datagram.route.local.set(local.high(), local.low(), number, 0);
             datagram.stamp = host.kernelTimestamps ? Datagram.Stamp.KERNEL : Datagram.Stamp.READ;
-            datagram.arrivalNs = host.kernelTimestamps ? parcel.arrivalStampNs : host.nanoTime();
-            parcel.release();
+            datagram.arrivalNs = host.kernelTimestamps ? packet.arrivalStampNs : host.nanoTime();
+            packet.release();
             receiver.onDatagram(datagram);
         }
 
@@ -178,15 +178,15 @@ final class SimNetwork implements Network {
             Address to = route.remote;
             boolean forbidden = !mayBroadcast && Fabric.isBroadcast(to) && fabric.find(to) == null;
             HostAddress source = sourceFor(route);
-            if (source == null || forbidden || length > Parcel.MAX_BYTES || !host.canSendTo(to)) {
-                trouble.sendFailed(null);
+            if (source == null || forbidden || length > PooledDatagram.MAX_BYTES || !host.canSendTo(to)) {
+                errors.sendFailed(null);
                 disconnect();
                 return false;
             }
-            Parcel parcel = fabric.pool.take().fill(buffer, offset, length);
-            parcel.source.set(source.ip.high(), source.ip.low(), publicNumber, 0);
-            parcel.destination.set(to);
-            host.transmit(parcel);
+            PooledDatagram packet = fabric.pool.take().fill(buffer, offset, length);
+            packet.source.set(source.ip.high(), source.ip.low(), publicNumber, 0);
+            packet.destination.set(to);
+            host.transmit(packet);
             return true;
         }
 
@@ -223,7 +223,7 @@ final class SimNetwork implements Network {
         void onRefusedBy(Address peer) {
             if (connectedFrom != null && connectedPeer.equals(peer)) {
                 refused = true;
-                trouble.portUnreachable();
+                errors.portUnreachable();
                 process.wake();
             }
         }
@@ -255,7 +255,7 @@ final class SimNetwork implements Network {
             host.ports.unbind(this);
             sockets.remove(this);
             ready.remove(this);
-            waiting.forEach(Parcel::release);
+            waiting.forEach(PooledDatagram::release);
             waiting.clear();
         }
     }

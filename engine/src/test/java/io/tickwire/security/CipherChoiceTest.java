@@ -42,7 +42,7 @@ class CipherChoiceTest {
 
     @Test
     void demandingLibcryptoWhereItCannotWorkSaysWhatIsMissing() {
-        assumeTrue(Foreign.obstacle().isPresent());
+        assumeTrue(Foreign.missingRequirement().isPresent());
         assertThatIllegalArgumentException()
                 .isThrownBy(() ->
                         world.client(world.host(), builder -> builder.set(Security.CIPHER_CODE, CipherCode.LIBCRYPTO)))

@@ -48,7 +48,10 @@ public final class AgentCycle implements Duty {
     private final CycleWatch watch = new CycleWatch();
     private final Overload overload = new Overload();
 
-    /** What this cycle has read, and how long that took if it was a batch. Handlers may run before the rest. */
+    /**
+     * The datagrams read in this cycle, and the time that took. Handlers may run before the sending half, so the halves
+     * are timed apart.
+     */
     private int readCount;
 
     private long readingNs;
@@ -171,7 +174,7 @@ public final class AgentCycle implements Duty {
         return work;
     }
 
-    /** Has {@link #send} hold nothing back for the sake of reading, until the next read. */
+    /** Has {@link #send} use its full budget even under overload, until the next read. */
     public void insistOnSending() {
         overload.waive();
     }

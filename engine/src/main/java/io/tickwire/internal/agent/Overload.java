@@ -3,13 +3,16 @@ package io.tickwire.internal.agent;
 import io.tickwire.internal.support.Time;
 
 /**
- * Tells when the agent runs flat out and still cannot empty its sockets. It should then read more than it sends: a send
- * costs several reads, and the longer a connection waits for its turn, the more one datagram answers.
+ * Detects that the agent is busy all the time and still cannot empty its sockets. It should then read more than it
+ * sends: a send costs as much as several reads, and a later datagram acknowledges more at once.
  */
 final class Overload {
     private static final long ONSET_NS = 5 * Time.MILLISECOND_NS;
 
-    /** A game loop that stays away this long has time to spare, and what is held back would wait for a frame. */
+    /**
+     * A pause this long between cycles means that a game loop runs the agent and has time to spare. Holding sends back
+     * would then delay them by a whole frame.
+     */
     private static final long REST_NS = 2 * Time.MILLISECOND_NS;
 
     private long sinceNs = Time.NEVER;
@@ -30,7 +33,7 @@ final class Overload {
         cycleEndNs = nowNs;
     }
 
-    /** Lifts it until the next read. */
+    /** Turns the overload off until the next read. */
     void waive() {
         on = false;
     }

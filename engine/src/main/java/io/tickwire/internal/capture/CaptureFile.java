@@ -7,8 +7,8 @@ import static java.util.Objects.requireNonNull;
 import io.tickwire.Capture;
 import io.tickwire.Connection;
 import io.tickwire.Endpoint;
-import io.tickwire.internal.files.DraftFiles;
-import io.tickwire.internal.files.FileTrouble;
+import io.tickwire.internal.files.AtomicFiles;
+import io.tickwire.internal.files.FileErrors;
 import io.tickwire.internal.service.ServiceContext;
 import io.tickwire.internal.support.Require;
 import java.io.IOException;
@@ -50,12 +50,12 @@ public final class CaptureFile implements Capture {
         Require.between("maxFileBytes", maxFileBytes, MIN_FILE_BYTES, Long.MAX_VALUE);
         FileChannel channel = null;
         try {
-            channel = FileChannel.open(file, Set.of(CREATE_NEW, WRITE), DraftFiles.ownerOnly(file));
-            DraftFiles.restrictToOwner(file);
+            channel = FileChannel.open(file, Set.of(CREATE_NEW, WRITE), AtomicFiles.ownerOnly(file));
+            AtomicFiles.restrictToOwner(file);
             return new CaptureFile(file, channel, view, maxFileBytes);
         } catch (IOException e) {
             CloseHelper.quietClose(channel);
-            throw FileTrouble.failure("cannot create capture file", file, e);
+            throw FileErrors.failure("cannot create capture file", file, e);
         }
     }
 
@@ -111,7 +111,7 @@ public final class CaptureFile implements Capture {
         try {
             writer.finish();
         } catch (IOException e) {
-            throw FileTrouble.failure("cannot write capture file", file, e);
+            throw FileErrors.failure("cannot write capture file", file, e);
         }
     }
 }

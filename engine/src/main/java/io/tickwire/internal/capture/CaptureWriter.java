@@ -67,7 +67,10 @@ final class CaptureWriter {
         return true;
     }
 
-    /** A record that exceeds the file's room keeps what it took, so a full file has no holes near its end. */
+    /**
+     * Claims room for a record. Once one exceeds the file's limit, all later ones are refused too, so a full file has
+     * no gaps near its end.
+     */
     private int claim(int bytes) {
         if (failure != null || roomBytes.addAndGet(-bytes) < 0) {
             return -1;

@@ -34,7 +34,7 @@ public final class ReceiveChannel {
     private long newestCounter = Long.MIN_VALUE;
     private long wholeSequence;
 
-    /** The count of blocks read at the last check, and since when it has stood still with more waiting. */
+    /** The number of blocks read at the last check, and since when none has been read although some wait. */
     private long checkedReadBlocks;
 
     private long unreadSinceNs = Time.NEVER;
@@ -78,7 +78,7 @@ public final class ReceiveChannel {
     /** Takes a block for reliable data, or returns null if there is no room. That is no fault of the peer's. */
     public @Nullable Block takeReliable(long sequence, boolean whole, int bytes) {
         Block block =
-                credit.take(sequence, isReadUp(), whole, mode == Channel.Mode.RELIABLE_ORDERED, needOf(whole, bytes));
+                credit.take(sequence, hasReadAll(), whole, mode == Channel.Mode.RELIABLE_ORDERED, needOf(whole, bytes));
         if (block == null) {
             reassembly.restartStuckClock();
         }
@@ -86,7 +86,7 @@ public final class ReceiveChannel {
     }
 
     public @Nullable Block takeUnreliable(boolean whole, int bytes) {
-        return account.roomBlocks(!whole && isReadUp() ? MemoryBudget.Need.MESSAGE : needOf(whole, bytes)) > 0
+        return account.roomBlocks(!whole && hasReadAll() ? MemoryBudget.Need.MESSAGE : needOf(whole, bytes)) > 0
                 ? account.take()
                 : null;
     }
@@ -135,7 +135,7 @@ public final class ReceiveChannel {
         if (blocks > 1) {
             wholeSequence = Math.max(wholeSequence, first.channelSequence);
         }
-        // Datagram counters give the order of sending, so latest messages need no sequence of their own.
+        // Datagram counters give the order of sending, so messages on a latest channel need no sequence of their own.
         boolean stale = mode == Channel.Mode.LATEST && first.counter < newestCounter;
         if (stale || (!first.isPacked() && bytes > framing.maxMessageBytes()) || !events.isServed(index)) {
             messagesRefused.incrementAndGet();
@@ -152,8 +152,9 @@ public final class ReceiveChannel {
     }
 
     /**
-     * What has been posted may have been confirmed, so it must be delivered. Once the reader is too far behind, only
-     * the newest message is kept. It is not confirmed, so that a newer one is free to replace it.
+     * Posts a message of a latest channel. A posted message may have been confirmed to its sender, so it cannot be
+     * taken back. While the reader is too far behind, the newest message is therefore withheld and left unconfirmed, so
+     * that a newer one can replace it.
      */
     private boolean postLatest(Block last) {
         if (withheld != null) {
@@ -185,7 +186,7 @@ public final class ReceiveChannel {
         }
         // Room must be left for a message to withhold, and for its successor to arrive.
         if (!force
-                && !isReadUp()
+                && !hasReadAll()
                 && (unreadBlocks() >= windowBlocks || account.roomBlocks(MemoryBudget.Need.BACKLOG) < 3 * blocks + 2)) {
             return false;
         }
@@ -197,7 +198,7 @@ public final class ReceiveChannel {
     }
 
     /** Tells whether the application has read all that it was given. */
-    private boolean isReadUp() {
+    private boolean hasReadAll() {
         return unreadBlocks() == 0;
     }
 
@@ -206,8 +207,8 @@ public final class ReceiveChannel {
     }
 
     /**
-     * Raises the credit if it can, and tells whether it did. If not, and the sender may wait for it, the reader is
-     * watched.
+     * Raises the credit if it can, and tells whether it did. If not, and the sender is running short, it asks to be
+     * told when the application has read more.
      */
     public boolean renewCredit(long nowNs) {
         long unread = unreadBlocks();
@@ -228,7 +229,7 @@ public final class ReceiveChannel {
 
     /** Tells whether the sender waits for credit that only freed memory can bring. */
     public boolean awaitsMemory() {
-        return isReadUp() && credit.isBlocked();
+        return hasReadAll() && credit.isBlocked();
     }
 
     public void onCreditRequest(long wantedLimit, int backlogBlocks) {

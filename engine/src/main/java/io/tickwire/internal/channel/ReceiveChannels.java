@@ -86,7 +86,7 @@ public final class ReceiveChannels {
         return longestNs;
     }
 
-    /** Returns the longest that the reader of one of these channels has been found standing still. */
+    /** Returns the longest time for which one of these channels has had messages waiting and none read. */
     public long checkUnreadNs(long watchedChannels, long nowNs) {
         long longestNs = 0;
         for (long rest = used & watchedChannels; rest != 0; rest &= rest - 1) {

@@ -7,15 +7,15 @@ import io.tickwire.internal.support.Time;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far a peer may send on one channel, and the memory behind that promise. Credit starts at the floor that any
+ * How far a peer may send on one channel, and the memory reserved for that data. Credit starts at the floor that any
  * channel may hold. It widens while the reader keeps up or when the sender asks, but only as far as blocks can be
- * reserved. A peer that cannot ask starts with the whole window, which nothing backs, so its data is turned away once
- * over its share.
+ * reserved. A peer without credit requests is given the whole window with nothing reserved, so its data is turned away
+ * once the channel is over its share of the pool.
  */
 public final class ReceiveCredit {
     /** Credit is renewed in steps of this share of its width. */
     private static final int STEPS = 4;
-    /** It widens unasked until a step lasts this long, and narrows when one lasts four times as long. */
+    /** Credit widens without a request until a step lasts this long, and narrows when one lasts four times as long. */
     private static final long STEP_NS = Time.SECOND_NS;
 
     private static final int MAX_UNASKED_BLOCKS = 256;
@@ -37,8 +37,8 @@ public final class ReceiveCredit {
 
     private boolean asked;
     private long renewedNs;
-    /** The start of a message that was given memory without having asked, or NEVER. */
-    private long rescuedFirst = Time.NEVER;
+    /** The first sequence of the message that {@link #reserveForNextMessage} has reserved for, or NEVER. */
+    private long reservedMessage = Time.NEVER;
 
     /**
      * Makes a channel's credit.
@@ -72,31 +72,33 @@ public final class ReceiveCredit {
     /**
      * Takes a block for reliable data, or returns null if the channel is over its share.
      *
-     * @param readUp whether the application has read all that came before
+     * @param readAll whether the application has read all that came before
      * @param whole whether the data is no fragment
      */
-    public @Nullable Block take(long sequence, boolean readUp, boolean whole, boolean ordered, MemoryBudget.Need need) {
+    public @Nullable Block take(
+            long sequence, boolean readAll, boolean whole, boolean ordered, MemoryBudget.Need need) {
         if (sequence >= backedLimit || account.reservedBlocks() == 0) {
             long first = reassembly.first();
-            if (whole ? fitsWhole(sequence == first, readUp, ordered, need) : roomBlocks(false) > 0) {
+            if (whole ? fitsWhole(sequence == first, readAll, ordered, need) : roomBlocks(false) > 0) {
                 return account.take();
             }
             int blocks = Math.min(messageBlocks, floorBlocks); // A longer message would have asked for credit.
-            if (!readUp
+            if (!readAll
                     || whole
                     || sequence >= first + blocks
-                    || !rescue(blocks, Math.max(1, reassembly.missingBelow(first + blocks)))) {
+                    || !reserveForNextMessage(blocks, Math.max(1, reassembly.missingBelow(first + blocks)))) {
                 return null;
             }
         }
         return account.takeReserved();
     }
 
-    private boolean fitsWhole(boolean next, boolean readUp, boolean ordered, MemoryBudget.Need need) {
-        if (next && readUp) {
-            return account.hasFreeBlock(); // The blocks behind it may fill the channel's share, and only it frees them.
+    private boolean fitsWhole(boolean next, boolean readAll, boolean ordered, MemoryBudget.Need need) {
+        if (next && readAll) {
+            // Later messages may fill the channel's share, and cannot be read before this one.
+            return account.hasFreeBlock();
         }
-        // What waits behind a gap must leave the room in which the message before it can be finished.
+        // A message behind a gap must leave enough room to finish the one that it waits for.
         return account.roomBlocks(need) > 0 && (next || !ordered || account.hasRoomBesideShortMessage());
     }
 
@@ -107,19 +109,21 @@ public final class ReceiveCredit {
      * @param blocks the most that the message can have
      * @param missingBlocks how many of those to reserve
      */
-    public boolean rescue(int blocks, int missingBlocks) {
+    public boolean reserveForNextMessage(int blocks, int missingBlocks) {
         boolean isShort = blocks <= MemoryBudget.FLOOR_BLOCKS;
         if (missingBlocks - account.reservedBlocks()
                 > account.roomBlocks(isShort ? MemoryBudget.Need.SHORT_MESSAGE : MemoryBudget.Need.MESSAGE)) {
             return false;
         }
         account.reserve(Math.max(missingBlocks, account.reservedBlocks()));
-        rescuedFirst = reassembly.first();
-        backedLimit = Math.max(backedLimit, rescuedFirst + blocks);
+        reservedMessage = reassembly.first();
+        backedLimit = Math.max(backedLimit, reservedMessage + blocks);
         return true;
     }
 
-    /** Takes a request for credit. One with no backlog gives back all beyond its limit. */
+    /**
+     * Takes a request for credit. A sender with no backlog uses one to give back the credit beyond {@code wantedLimit}.
+     */
     public void onRequest(long wantedLimit, int backlogBlocks, long unreadBlocks) {
         asked = backlogBlocks > 0;
         neededLimit = asked ? wantedLimit : 0;
@@ -131,7 +135,8 @@ public final class ReceiveCredit {
             account.reserve((int) Math.max(0, account.reservedBlocks() - Math.max(0, backedLimit - limit)));
             backedLimit = Math.min(backedLimit, limit);
         } else if (unreadBlocks <= widthBlocks / 2) {
-            // The backlog that a sender shows is bounded by its queue, and a fast path holds several times as much.
+            // A sender's backlog is capped by its queue, while a fast path holds several times as much, so grant more
+            // than it shows.
             widthBlocks = Math.min(windowBlocks, Math.max(2 * widthBlocks, 8 * backlogBlocks));
         }
     }
@@ -139,10 +144,10 @@ public final class ReceiveCredit {
     /** Raises the credit if enough has been read and there is memory, and tells whether it did. */
     public boolean renew(long unreadBlocks, long nowNs) {
         long first = reassembly.first();
-        if (first <= rescuedFirst && rescuedFirst != Time.NEVER) {
+        if (first <= reservedMessage && reservedMessage != Time.NEVER) {
             return false; // That memory is lent for one message, and must not turn into credit.
         }
-        if (first > rescuedFirst || first + floorBlocks >= backedLimit) {
+        if (first > reservedMessage || first + floorBlocks >= backedLimit) {
             end(); // Whatever may still come is within the floor.
         }
         long read = first - unreadBlocks;
@@ -212,6 +217,6 @@ public final class ReceiveCredit {
     public void end() {
         account.reserve(0);
         backedLimit = 0;
-        rescuedFirst = Time.NEVER;
+        reservedMessage = Time.NEVER;
     }
 }

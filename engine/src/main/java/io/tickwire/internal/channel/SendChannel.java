@@ -47,7 +47,7 @@ final class SendChannel {
     /** The usual time from one fragment of a message to the next. */
     private long fragmentGapNs;
 
-    /** Whether the peer has been sent the start of a message and not its end. */
+    /** Whether the peer has been sent the start of a message but not its end. */
     private boolean midMessage;
 
     SendChannel(Channel channel, int index, ChannelGate gate, Receipts receipts, long first, long creditLimit) {
@@ -115,7 +115,10 @@ final class SendChannel {
         }
     }
 
-    /** Discards waiting messages wherever they stand. One that has begun goes on, or none might ever finish. */
+    /**
+     * Discards the waiting messages that expire by a deadline. One that is partly sent is kept, or a busy channel might
+     * never finish any.
+     */
     void discardDueBy(long deadlineNs, Receipt fate) {
         Block block = unsent.removeAll();
         boolean begun = true;
@@ -141,7 +144,8 @@ final class SendChannel {
     @Nullable
     Block peek(long nowNs) {
         Block block = unsent.first();
-        while (block != null && (block.deadlineNs <= nowNs ? !(reliable && midMessage) : isHopeless(block, nowNs))) {
+        while (block != null
+                && (block.deadlineNs <= nowNs ? !(reliable && midMessage) : wouldExpireMidway(block, nowNs))) {
             for (int rest = block.isFirst() ? block.tail.unsettledBlocks : 1; rest > 0; rest--) {
                 receipts.settle(dequeue(), Receipt.EXPIRED);
             }
@@ -152,8 +156,11 @@ final class SendChannel {
         return lacksCredit ? null : block;
     }
 
-    /** Half a message is worth nothing, so one that would expire on the way gives its turn to the next. */
-    private boolean isHopeless(Block block, long nowNs) {
+    /**
+     * Tells whether a message would expire before its last fragment left. Half a message is useless, so the next one
+     * goes instead.
+     */
+    private boolean wouldExpireMidway(Block block, long nowNs) {
         return block.isFirst()
                 && block.tail.next != null
                 && block.deadlineNs < nowNs + (block.tail.unsettledBlocks - 1) * fragmentGapNs * 3 / 2;
@@ -225,7 +232,10 @@ final class SendChannel {
         return unsentBlocks;
     }
 
-    /** Gives up the credit of an idle channel, which ties up the peer's memory. Tells whether the peer should hear. */
+    /**
+     * Gives up the credit of an idle channel, which ties up the peer's memory. Tells whether a credit request should be
+     * sent.
+     */
     boolean reviewCredit(long nowNs) {
         if (!reliable || nowNs - servedNs < IDLE_NS) {
             return false;
@@ -234,7 +244,7 @@ final class SendChannel {
             creditLimit = nextSequence + MemoryBudget.FLOOR_BLOCKS;
             return true;
         }
-        return neededLimit() > creditLimit; // Asking again makes up for requests that overtook each other.
+        return neededLimit() > creditLimit; // Ask again, in case an older request arrived after the newest.
     }
 
     void discardAll() {

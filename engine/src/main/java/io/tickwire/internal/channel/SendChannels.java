@@ -25,7 +25,7 @@ public final class SendChannels {
     private long creditNews;
 
     private Framing framing;
-    /** Turns out of order are rationed, or many starved channels would together take the whole link. */
+    /** Overdue channels get only a share of the turns, or many of them would together take the whole link. */
     private int turnsSinceOverdue = TURNS_PER_OVERDUE;
 
     private long overdueTurnNs;

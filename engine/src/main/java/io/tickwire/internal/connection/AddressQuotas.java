@@ -9,7 +9,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Counts what proven addresses hold, each and in total. An address is an IPv4 address or an IPv6 /64. */
 public final class AddressQuotas {
-    /** Finished joins are remembered for a while. This many per allowed handshake bounds them, and the join rate. */
+    /**
+     * Finished joins are remembered for a while. At most this many are kept for each handshake allowed, which also
+     * bounds the rate of joins.
+     */
     private static final int REMEMBERED_PER_HANDSHAKE = 16;
 
     private final Map<Address, Share> shares = new HashMap<>();

@@ -29,7 +29,10 @@ public final class AddressRace extends ScheduledTask {
 
     private static final long MIN_STAGGER_NS = 10 * Time.MILLISECOND_NS;
 
-    /** A route may be missing for a moment only, so while silent addresses keep the race open it is asked for again. */
+    /**
+     * A route may be missing only for a moment. While other addresses are still being tried, one without a route is
+     * retried this often.
+     */
     private static final long ROUTE_RETRY_NS = Time.SECOND_NS;
 
     final ServiceContext endpoint;
@@ -148,7 +151,7 @@ public final class AddressRace extends ScheduledTask {
     }
 
     /** Starts the next address now, because one that is running looks dead. */
-    void hurry() {
+    void startNextNow() {
         nextStartNs = 0;
         onDue();
     }
@@ -157,18 +160,18 @@ public final class AddressRace extends ScheduledTask {
         won = true;
         untried.clear();
         running.remove(winner);
-        hangUpAll();
+        closeAttempts();
         running.add(winner);
         handle.setRemoteAddress(address);
     }
 
     void onFailed(Dialing loser, CloseReason reason) {
         running.remove(loser);
-        loser.hangUp();
+        loser.close();
         if (won || bestFailure == null || weight(reason) > weight(bestFailure)) {
             bestFailure = reason;
         }
-        hurry();
+        startNextNow();
     }
 
     void onNoRoute(InetAddress address) {
@@ -176,7 +179,7 @@ public final class AddressRace extends ScheduledTask {
         routeRetryNs = Math.min(routeRetryNs, endpoint.nowNs() + ROUTE_RETRY_NS);
     }
 
-    /** What a server said explains more than silence does, and silence more than an address with no way to it. */
+    /** Ranks failures by how much they tell the user: a server's answer, then a timeout, then a missing route. */
     private static int weight(CloseReason reason) {
         return switch (reason.cause()) {
             case UNREACHABLE -> 0;
@@ -190,7 +193,7 @@ public final class AddressRace extends ScheduledTask {
         table.removeHandshake(this);
         table.add(session, () -> {}, () -> {
             scheduler.runAt(this, Time.NEVER);
-            hangUpAll();
+            closeAttempts();
         });
     }
 
@@ -208,12 +211,12 @@ public final class AddressRace extends ScheduledTask {
         table.removeHandshake(this);
         table.releaseId(id);
         scheduler.runAt(this, Time.NEVER);
-        hangUpAll();
+        closeAttempts();
         handle.closeUnopened(cause, text);
     }
 
-    private void hangUpAll() {
-        running.forEach(Dialing::hangUp);
+    private void closeAttempts() {
+        running.forEach(Dialing::close);
         running.clear();
     }
 }

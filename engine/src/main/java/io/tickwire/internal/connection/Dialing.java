@@ -15,13 +15,19 @@ import java.net.InetSocketAddress;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One runner of an {@link AddressRace}: a socket of its own, and a wire's handshake with one address. */
+/** One attempt of an {@link AddressRace}: a socket of its own, and a wire's handshake with one address. */
 public abstract class Dialing {
-    /** After this long a silence, the server may be answering from another address, or our route may have changed. */
+    /**
+     * After this long a silence the socket is disconnected. The server may be answering from another address, or our
+     * route may have changed.
+     */
     private static final long REPLY_NS = 300 * Time.MILLISECOND_NS;
 
-    /** Anyone can forge the word that a port is closed, so it must be repeated while the server has time to answer. */
-    private static final long CLOSED_PORT_DOUBT_NS = 500 * Time.MILLISECOND_NS;
+    /**
+     * Anyone can forge an ICMP "port unreachable", so it is believed only if it recurs after the server has had this
+     * long to answer.
+     */
+    private static final long CLOSED_PORT_WAIT_NS = 500 * Time.MILLISECOND_NS;
 
     protected final ServiceContext endpoint;
     protected final SessionTable table;
@@ -36,7 +42,7 @@ public abstract class Dialing {
     private long heardNs;
     private boolean heard;
     private boolean opened;
-    private boolean hungUp;
+    private boolean closed;
 
     protected Dialing(AddressRace race) {
         this.race = race;
@@ -56,7 +62,7 @@ public abstract class Dialing {
     protected abstract boolean onDatagram(Datagram datagram, long nowNs);
 
     /** Runs when the handshake has failed or lost the race, or the session is gone. */
-    protected void onHangUp() {}
+    protected void onClosed() {}
 
     final void begin(InetSocketAddress server, int id, long deadlineNs, long nowNs) {
         address = server;
@@ -68,7 +74,7 @@ public abstract class Dialing {
             fail(CloseReason.Cause.UNREACHABLE, String.valueOf(failure.getMessage()));
             return;
         }
-        // Before anything can arrive: on some hosts this discards what waits.
+        // Connect before anything can arrive, since on some hosts that discards waiting datagrams.
         Optional<String> noRoute = socket.connect(server);
         if (noRoute.isPresent()) {
             failToReach(noRoute.get());
@@ -91,14 +97,14 @@ public abstract class Dialing {
         if (!opened) {
             watchSilence(requireNonNull(socket), nowNs);
         }
-        return hungUp ? Time.NEVER : continueHandshake(nowNs);
+        return closed ? Time.NEVER : continueHandshake(nowNs);
     }
 
     private void watchSilence(Socket silent, long nowNs) {
         if (!heard && silent.takeRefusal()) {
             if (++refusals == 1) {
-                race.hurry();
-            } else if (nowNs - startNs >= CLOSED_PORT_DOUBT_NS) {
+                race.startNextNow();
+            } else if (nowNs - startNs >= CLOSED_PORT_WAIT_NS) {
                 failToReach("nothing listens on that port");
             }
         } else if ((heard || refusals == 0) && nowNs - heardNs >= REPLY_NS) {
@@ -107,7 +113,7 @@ public abstract class Dialing {
     }
 
     /** Ends the race, since a server has answered here. Call it before sending anything that may be used only once. */
-    public final void onInvited() {
+    public final void onServerReplied() {
         race.onWon(this, address);
     }
 
@@ -134,7 +140,7 @@ public abstract class Dialing {
 
     /** Gives up this address. */
     protected final void fail(CloseReason.Cause cause, String text) {
-        if (!hungUp) {
+        if (!closed) {
             if (cause == CloseReason.Cause.UNREACHABLE && refusals == 0) {
                 race.onNoRoute(address.getAddress());
             }
@@ -142,10 +148,10 @@ public abstract class Dialing {
         }
     }
 
-    final void hangUp() {
-        hungUp = true;
+    final void close() {
+        closed = true;
         early.clear();
-        onHangUp();
+        onClosed();
         if (socket != null) {
             socket.close();
         }

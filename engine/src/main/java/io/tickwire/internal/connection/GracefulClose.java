@@ -8,8 +8,8 @@ import io.tickwire.internal.reliability.SendWindow;
 import io.tickwire.internal.support.Time;
 
 /**
- * A session's way from the start of a close to its end. First the backlog goes: all that was queued at the start. The
- * session is then settled whenever its handler has read every reliable message and the answers have arrived too.
+ * Tracks a close from its start to its end. First the backlog is delivered: all that was queued at the start. The
+ * session is settled once its handler has also read every reliable message, and the handler's answers have arrived.
  */
 final class GracefulClose {
     /** How often to look at the application, whose polls and open claims the agent does not hear of. */
@@ -24,7 +24,10 @@ final class GracefulClose {
     private final SendWindow window;
     private final long startNs;
 
-    /** What the peer sends from this block on is no backlog, and must not keep the close going for ever. */
+    /**
+     * The peer's blocks from this sequence on were queued after the close began. They do not count as progress, or the
+     * peer could put the close off for ever.
+     */
     private final long inboundLimit;
 
     private long deadlineNs = Time.NEVER;
@@ -60,12 +63,13 @@ final class GracefulClose {
         }
     }
 
-    /** Takes stock; {@code inbound} is the lowest of the peer's blocks that has not arrived. */
+    /** Updates the close's progress. {@code inbound} is the lowest of the peer's blocks that has not arrived. */
     void update(long inbound, long nowNs) {
         Answers answers = handle.events().answers;
         if (awaitsAnswers && !answers.areAwaited()) {
             awaitsAnswers = false;
-            handle.sends().setShutToAnswers(true); // Only a shut gate that is empty proves that nothing more comes.
+            // Shut the gate, since more could come while it is open, even if it is empty.
+            handle.sends().setShutToAnswers(true);
             flush();
         }
         long steps = window.first() + inbound + answers.readCount();
@@ -82,7 +86,10 @@ final class GracefulClose {
         }
     }
 
-    /** Answers may keep the queues from ever being empty, but they are younger than the close. */
+    /**
+     * Tells whether the backlog has been sent. The handler's answers may keep the queues from ever emptying, so it is
+     * enough that all which is left was queued after the close began.
+     */
     private boolean isBacklogSent(long nowNs) {
         long oldestNs = 0;
         for (ChannelGate gate : handle.sends().gates) {

@@ -34,7 +34,7 @@ public final class JoinGate {
     /** Each player's accepted joins, oldest first, until the application has seen their ends. */
     private final Map<String, List<Seat>> seatsByPlayer = new HashMap<>();
 
-    /** Those of the players' seats that have been left. */
+    /** The players' seats that have been left, until the application has seen their close. */
     private final ArrayDeque<Seat> departed = new ArrayDeque<>();
 
     private long joinCount;
@@ -58,16 +58,16 @@ public final class JoinGate {
     }
 
     /** Returns why a client from an address cannot have a seat, or null. */
-    public @Nullable CloseReason objectTo(AddressQuotas.Share share, @Nullable Token token) {
+    public @Nullable CloseReason reasonToRefuse(AddressQuotas.Share share, @Nullable Token token) {
         String draining = table.drainReason();
         if (draining != null) {
             return new CloseReason(CloseReason.Cause.REFUSED, draining, false);
         }
-        CloseReason objection = objectToNewcomer(share);
-        return objection == null || ownSeat(share, token) != null ? null : objection;
+        CloseReason refused = reasonToRefuseNewcomer(share);
+        return refused == null || ownSeat(share, token) != null ? null : refused;
     }
 
-    private @Nullable CloseReason objectToNewcomer(AddressQuotas.Share share) {
+    private @Nullable CloseReason reasonToRefuseNewcomer(AddressQuotas.Share share) {
         String stopped = stopReason;
         if (stopped != null) {
             return new CloseReason(CloseReason.Cause.REFUSED, stopped, false);
@@ -101,14 +101,17 @@ public final class JoinGate {
         return playerId == null ? List.of() : seatsByPlayer.getOrDefault(playerId, List.of());
     }
 
-    /** Gives a seat to a client that {@link #objectTo} has passed. The caller then has the result asked or refused. */
+    /**
+     * Gives a seat to a client that {@link #reasonToRefuse} has passed. The caller then has the result asked or
+     * refused.
+     */
     public PendingJoin reserve(
             AddressQuotas.Share share,
             InetSocketAddress remote,
             byte[] payload,
             @Nullable Token token,
             PendingJoin.Client client) {
-        Seat previous = objectToNewcomer(share) == null ? null : ownSeat(share, token);
+        Seat previous = reasonToRefuseNewcomer(share) == null ? null : ownSeat(share, token);
         return new PendingJoin(
                 table,
                 new Seat(share, token == null ? null : token.playerId(), previous),
@@ -167,7 +170,7 @@ public final class JoinGate {
             int kept = 0;
             List<ConnectionHandle> ended = new ArrayList<>();
             for (Seat seat : newestFirst) {
-                if (seat.left || seat == takenOver || seat.isDismissed() || ++kept > maxConnectionsPerPlayer) {
+                if (seat.left || seat == takenOver || seat.isClosedLocally() || ++kept > maxConnectionsPerPlayer) {
                     seat.replace(nowNs);
                     ended.add(Objects.requireNonNull(seat.handle));
                 }
@@ -188,7 +191,7 @@ public final class JoinGate {
             }
         }
 
-        private boolean isDismissed() {
+        private boolean isClosedLocally() {
             return session != null && (session.handle.closeRequest() != null || session.handle.failure() != null);
         }
 
@@ -224,7 +227,10 @@ public final class JoinGate {
         }
     }
 
-    /** Looks at two seats for each that is left, which keeps up however slow one room is. */
+    /**
+     * Forgets seats whose close the application has seen. Checking two for each seat that is left keeps the queue
+     * short, even if one room is slow.
+     */
     private void forgetDeparted() {
         for (int i = Math.min(2, departed.size()); i > 0; i--) {
             Seat seat = departed.remove();

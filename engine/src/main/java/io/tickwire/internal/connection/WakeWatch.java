@@ -34,7 +34,7 @@ public final class WakeWatch implements Service {
     private long absenceNs;
     /** When an absence was noticed, until the sockets have been read up to then. */
     private long wokeNs = Time.NEVER;
-    /** What is heard after this did not wait in a socket. */
+    /** A datagram heard after this time is new. An earlier one may have waited in a socket during the sleep. */
     private long freshAfterNs;
 
     public WakeWatch(SessionTable table, LongSupplier epochMillis) {

@@ -51,7 +51,7 @@ final class EndpointCore implements ServiceContext {
     final NativeWire nativeWire;
     final SessionTable table;
 
-    private final PublicEndpoint face = new PublicEndpoint(this);
+    private final PublicEndpoint publicEndpoint = new PublicEndpoint(this);
     private final Host host;
     private final Settings settings;
     private final Counters counters;
@@ -79,7 +79,7 @@ final class EndpointCore implements ServiceContext {
             if (plan.threading() != Threading.CALLER) {
                 endpoint.runner = host.start(endpoint.agent);
             }
-            return endpoint.face;
+            return endpoint.publicEndpoint;
         } catch (IOException | RuntimeException failure) {
             network.close();
             throw failure;
@@ -101,15 +101,15 @@ final class EndpointCore implements ServiceContext {
         HandlerErrors errors = new HandlerErrors(faults);
         host.onThreadDeath(faults::onFatal);
         queues = new EndpointQueues(
-                face,
-                new FirstRoom(face),
+                publicEndpoint,
+                new FirstRoom(publicEndpoint),
                 settings,
                 counters,
                 pool,
                 clock,
                 commands,
                 plan.manualFlush(),
-                signal::ring,
+                signal::raise,
                 faults,
                 errors);
         Scheduler scheduler = new Scheduler(clock, queues.rings::hasMessages, faults);
@@ -285,7 +285,7 @@ final class EndpointCore implements ServiceContext {
     @Override
     public void wakePoller() {
         VarHandle.fullFence();
-        signal.ring();
+        signal.raise();
     }
 
     @Override

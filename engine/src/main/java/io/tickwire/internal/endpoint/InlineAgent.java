@@ -39,7 +39,7 @@ final class InlineAgent {
         }
     }
 
-    /** Sends what may go now, and holds nothing back for the sake of reading if {@code insist} is set. */
+    /** Sends what may go now. With {@code insist}, it does so even if an overloaded agent would rather read. */
     void send(boolean insist) {
         if (!enter()) {
             return;
@@ -60,18 +60,18 @@ final class InlineAgent {
         }
     }
 
-    /** Sleeps on the network unless {@code signal} has rung, or else tells that the agent cannot be entered. */
+    /** Sleeps on the network, unless {@code signal} is raised. Returns false if the agent cannot be entered. */
     boolean trySleep(PollSignal signal, long timeoutNs) {
         if (!enter()) {
             return false;
         }
         try {
-            if (signal.listen(true)) {
+            if (signal.beginWait(true)) {
                 agent.sleep(timeoutNs);
             }
             return true;
         } finally {
-            signal.stopListening();
+            signal.endWait();
             lock.leave();
         }
     }

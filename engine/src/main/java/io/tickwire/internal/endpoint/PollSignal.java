@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** Wakes the thread that waits in a poll, wherever it sleeps. A signal costs one flag while nobody waits. */
 final class PollSignal {
     private final Runnable wakeNetwork;
-    private volatile boolean rung;
+    private volatile boolean raised;
     private volatile boolean inNetwork;
     private volatile @Nullable Thread waiter;
 
@@ -15,11 +15,11 @@ final class PollSignal {
     }
 
     /** Any thread may call, after it has posted an event. */
-    void ring() {
-        if (rung) {
+    void raise() {
+        if (raised) {
             return;
         }
-        rung = true;
+        raised = true;
         Thread thread = waiter;
         if (thread != null && inNetwork) {
             wakeNetwork.run();
@@ -28,25 +28,25 @@ final class PollSignal {
         }
     }
 
-    boolean hasRung() {
-        return rung;
+    boolean isRaised() {
+        return raised;
     }
 
     /** The poller calls this before it looks for events. */
     void reset() {
-        if (rung) {
-            rung = false;
+        if (raised) {
+            raised = false;
         }
     }
 
     /** Announces a sleep, and tells whether to go ahead with it. */
-    boolean listen(boolean sleepsInNetwork) {
+    boolean beginWait(boolean sleepsInNetwork) {
         inNetwork = sleepsInNetwork;
         waiter = Thread.currentThread();
-        return !rung;
+        return !raised;
     }
 
-    void stopListening() {
+    void endWait() {
         waiter = null;
     }
 }

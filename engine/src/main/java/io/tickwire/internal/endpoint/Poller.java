@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class Poller {
     static final Duration MAX_WAIT = Duration.ofDays(365);
 
-    /** Events held back by a rate limit are not announced again. */
+    /** Nothing signals when a rate limit releases events, so the poll looks again this often. */
     private static final long THROTTLED_WAIT_NS = Time.MILLISECOND_NS;
 
     final Lane lane;
@@ -74,7 +74,10 @@ final class Poller {
         }
     }
 
-    /** Only a close during the poll ends the wait, or a loop of polls would spin ever after. */
+    /**
+     * Waits for events. A close that came before this poll does not end the wait, or every later poll would return at
+     * once and spin.
+     */
     private int pollUntil(Handler handler, int limit, long timeoutNs, boolean wasClosed) {
         long startNs = pollers.host.nanoTime();
         int events = 0;
@@ -95,15 +98,15 @@ final class Poller {
         if (agent != null && agent.trySleep(signal, timeoutNs)) {
             return;
         }
-        if (signal.listen(false)) {
+        if (signal.beginWait(false)) {
             LockSupport.parkNanos(
                     agent != null && !agent.isClosing() ? Math.min(timeoutNs, THROTTLED_WAIT_NS) : timeoutNs);
         }
-        signal.stopListening();
+        signal.endWait();
     }
 
     private int pollOnce(Handler handler, int limit) {
-        signal.reset(); // Before the look at the faults, which ring it too.
+        signal.reset(); // Reset before checking for faults, since a fault raises it too.
         Throwable fatal = pollers.queues.faults.fatal();
         if (fatal != null && pollers.inlineAgent != null) {
             pollers.inlineAgent.close();
@@ -127,8 +130,8 @@ final class Poller {
     }
 
     /**
-     * Returns the agent if this call is to run it. Only the endpoint's thread does so for a further room, since a poll
-     * of the endpoint that found another thread in the agent would do nothing.
+     * Returns the agent if this call is to run it. A further room runs it only on the thread that polls the endpoint.
+     * Another thread could be inside the agent when the endpoint is polled, and that poll would then do nothing.
      */
     private @Nullable InlineAgent agentToRun() {
         InlineAgent agent = pollers.inlineAgent;
@@ -147,7 +150,7 @@ final class Poller {
             events += deliver(handler, limit - events);
             agent.send(false); // After the handlers, so that their answers carry the ACKs.
         }
-        if (events > 0 || !signal.hasRung()) {
+        if (events > 0 || !signal.isRaised()) {
             return events;
         }
         signal.reset();
@@ -180,7 +183,7 @@ final class Poller {
     }
 
     long nextPollInNs() {
-        if (filled || signal.hasRung()) {
+        if (filled || signal.isRaised()) {
             return 0;
         }
         InlineAgent agent = agentToRun();
@@ -189,7 +192,7 @@ final class Poller {
     }
 
     void wake() {
-        signal.ring();
+        signal.raise();
     }
 
     boolean isPolling() {
@@ -197,7 +200,7 @@ final class Poller {
     }
 
     /** Tells whether the room has closed and can never be in the middle of a message again. */
-    boolean isSpent() {
+    boolean isReusable() {
         return lane.isClosed() && !isPolling();
     }
 

@@ -19,7 +19,10 @@ final class Pollers {
 
     private final AgentCycle agent;
 
-    /** An array, since it is walked when the heap is full. A closed room stays until a new one takes its memory. */
+    /**
+     * An array, because walking it must not allocate when the heap is full. A closed room stays until a new one takes
+     * its memory.
+     */
     private volatile Poller[] all = {};
 
     private volatile boolean closed;
@@ -39,11 +42,12 @@ final class Pollers {
     }
 
     synchronized Poller open(Room room) {
-        Poller spent = Arrays.stream(all).filter(Poller::isSpent).findFirst().orElse(null);
+        Poller reusable =
+                Arrays.stream(all).filter(Poller::isReusable).findFirst().orElse(null);
         PollSignal signal = new PollSignal(agent::wake);
         HandlerErrors errors = new HandlerErrors(queues.faults);
-        Lane lane = queues.openRoom(room, spent == null ? null : spent.lane, signal::ring, errors);
-        all = Arrays.stream(all).filter(poller -> poller != spent).toArray(Poller[]::new);
+        Lane lane = queues.openRoom(room, reusable == null ? null : reusable.lane, signal::raise, errors);
+        all = Arrays.stream(all).filter(poller -> poller != reusable).toArray(Poller[]::new);
         return add(new Poller(this, lane, signal, errors));
     }
 
@@ -80,7 +84,10 @@ final class Pollers {
         afterPoll();
     }
 
-    /** A poller calls this once it counts as polling, so either it waits here or the clean-up sees it. */
+    /**
+     * A poller calls this after marking itself as polling. So either the clean-up sees that mark and stays away, or the
+     * poller waits here until it is over.
+     */
     void beforePoll() {
         while (cleaning) {
             Thread.onSpinWait();

@@ -34,13 +34,13 @@ public final class LockedFile implements AutoCloseable {
 
     private LockedFile(Path path) throws IOException {
         this.path = path;
-        channel = FileChannel.open(path, Set.of(CREATE, READ, WRITE, NOFOLLOW_LINKS), DraftFiles.ownerOnly(path));
+        channel = FileChannel.open(path, Set.of(CREATE, READ, WRITE, NOFOLLOW_LINKS), AtomicFiles.ownerOnly(path));
         fileKey = fileKeyOf(path);
     }
 
     /** Locks a file, creating it if it is missing. Returns null if it has a holder. */
     public static synchronized @Nullable LockedFile tryLock(Path file) throws IOException {
-        Path path = DraftFiles.inRealDirectory(file);
+        Path path = AtomicFiles.inRealDirectory(file);
         LockedFile open = OPEN.get(path);
         if (open == null || !open.channel.isOpen()) {
             open = new LockedFile(path);

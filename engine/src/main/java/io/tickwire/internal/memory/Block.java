@@ -49,7 +49,7 @@ public final class Block {
 
     // The rest is the sender's.
 
-    /** Whose it is, while it waits outside the ring for the agent. */
+    /** The connection that sends it, while it waits for the agent outside the ring. */
     public int connectionId;
 
     public long deadlineNs;
@@ -70,7 +70,7 @@ public final class Block {
     /** Whether a drop request has taken its place. */
     public boolean dropped;
 
-    /** The last block of its message, which speaks for all: the fields below count only there. */
+    /** The last block of its message. The fields below describe the whole message, and are valid only there. */
     public Block tail = this;
 
     public int messageBlocks;
@@ -119,7 +119,7 @@ public final class Block {
         tail.receipt = Receipt.DELIVERED;
     }
 
-    /** Takes on the messages of a block that has its channel sequence, and has yet to enter the send window. */
+    /** Copies a block that has its channel sequence, and has yet to enter the send window. */
     void copyUnsent(Block from) {
         prepareToSend(from.channel, from.flags, from.deadlineNs, this);
         length = from.length;

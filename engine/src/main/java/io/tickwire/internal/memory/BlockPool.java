@@ -31,7 +31,7 @@ public final class BlockPool implements Block.Owner {
     private final AtomicInteger slabCount = new AtomicInteger();
     private final AtomicInteger inUse = new AtomicInteger();
     private final AtomicBoolean retrying = new AtomicBoolean();
-    /** A change count above the top block's id, so that a block taken and put back is not mistaken for no change. */
+    /** The top block's id, with a count of changes in the upper half to avoid the ABA problem. */
     private final AtomicLong top = new AtomicLong(ID_MASK);
 
     private volatile boolean shortOfMemory;

@@ -5,8 +5,8 @@ import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one direction of one channel holds of the pool, and has been promised. Any thread may take and release. Only the
- * agent deals in promises.
+ * The blocks of the pool that one direction of one channel holds or has reserved. Any thread may take and release. Only
+ * the agent reserves.
  */
 public final class MemoryAccount implements Block.Owner {
     /** The size in blocks of a message of up to {@link MemoryBudget#SMALL_BYTES}, which mostly shares one. */
@@ -49,8 +49,8 @@ public final class MemoryAccount implements Block.Owner {
     }
 
     /**
-     * Tells whether a message may be queued. The first may go deeper into the pool than those behind it. A peer that
-     * has gone silent frees nothing, so it gets no floor, and is the first to be refused.
+     * Tells whether a message may be queued. A channel's first message may use more of the pool than a backlog may. A
+     * silent peer acknowledges nothing and so frees nothing; it gets no floor, and is the first to be refused.
      *
      * @param blocks its size, or {@link #SMALL_MESSAGE}
      */
@@ -112,8 +112,8 @@ public final class MemoryAccount implements Block.Owner {
     }
 
     /**
-     * Returns what should stand in a send window for a block that is about to be sent: while the pool is filling up, a
-     * small copy of it. A tick's message would otherwise hold a whole block for a round trip.
+     * Returns the block to keep in the send window. While the pool is filling up that is a small copy, since a short
+     * message would otherwise hold a whole pooled block for a round trip.
      */
     public Block shrink(Block sent) {
         Block copy = budget.hasAmpleRoom(direction, held) ? null : budget.smallBlocks.copyOf(sent);

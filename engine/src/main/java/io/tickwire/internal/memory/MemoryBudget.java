@@ -3,13 +3,16 @@ package io.tickwire.internal.memory;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * The one policy for an endpoint's pool, for both wires. Neither direction may take more than five eighths of it, so
- * full queues one way never stop the other. Within a direction, the less a channel needs a block, the more must be left
- * free for it to have one: see {@link Need}. Any thread may call. A race can overdraw by a message, which the levels
- * absorb.
+ * Decides who may take blocks from an endpoint's pool, on both wires. Sending and receiving may each fill five eighths
+ * of it, so full queues one way never stop the other. Within a direction, a less urgent {@link Need} must leave more of
+ * the pool free. Any thread may call. Racing threads can exceed a limit by one message, which the room left free
+ * absorbs.
  */
 public final class MemoryBudget {
-    /** Any channel may hold this many blocks, as long as sixteen others could too. It is also the first credit. */
+    /**
+     * A channel's floor: the blocks that it may always hold, unless the pool could not give sixteen others as many. It
+     * is also a channel's first credit.
+     */
     public static final int FLOOR_BLOCKS = 32;
 
     /** Messages up to this size may use the last sixteenth of the pool, where others get one block for each channel. */
@@ -17,18 +20,18 @@ public final class MemoryBudget {
 
     /** Why blocks beyond the floor are wanted, with the eighths of the pool that must be left for greater needs. */
     public enum Need {
-        /** For one whole message within the floor, which was sent unasked, and holds up its sender's window. */
+        /** For one message that fits the floor. It was sent without reserved memory, and blocks its sender's window. */
         SHORT_MESSAGE(0),
         /** For one whole message, without which the channel cannot go on. */
         MESSAGE(1),
         /** For data that is waiting. A channel may have as much as is still left, so n of them get 1/(n + 1) each. */
         BACKLOG(3),
-        /** As a backlog, for a small message, whose floor lasts until the pool is empty. */
+        /** Like a backlog, for a small message. The channel keeps its floor until the pool is empty. */
         SMALL(3),
-        /** As a backlog, for a peer that does not answer, which has no floor. */
+        /** Like a backlog, for a peer that does not answer. Its channels get no floor. */
         SILENT_PEER(3),
 
-        /** For data that is only expected, shared in the same way. */
+        /** For data that has yet to be sent to us. It is shared out as for a backlog. */
         AHEAD(4);
 
         private final int keptEighths;
@@ -51,7 +54,7 @@ public final class MemoryBudget {
     /** What even a small pool keeps for one short message. No message is larger than a sixth of the pool. */
     private final int shortBlocks;
 
-    /** The last sixteenth, and one short message above it. */
+    /** What larger needs must leave free: a sixteenth of the pool, plus room for one short message. */
     final int leastKeptBlocks;
 
     public MemoryBudget(BlockPool pool) {
@@ -81,7 +84,10 @@ public final class MemoryBudget {
         return Math.min(capacity - sending.get() - receiving.get(), 5 * eighth - direction.get());
     }
 
-    /** Tells at little cost that a channel has room for one more block of a backlog. If not, it still may have. */
+    /**
+     * A quick check that a channel has room for one more block. If it says no, {@link #roomBlocks} has the exact
+     * answer.
+     */
     boolean hasAmpleRoom(AtomicInteger direction, int committed) {
         return freeBlocks(direction) - committed > 4 * eighth + shortBlocks;
     }

@@ -73,7 +73,7 @@ final class NativeDialing extends Dialing implements HandshakeClient.Outcome {
     }
 
     @Override
-    protected void onHangUp() {
+    protected void onClosed() {
 
         if (handshake != null) {
             handshake.cancel();

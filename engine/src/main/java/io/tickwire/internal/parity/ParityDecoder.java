@@ -68,7 +68,8 @@ public final class ParityDecoder {
             SymbolSum.seal(bytes, sumBytes);
             insert(equationOf(bytes, covered, ParityFrame.exponent(buffer, offset), counter));
         }
-        // The sender's window only moves on. What an equation still waits for stays, as it may yet be solved.
+        // The sender's window only moves forward, so no later frame covers older symbols. Equations stay, as they may
+        // yet be solved.
         for (long old = firstCounter; covered != 0 && old < counter - 1 - oldestBit; old++) {
             release(column(old));
         }
@@ -100,7 +101,7 @@ public final class ParityDecoder {
         return equation;
     }
 
-    /** With none free, the equation that has waited longest makes way. */
+    /** Starts an equation. If none is free, the oldest is dropped. */
     private Equation begin(Block bytes) {
         Equation chosen = equations[0];
         for (Equation equation : equations) {

@@ -2,7 +2,10 @@ package io.tickwire.internal.reliability;
 
 import io.tickwire.internal.support.Time;
 
-/** The peer's clock minus ours, from timed round trips. A slow trip is likely lopsided, so it counts for little. */
+/**
+ * The peer's clock minus ours, from timed round trips. A slow trip was probably slow one way only, which skews its
+ * sample, so it is ignored.
+ */
 public final class ClockOffset {
     private long offsetNs;
     private long bestRttNs = Time.NEVER;
@@ -10,7 +13,8 @@ public final class ClockOffset {
     /** Takes the peer's clock as it sent an answer, ours as that arrived, and the trip's time on the network. */
     public void onSample(long peerClockNs, long ownClockNs, long rttNs) {
         long sampleNs = peerClockNs + rttNs / 2 - ownClockNs;
-        // A sample is off by half its trip at most, so one that is further from the estimate proves a step.
+        // A sample is wrong by at most half its round trip. One that is further from the estimate means that a clock
+        // has jumped.
         if (Math.abs(sampleNs - offsetNs) - rttNs / 2 > bestRttNs / 2 + Time.MILLISECOND_NS) {
             reset();
         }
@@ -19,7 +23,7 @@ public final class ClockOffset {
         } else if (rttNs <= bestRttNs + bestRttNs / 8 + Time.MILLISECOND_NS) {
             offsetNs += (sampleNs - offsetNs) / 4;
         }
-        // The standard slips a little each time, so that a path that became slower is trusted again.
+        // The best round trip creeps up with each sample, so that samples count again after the path has become slower.
         bestRttNs = rttNs < bestRttNs ? rttNs : Math.min(rttNs, bestRttNs + bestRttNs / 32 + Time.MICROSECOND_NS);
     }
 

@@ -15,7 +15,7 @@ public final class CounterWindow {
         return largest;
     }
 
-    /** Tells whether a counter is certain not to have been seen. One that is too old is not. */
+    /** Tells whether a counter is certain not to have been seen. One that is older than the window counts as seen. */
     public boolean isNew(long counter) {
         return counter > largest || (largest - counter < span() && !bit(counter));
     }
@@ -40,7 +40,7 @@ public final class CounterWindow {
         return (int) Long.reverse(words[wordOf(top)] << shift | below);
     }
 
-    /** One word is always partly in the future, so it does not count. */
+    /** Returns how far back the window reaches. The newest word is only partly filled, so it does not count. */
     private int span() {
         return (words.length - 1) * Long.SIZE;
     }

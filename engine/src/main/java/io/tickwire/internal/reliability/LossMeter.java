@@ -7,10 +7,16 @@ public final class LossMeter {
     private static final int WINDOW_LOSSES = 128;
     private static final int MIN_LOSSES = 16;
 
-    /** A run of this many losses is an outage, and its rest says nothing about the link that comes back. */
+    /**
+     * A run of this many losses is an outage. Further ones are ignored, since they say nothing about the link
+     * afterwards.
+     */
     private static final int OUTAGE_DATAGRAMS = 16;
 
-    /** A clean run in which this many losses were to be expected means that the link has changed. */
+    /**
+     * If a run without loss lasts so long that this many losses were expected, the link has improved and the rate falls
+     * faster.
+     */
     private static final double SURPRISING_CLEAN_LOSSES = 8;
 
     private double rate;

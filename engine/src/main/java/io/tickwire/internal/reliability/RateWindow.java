@@ -31,7 +31,7 @@ public final class RateWindow {
         return new RateWindow(2);
     }
 
-    /** Adds the gap before a datagram. A gap of 0 says that it could not be measured, and counts against the rest. */
+    /** Adds the gap before a datagram. A gap of 0 could not be measured, and counts as a sample that disagrees. */
     public void add(long gapNs, int bytes) {
         samples[(int) count++ & (SIZE - 1)] = Math.max(0, (float) gapNs / bytes);
     }

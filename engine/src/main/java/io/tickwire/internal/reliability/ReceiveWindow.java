@@ -4,7 +4,7 @@ import io.tickwire.internal.support.Time;
 
 /** Which reliable blocks have arrived, and when each gap is to be reported. */
 public final class ReceiveWindow {
-    /** A gap waits this share of its age for its next report, so that a peer that never fills it draws few. */
+    /** Between reports, a gap waits its age divided by this. So a peer that never fills it causes few NAKs. */
     private static final int AGE_DIVISOR = 4;
     /** The most gaps that one report names. */
     public static final int MAX_NAK_RANGES = 64;

@@ -39,15 +39,16 @@ public final class RttEstimator {
         }
         // A pause at either end gives a sample of seconds, which would linger in the average long after.
         latestNs = Math.min(sampleNs, 2 * smoothedNs + OUTLIER_MARGIN_NS);
-        // A backlog gives many such samples in a row. The first true one pulls the average back as sharply.
+        // A backlog gives many high samples in a row. Cap the average in the same way, so that it falls at once with
+        // the first normal one.
         smoothedNs = Math.min(smoothedNs, 2 * sampleNs + OUTLIER_MARGIN_NS);
         deviationNs += (Math.abs(latestNs - smoothedNs) - deviationNs) / 4;
         smoothedNs += (latestNs - smoothedNs) / 8;
     }
 
     /**
-     * Takes the time that an answer lost in the backlog of either host. Kernel timestamps keep that out of the round
-     * trip, yet a timer that ignored it would add its datagrams to the overload.
+     * Takes the time for which an answer waited at a busy host, ours or the peer's. Kernel timestamps keep that out of
+     * the round trip, so it is added to the timeouts. Early resends would only add to the load.
      */
     public void onHostLag(long sampleNs) {
         long recentNs = Math.min(hostLagNs - hostLagNs / 8, 2 * sampleNs + OUTLIER_MARGIN_NS);

@@ -26,7 +26,8 @@ public final class SendWindow {
     private long progressNs;
 
     /**
-     * Blocks that the peer turned away. They go again one at a time on each channel, and two for each that it takes.
+     * Blocks that the peer had no room for. Each channel retries one at a time, and two more for each that the peer
+     * accepts.
      */
     private final LossList parked = new LossList();
     /** A bit for each channel that has such blocks, and so sends no new ones. */
@@ -68,7 +69,7 @@ public final class SendWindow {
         return progressNs;
     }
 
-    /** Notes that the peer has said why the window does not move. */
+    /** Notes that the peer has reported a lack of room, so that the wait does not count as a stall. */
     public void excuseDelay(long nowNs) {
         progressNs = nowNs;
     }
@@ -89,21 +90,23 @@ public final class SendWindow {
     }
 
     /**
-     * Tells whether a message of several blocks may begin. While a block that was turned away holds the window, half of
-     * it is kept for finishing those that have, whose memory at the peer that block may be waiting for.
+     * Tells whether a message of several blocks may begin. While a block that the peer turned away holds up the window,
+     * half of the window is kept for messages that have begun. Finishing those may free the memory that the block
+     * needs.
      */
     public boolean mayBeginFragments(int windowBlocks) {
         return first() > lastTurnedAway || 2 * size() < windowBlocks;
     }
 
     /**
-     * Tries each channel's oldest block that was turned away, if that is due, and returns when to call again. One
-     * channel's turn must not depend on another's, whose block may wait for the memory that this one would free.
+     * Retries each channel's oldest block that was turned away, if that is due, and returns when to call again. Every
+     * channel gets a try, since one's block may be waiting for memory that another's would free.
      */
     public long retryParked(long nextRetryNs, long nowNs) {
         if (nowNs >= parkedRetryNs) {
             settleBeyondGaps();
-            // Resends go oldest first, so on a slow path new tries would keep the last round's from ever leaving.
+            // Wait until the last round of retries has left. Resends go oldest first, so on a slow path new ones would
+            // keep overtaking it.
             boolean roundOver = peekResend(false) == null && peekResend(true) == null;
             for (long rest = roundOver ? pausedChannels : 0; rest != 0; rest &= rest - 1) {
                 unpark(Long.numberOfTrailingZeros(rest));
@@ -114,8 +117,9 @@ public final class SendWindow {
     }
 
     /**
-     * A block that is turned away may hold the cumulative ACK back for long. Only its own channel waits for it at the
-     * peer, so the others get their receipts and their memory back.
+     * Settles acknowledged blocks ahead of the cumulative ACK, which a block that was turned away may hold back for
+     * long. Only that block's channel waits for it at the peer, so the others can have their receipts and their memory
+     * now.
      */
     private void settleBeyondGaps() {
         long channelsWithGaps = 0;

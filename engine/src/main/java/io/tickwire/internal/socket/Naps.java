@@ -3,9 +3,10 @@ package io.tickwire.internal.socket;
 import static io.tickwire.internal.support.Time.MILLISECOND_NS;
 
 /**
- * Decides when to sleep for a fixed moment instead of waiting on the sockets. Under heavy traffic every datagram would
- * otherwise cost a wake-up, which is dearer than the datagram. Naps go on only while each gathers several datagrams, so
- * a lone message or a ping-pong is not held up by more than a rare trial.
+ * Decides when to nap: to sleep for a fixed moment instead of waiting on the sockets. Under heavy traffic every
+ * datagram would otherwise cost a wake-up, which takes more CPU than the datagram. Napping goes on only while each nap
+ * gathers several datagrams. Once it has failed to, it is tried ever more rarely, so that a ping-pong is seldom
+ * delayed.
  */
 final class Naps {
     private static final int WORTHWHILE_DATAGRAMS = 3;
@@ -21,7 +22,10 @@ final class Naps {
     private int datagrams;
     private long periodStartNs;
 
-    /** The datagrams gathered beyond what the naps had to, or negative while there are no naps. */
+    /**
+     * A running balance: each nap adds the datagrams that it gathered, less the number that makes it worthwhile.
+     * Napping stops while this is negative.
+     */
     private int credit = -1;
 
     private int run;

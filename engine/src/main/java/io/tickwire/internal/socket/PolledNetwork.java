@@ -6,7 +6,7 @@ import io.tickwire.Setting;
 import io.tickwire.Sockets;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Network;
-import io.tickwire.internal.host.SocketTrouble;
+import io.tickwire.internal.host.SocketErrors;
 import io.tickwire.internal.memory.DirectMemory;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Log;
@@ -29,8 +29,11 @@ public abstract class PolledNetwork<S extends PolledSocket> implements Network {
     /** The datagrams that a socket may deliver before the next one's turn. */
     private static final int TURN = 32;
 
-    /** From this many ready sockets on, one more poll is cheaper than a read that finds each of them empty. */
-    private static final int CROWD = 4;
+    /**
+     * With this many sockets ready, each is read only once. One more poll then finds those with more, which is cheaper
+     * than a second read of each.
+     */
+    private static final int MANY_SOCKETS = 4;
 
     private static final int FAILURES_BEFORE_BACKOFF = 3;
 
@@ -46,7 +49,7 @@ public abstract class PolledNetwork<S extends PolledSocket> implements Network {
 
     public final Settings settings;
     public final Log log;
-    public final SocketTrouble trouble;
+    public final SocketErrors errors;
     public final Datagram datagram = new Datagram();
 
     private final List<S> sources = new ArrayList<>();
@@ -63,7 +66,7 @@ public abstract class PolledNetwork<S extends PolledSocket> implements Network {
     private long pollCount;
 
     /** Whether a socket may hold datagrams that only the next poll will show. */
-    private boolean skimmed;
+    private boolean mayHoldMore;
 
     private int failuresInARow;
     private boolean warnedOfCap;
@@ -71,7 +74,7 @@ public abstract class PolledNetwork<S extends PolledSocket> implements Network {
     protected PolledNetwork(Settings settings, Counters counters, Log log) {
         this.settings = settings;
         this.log = log;
-        trouble = new SocketTrouble(counters, log);
+        errors = new SocketErrors(counters, log);
         napNs = settings.nanos(Sockets.NAP);
     }
 
@@ -96,9 +99,10 @@ public abstract class PolledNetwork<S extends PolledSocket> implements Network {
     }
 
     private int readMany(int budget) {
-        // A count below the budget tells the caller that nothing waits, so it may not rest on an old poll.
+        // The caller takes a count below the budget to mean that all sockets are empty, so poll again before returning
+        // one.
         int count = turnsLeft == 0 ? 0 : readReady(budget);
-        for (boolean stale = !sources.isEmpty(); stale && count < budget; stale = skimmed) {
+        for (boolean stale = !sources.isEmpty(); stale && count < budget; stale = mayHoldMore) {
             tryPoll(0);
             count += readReady(budget - count);
         }
@@ -112,17 +116,21 @@ public abstract class PolledNetwork<S extends PolledSocket> implements Network {
             turnsLeft = Math.max(0, turnsLeft - 1);
             source.queued = false;
             if (source.open) {
-                count += source.empty && ready.size() >= CROWD ? skim(source) : takeTurn(source, budget - count);
+                count += source.empty && ready.size() >= MANY_SOCKETS
+                        ? readOnce(source)
+                        : takeTurn(source, budget - count);
             }
         }
         return count;
     }
 
-    /** Takes one datagram, which is usually all. If not, the next poll shows the socket, and it gets a whole turn. */
-    private int skim(S source) {
+    /**
+     * Reads one datagram, since a socket seldom has more. If it has, the next poll reports it and it gets a whole turn.
+     */
+    private int readOnce(S source) {
         int count = source.read(1);
-        source.skimmedAtPoll = pollCount;
-        skimmed |= !source.empty;
+        source.readOnceAtPoll = pollCount;
+        mayHoldMore |= !source.empty;
         return count;
     }
 
@@ -202,8 +210,8 @@ public abstract class PolledNetwork<S extends PolledSocket> implements Network {
 
     public final void markReady(S source) {
         if (!source.queued) {
-            source.empty |= pollCount - source.skimmedAtPoll > 1; // A poll in between found nothing.
-            source.skimmedAtPoll = PolledSocket.NOT_SKIMMED;
+            source.empty |= pollCount - source.readOnceAtPoll > 1; // A poll in between found nothing.
+            source.readOnceAtPoll = PolledSocket.NO_POLL;
             source.queued = true;
             ready.add(source);
         }
@@ -215,7 +223,7 @@ public abstract class PolledNetwork<S extends PolledSocket> implements Network {
 
     public final void readFailed(Throwable cause) {
         failuresInARow = Math.min(failuresInARow + 1, FAILURES_BEFORE_BACKOFF);
-        trouble.receiveFailed(cause);
+        errors.receiveFailed(cause);
     }
 
     /** Warns once of a capped buffer. The default is sized for a server, so a client that kept it is not warned. */
@@ -233,7 +241,7 @@ public abstract class PolledNetwork<S extends PolledSocket> implements Network {
 
     private void tryPoll(long timeoutNs) {
         pollCount++;
-        skimmed = false;
+        mayHoldMore = false;
         try {
             poll(timeoutNs);
         } catch (IOException e) {

@@ -2,7 +2,7 @@ package io.tickwire.internal.socket;
 
 /** One descriptor that a {@link PolledNetwork} reads. */
 public abstract class PolledSocket {
-    static final long NOT_SKIMMED = Long.MAX_VALUE;
+    static final long NO_POLL = Long.MAX_VALUE;
     boolean queued;
     public boolean watched;
     public boolean open = true;
@@ -10,8 +10,8 @@ public abstract class PolledSocket {
     /** Whether the last read found the socket empty. */
     public boolean empty = true;
 
-    /** The number of the poll after which one datagram was taken and the socket was not asked for another. */
-    long skimmedAtPoll = NOT_SKIMMED;
+    /** The number of the poll after which this socket was read once, without checking that this emptied it. */
+    long readOnceAtPoll = NO_POLL;
 
     /** Delivers about {@code limit} datagrams at most, sets {@link #empty} and returns their number. */
     public abstract int read(int limit);

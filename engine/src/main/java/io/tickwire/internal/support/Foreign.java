@@ -10,8 +10,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The foreign function API of JDK 22, reached by reflection so that one jar serves JDK 17 too. Where there is an
- * {@link #obstacle()}, looking up or calling a function throws a {@link LinkageError}.
+ * The foreign function API of JDK 22, reached by reflection so that one jar serves JDK 17 too. Where there is a
+ * {@link #missingRequirement()}, looking up or calling a function throws a {@link LinkageError}.
  *
  * <p>Both architectures pass the first five integer or pointer arguments in registers, and a callee ignores those it
  * does not take. So one shape of five longs calls every function that is not variadic.
@@ -30,7 +30,7 @@ public final class Foreign {
     private Foreign() {}
 
     /** Returns what native calls need and this platform lacks. */
-    public static Optional<String> obstacle() {
+    public static Optional<String> missingRequirement() {
         String system = System.getProperty("os.name");
         String architecture = System.getProperty("os.arch");
         int jdk = Runtime.version().feature();
@@ -42,7 +42,7 @@ public final class Foreign {
                 : Optional.empty();
     }
 
-    /** Without the user's leave, the JDK would print a warning at the first native call, or refuse it. */
+    /** Tells whether native access is enabled. If not, the JDK warns of the first native call, or refuses it. */
     public static boolean hasNativeAccess() {
         try {
             return (boolean) Module.class.getMethod("isNativeAccessEnabled").invoke(Foreign.class.getModule());

@@ -7,7 +7,10 @@ import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jctools.queues.atomic.SpscAtomicArrayQueue;
 
-/** Agrona and JCTools fail with a bare linkage error where the JVM lacks a module or denies access. This words it. */
+/**
+ * Agrona and JCTools fail with a bare linkage error where the JVM lacks a module or denies access. This checks first,
+ * and says how to fix it.
+ */
 public final class MemoryAccess {
     private MemoryAccess() {}
 

@@ -2,7 +2,10 @@ package io.tickwire.internal.support;
 
 import java.util.Arrays;
 
-/** Timers by due time, in a heap that each knows its place in. Unlike a timer wheel, it knows the next one. */
+/**
+ * A heap of timers by due time. Each timer holds its index, so moving or cancelling one needs no search. Unlike a timer
+ * wheel, the heap knows when the next one is due.
+ */
 public final class TimerHeap<T extends TimerHeap.Timer> {
     /** Something with one due time, in at most one heap. */
     public abstract static class Timer {

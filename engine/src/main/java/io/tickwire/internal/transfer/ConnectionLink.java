@@ -37,7 +37,7 @@ final class ConnectionLink implements TransferLink {
             case URGENT -> SystemChannels.CONTROL;
             case RELIABLE -> SystemChannels.MANIFEST;
         };
-        // A peer may set a limit on messages that leaves no room for the abort which would tell it so.
+        // A peer's limit on messages may be too low even for the abort that would report that limit.
         boolean queued = length <= maxPacketBytes() && connection.send(channel, packet, 0, length) == SendResult.QUEUED;
         used |= queued;
         return queued;

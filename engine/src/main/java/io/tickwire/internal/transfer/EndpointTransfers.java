@@ -29,7 +29,7 @@ public final class EndpointTransfers extends AbstractTransfers<Connection> imple
     private final TransferWorker worker = new TransferWorker();
     private final DiskWorker diskWorker;
     private final TransferEngine<Connection> engine;
-    private final SystemEvents mailbox;
+    private final SystemEvents events;
     private final Host.Runner runner;
 
     private EndpointTransfers(Endpoint endpoint, ServiceContext services) {
@@ -46,13 +46,13 @@ public final class EndpointTransfers extends AbstractTransfers<Connection> imple
                 context,
                 peer -> new ConnectionLink(peer, windowPackets),
                 services.host().random());
-        mailbox = ((SystemEvents.Source) endpoint).openSystemEvents(worker::wake);
+        events = ((SystemEvents.Source) endpoint).openSystemEvents(worker::wake);
         services.host().onCrash(context.disk::onCrash);
-        mailbox.setWorking(true);
+        events.setWorking(true);
         try {
             runner = services.host().start(worker);
         } catch (RuntimeException | Error noThread) {
-            mailbox.setWorking(false);
+            events.setWorking(false);
             throw noThread;
         }
     }
@@ -93,11 +93,11 @@ public final class EndpointTransfers extends AbstractTransfers<Connection> imple
 
         @Override
         protected int work() {
-            if (mailbox.hasFailed()) {
+            if (events.hasFailed()) {
                 throw new AgentTerminationException();
             }
             engine.context.nowNs = services.nowNs();
-            int work = mailbox.poll(this, MESSAGES_PER_CYCLE);
+            int work = events.poll(this, MESSAGES_PER_CYCLE);
             if (engine.context.nowNs < restEndNs) {
                 engine.context.tickBy(restEndNs);
                 return work;
@@ -110,20 +110,22 @@ public final class EndpointTransfers extends AbstractTransfers<Connection> imple
         @Override
         protected long dueInNs() {
             long dueNs = Math.max(engine.context.nextTickNs, restEndNs);
-            return mailbox.hasEvents() ? 0 : Math.max(0, dueNs - services.nowNs());
+            return events.hasEvents() ? 0 : Math.max(0, dueNs - services.nowNs());
         }
 
         @Override
         public void onMessage(Connection connection, Message message) {
             if (message.length() == 0) {
-                // An endpoint without transfers answers so.
+                // A peer without transfers answers with an empty message.
                 engine.peer(connection).sender.onUnsupported();
             } else {
                 engine.onPacket(connection, message.buffer(), message.offset(), message.length());
             }
         }
 
-        /** A draining connection asks so whether it may close. */
+        /**
+         * During a drain, this event asks whether transfers have finished. The next tick looks at the peer and answers.
+         */
         @Override
         public void onWritable(Connection connection, Channel channel) {
             engine.peer(connection);
@@ -136,14 +138,14 @@ public final class EndpointTransfers extends AbstractTransfers<Connection> imple
 
         @Override
         public void onClose() {
-            mailbox.poll(this, Integer.MAX_VALUE); // The agent has stopped, and what it left still holds blocks.
+            events.poll(this, Integer.MAX_VALUE); // The agent has stopped, and what it left still holds blocks.
             engine.close();
             finish();
         }
 
         @Override
         public void finish() {
-            mailbox.setWorking(false);
+            events.setWorking(false);
         }
 
         @Override

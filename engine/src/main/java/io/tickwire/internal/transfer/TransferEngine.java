@@ -51,7 +51,7 @@ final class TransferEngine<P> {
     TransferPeer<P> peer(P key) {
         TransferPeer<P> peer = peers.get(key);
         if (peer == null) {
-            // A random first id keeps a restarted sender from being told how its predecessor's transfer ended.
+            // The first id is random, so a restarted sender does not get answers that were meant for its previous run.
             peer = new TransferPeer<>(context, key, links.apply(key), receivers, random.nextInt());
             peers.put(key, peer);
         }
@@ -72,7 +72,8 @@ final class TransferEngine<P> {
     /** Runs commands and timers, gives each peer one turn, and returns the work done. */
     int tick() {
         context.nextTickNs = Time.NEVER;
-        // Read first, so that the command which queued an aborted file has run by the time it is looked for.
+        // Read the flag before running commands. An aborted file is then certain to be in its queue when we look for
+        // it.
         boolean cancelled = context.cancelled.get() && context.cancelled.getAndSet(false);
         int work = context.runCommands();
         runningCount = 0;

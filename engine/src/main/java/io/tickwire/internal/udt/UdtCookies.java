@@ -8,7 +8,10 @@ import io.tickwire.internal.support.Time;
 import java.util.random.RandomGenerator;
 import org.agrona.concurrent.UnsafeBuffer;
 
-/** Proves a client's address without state: a cookie is a keyed hash of who asked, good for one to two periods. */
+/**
+ * Proves a client's address without state: a cookie is a keyed hash of the client and the time, valid for one to two
+ * periods.
+ */
 final class UdtCookies {
     private static final long PERIOD_NS = 5 * Time.SECOND_NS;
 

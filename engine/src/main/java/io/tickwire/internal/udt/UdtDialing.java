@@ -99,7 +99,7 @@ final class UdtDialing extends Dialing {
             return false;
         }
         rttNs = rttNs == 0 ? Math.max(1, nowNs - sentNs) : rttNs;
-        onInvited();
+        onServerReplied();
         if (peer.request != UdtHandshake.HELLO) {
             onAnswer(nowNs);
         } else if (own.request == UdtHandshake.HELLO) {

@@ -15,7 +15,9 @@ import org.agrona.concurrent.UnsafeBuffer;
 
 /** What a UDT receiver tells the sender: full and light ACKs, NAKs, and the room in its flow window. */
 final class UdtFeedback {
-    /** A libudt sender that was told of no room would not go on when told of more, so none is reported as this. */
+    /**
+     * A full window is reported as this much room. After a report of 0, libudt would not resume when room came back.
+     */
     static final int NO_ROOM_PACKETS = 2;
 
     private static final int LIGHT_ACK_INTERVAL = 64;
@@ -69,7 +71,10 @@ final class UdtFeedback {
         return Math.min(ackDueNs(heardNs), nakDueNs(heardNs));
     }
 
-    /** An ACK is repeated until its ACK2 comes: while libudt hears our data, it never times out a lost one. */
+    /**
+     * An ACK is repeated until its ACK2 comes. While libudt receives our data its timer never fires, so it would not
+     * recover from a lost ACK.
+     */
     private long ackDueNs(long heardNs) {
         long repeatNs =
                 awaitsAck2 ? ackNs + Math.max(link.path().rtt.timeoutNs(), backoffNs(ackNs, heardNs)) : Time.NEVER;
@@ -80,7 +85,7 @@ final class UdtFeedback {
         return Math.max(window.nakDueNs(), heardNs > nakNs ? 0 : nakNs + backoffNs(nakNs, heardNs));
     }
 
-    /** Repeats thin out as the peer stays silent. */
+    /** Repeats become rarer the longer the peer stays silent. */
     private static long backoffNs(long sentNs, long heardNs) {
         return Math.max(UdtControl.SYN_NS, (sentNs - heardNs) / 2);
     }

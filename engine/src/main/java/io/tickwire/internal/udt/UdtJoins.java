@@ -75,7 +75,7 @@ final class UdtJoins {
         if (modes.contains(join.mode)
                 && incoming.socketType == UdtTerms.socketType(join.mode)
                 && UdtTerms.areUsable(incoming)
-                && table.gate().objectTo(share, null) == null) {
+                && table.gate().reasonToRefuse(share, null) == null) {
             table.gate()
                     .reserve(share, client.address(), new byte[0], null, join)
                     .ask();

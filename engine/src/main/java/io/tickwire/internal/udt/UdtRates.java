@@ -20,7 +20,7 @@ final class UdtRates {
     /** With no probe pairs to go by, a capacity this far above the count leaves the sender room to speed up. */
     private static final int ASSUMED_HEADROOM = 2;
 
-    /** Each packet goes in as one byte, so that packets a second come out. */
+    /** Each packet is counted as one byte, so that the meter's rates are in packets a second. */
     private final ArrivalMeter meter = new ArrivalMeter();
 
     private long lastArrivalNs;

@@ -49,7 +49,10 @@ final class UdtReceiver {
     /** Whether the last packet found no room. */
     private boolean refused;
 
-    /** The shortest packet so far that did not end its message. Senders fill those, so a count of them gives a size. */
+    /**
+     * The shortest packet so far that did not end its message. Senders fill such packets, so this times their count is
+     * a lower bound on a message's size.
+     */
     private int shortestPartBytes = Integer.MAX_VALUE;
 
     UdtReceiver(UdtLink link, MessageSink events, MemoryAccount account, Settings settings) {
@@ -91,7 +94,7 @@ final class UdtReceiver {
                 && room + account.reservedBlocks() <= UdtFeedback.NO_ROOM_PACKETS
                 && (refused || !reassembly.isEmpty())) {
             reassembly.restartStuckClock();
-            credit.rescue(messagePackets, messagePackets);
+            credit.reserveForNextMessage(messagePackets, messagePackets);
         }
         return Math.min(windowEnd(), reassembly.end() + room + account.reservedBlocks());
     }
@@ -144,7 +147,10 @@ final class UdtReceiver {
         overrun |= parts >= windowPackets || parts * shortestPartBytes > maxMessageBytes;
     }
 
-    /** Returns for how long the checks so far have found the same packet missing. A slow reader excuses the peer. */
+    /**
+     * Returns for how long the checks so far have found the same packet missing. Time in which our reader is behind
+     * does not count.
+     */
     long checkStuckNs(long nowNs) {
         if (unreadPackets() > 0) {
             reassembly.restartStuckClock();

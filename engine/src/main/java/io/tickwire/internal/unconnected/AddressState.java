@@ -30,7 +30,7 @@ final class AddressState extends TimerHeap.Timer {
     /** Its messages that await the handler. They refer to this object, so it cannot be reused meanwhile. */
     int unpolled;
 
-    /** A reply to our request can be resent only if we pay for it. This much padding may be sent to do so. */
+    /** The peer can resend its reply only if our padding earns it the credit. We may send this many bytes of it. */
     long paddingBytes;
 
     long paddingUntilNs;
@@ -41,7 +41,7 @@ final class AddressState extends TimerHeap.Timer {
     /** Our messages with something to send. */
     final IntrusiveList<OutboundMessage> ready = new IntrusiveList<>();
 
-    /** Our messages that await an answer, oldest question first. */
+    /** Our messages that await an answer, in the order of their requests for confirmation. */
     final IntrusiveList<OutboundMessage> asked = new IntrusiveList<>();
 
     final TokenBucket pace = new TokenBucket();
@@ -50,7 +50,7 @@ final class AddressState extends TimerHeap.Timer {
     /** How many of our unfinished messages the application started itself. */
     int ownMessages;
 
-    /** The ids that it has said are free. {@link MessageIds} keeps this and the next four. */
+    /** The ids that the peer has reported as unused. {@link MessageIds} keeps this field and the next four. */
     final LongRing probedIds = new LongRing(0);
 
     int unansweredProbes;

@@ -127,7 +127,8 @@ final class ChunkReassembler {
         }
         hold(message.key, State.AWAITING_HANDLER, message.digest, nowNs);
         AddressState peer = message.peer();
-        message.confirmationPaid = peer.credit.trySpend(HEADER_BYTES, 0); // Before a reply can spend it all.
+        // Set aside now, or a reply could spend all the credit.
+        message.confirmationPaid = peer.credit.trySpend(HEADER_BYTES, 0);
         peer.loopGuard.onWhole(message);
         onWhole.accept(message);
     }

@@ -67,9 +67,9 @@ final class ChunkTransmitter {
     }
 
     /**
-     * A peer that does not pad would take many round trips to pay for a resend: its answer earns 30 bytes, and our
-     * question costs 10. So while credit is lacking, each answer is followed by two questions, which doubles the gain
-     * each round.
+     * Asks for confirmation. A peer that does not pad its answers would need many round trips to earn the credit for a
+     * resend: an answer earns 30 bytes, and our request costs 10. So while credit is short, each answer is followed by
+     * two requests, which doubles the gain in each round.
      */
     private void ask(AddressState peer, OutboundMessage message, boolean mustPay) {
         int asks = message.due.isEmpty() ? 1 : Math.max(1, Math.min(2 * message.answers, MAX_ASKS_AT_ONCE));

@@ -32,7 +32,7 @@ final class HeldIds {
     private static final long STATE_MASK = 3;
     private static final long TIME_MASK = ~DIGEST_MASK & ~STATE_MASK;
 
-    /** Leaves about milliseconds above the state's bits. */
+    /** After this shift, the time above the state's bits counts in units of about a millisecond. */
     private static final int TIME_SHIFT = 18;
 
     /** Ids are released up to this much late, in batches, so that an idle agent is not woken for each. */

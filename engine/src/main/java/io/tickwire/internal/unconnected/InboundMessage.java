@@ -30,7 +30,10 @@ final class InboundMessage implements UnconnectedEvent {
     /** A hash of the chunks so far, whatever their order. */
     long digest;
 
-    /** Whether it has the id of a finished message, whose digest follows. Only the whole can show if it is the same. */
+    /**
+     * Whether its id is still held for a finished message, whose digest is the next field. It may be a duplicate or a
+     * new message, and only its own complete digest tells which.
+     */
     boolean reusesId;
 
     long earlierDigest;

@@ -29,7 +29,7 @@ final class MessageIds {
     /** A burst may use the ticks of the last second. */
     private static final int MAX_LATE_TICKS = 64;
 
-    /** The clock serves a backlog of this size about as soon as a probe would. */
+    /** A backlog of this size gets clock ids about as soon as probed ones, so it is not worth probing. */
     private static final int UNPROBED_BACKLOG = 2;
 
     private static final int MAX_PROBES = 512;
@@ -82,7 +82,7 @@ final class MessageIds {
         }
     }
 
-    /** Takes a receiver's word that it has nothing with this id, and tells whether that answers a probe. */
+    /** Takes a receiver's report that it has nothing with this id, and tells whether that answers a probe. */
     boolean onNothingArrived(AddressState peer, int id) {
         boolean wasProbed = peer.unansweredProbes > 0
                 && id < sequentialIds

@@ -69,9 +69,8 @@ final class OutboundQueue {
     boolean request(InetSocketAddress to, Object source, int offset, int length, int replyBytes, long tag) {
         check(source, offset, length);
         Require.between("replyBytes", replyBytes, 0, maxMessageBytes());
-        // A separate datagram of padding could be lost, and the reply refused. So only datagrams with chunks are
-        // padded,
-        // and empty chunks are added if there are too few.
+        // A separate datagram of padding could be lost, and the reply would then lack credit. So only datagrams with
+        // chunks are padded, and empty chunks are added if there are too few.
         int replyCost = AmplificationLimit.cost(replyBytes, chunkBytes);
         int wireBytes =
                 replyBytes == 0 ? 0 : (replyCost + replyCost / 8 + SPARE_CREDIT_BYTES) / AmplificationLimit.FACTOR;

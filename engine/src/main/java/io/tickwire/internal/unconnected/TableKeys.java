@@ -22,7 +22,7 @@ final class TableKeys {
         return hash >>> (ID_BITS + 1) << ID_BITS;
     }
 
-    /** Returns a key under which to remember a message whose id was reused. It is no id's, since it has bit 15 set. */
+    /** Returns a key under which to remember a message whose id was reused. Bit 15 is set, so it equals no id's key. */
     static long ofReplaced(long key, long digest) {
         return mix(key ^ digest) >>> 1 | 1L << (ID_BITS - 1);
     }

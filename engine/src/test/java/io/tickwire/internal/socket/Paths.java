@@ -19,7 +19,7 @@ final class Paths {
     private Paths() {}
 
     static boolean hasLinux() {
-        return Foreign.obstacle().isEmpty();
+        return Foreign.missingRequirement().isEmpty();
     }
 
     static List<Sockets.Path> available() {

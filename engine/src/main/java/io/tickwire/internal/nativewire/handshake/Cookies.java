@@ -32,7 +32,10 @@ final class Cookies {
         this.largestDatagramBytes = Terms.startBytes(context.settings());
     }
 
-    /** A large hello has crossed one way. The reply is as large, so a client that holds its cookie has tried both. */
+    /**
+     * Answers with a cookie. A large hello gets an equally large reply, so the cookie proves that this size passes both
+     * ways.
+     */
     void onHello(Datagram hello, long nowNs) {
         packets.counters.increment(Count.HANDSHAKE_HELLOS);
         if (HandshakeHeader.version(hello.buffer) != HandshakeHeader.VERSION) {

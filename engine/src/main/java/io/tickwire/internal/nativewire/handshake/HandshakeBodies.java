@@ -46,7 +46,7 @@ final class HandshakeBodies {
     }
 
     /** Returns why a peer's terms cannot be worked with, or null. */
-    static @Nullable CloseReason objectTo(Greeting greeting, String peer) {
+    static @Nullable CloseReason reasonToRefuse(Greeting greeting, String peer) {
         try {
             Limits.MAX_MESSAGE_BYTES.check(greeting.maxMessageBytes());
             Limits.WINDOW_BLOCKS.check(greeting.windowBlocks());

@@ -33,7 +33,7 @@ public final class HandshakeClient {
     /** Hears how the handshake goes, on the agent. */
     public interface Outcome {
         /** A server has answered the hello, and is about to be sent the join. */
-        void onInvited();
+        void onServerReplied();
 
         void onAgreed(Agreement agreement);
 
@@ -45,7 +45,7 @@ public final class HandshakeClient {
     }
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Attempt(HelloExchange.Invitation invitation, long nonce, KeyExchange exchange, byte[] message) {}
+    private record Attempt(HelloExchange.CookieReply reply, long nonce, KeyExchange exchange, byte[] message) {}
 
     private final ServiceContext context;
     private final HandshakePackets packets;
@@ -58,7 +58,7 @@ public final class HandshakeClient {
     private byte[] joinPayload;
 
     // At most one of these three is set. None is while a join is being sealed, and after the end.
-    private @Nullable HelloExchange greeter;
+    private @Nullable HelloExchange hello;
     private @Nullable Attempt attempt;
     private @Nullable RestartWatch watch;
 
@@ -87,7 +87,7 @@ public final class HandshakeClient {
         this.outcome = outcome;
         packets = HandshakePackets.of(context);
         this.deadlineNs = deadlineNs;
-        greet(nowNs);
+        startHello(nowNs);
     }
 
     /** Makes what all handshakes share, ahead of a dial that may begin while its endpoint closes. */
@@ -106,11 +106,11 @@ public final class HandshakeClient {
         Require.between(name, joinPayload.length, 0, Ticket.MAX_JOIN_BYTES - tokenBytes);
     }
 
-    private void greet(long startNs) {
+    private void startHello(long startNs) {
         attempt = null;
         startAgainNs = Time.NEVER;
         long nonce = context.host().random().nextLong();
-        greeter = new HelloExchange(packets, ticket, route, nonce, Terms.startBytes(context.settings()), startNs);
+        hello = new HelloExchange(packets, ticket, route, nonce, Terms.startBytes(context.settings()), startNs);
     }
 
     /** Takes any datagram of the connection's socket that is not a session's. */
@@ -131,17 +131,17 @@ public final class HandshakeClient {
             watch.onHint(packet, nowNs);
         } else if (watch != null && type == PacketType.RUN_REPLY) {
             watch.onReply(packet, nowNs);
-        } else if (greeter != null && type == PacketType.COOKIE && echoes(packet, greeter.nonce())) {
-            greeter.onCookie(packet, nowNs);
-        } else if (greeter != null && type == PacketType.VERSION && echoes(packet, greeter.nonce())) {
-            greeter.onVersion(packet, nowNs);
+        } else if (hello != null && type == PacketType.COOKIE && echoes(packet, hello.nonce())) {
+            hello.onCookie(packet, nowNs);
+        } else if (hello != null && type == PacketType.VERSION && echoes(packet, hello.nonce())) {
+            hello.onVersion(packet, nowNs);
         } else if (attempt == null || readingAnswer) {
             return false;
         } else if (type == PacketType.ANSWER && echoes(packet, attempt.nonce)) {
             readAnswer(attempt, HandshakeHeader.rest(packet, HandshakeHeader.BYTES));
         } else if (type == PacketType.RETRY && echoes(packet, attempt.nonce)) {
             // Anyone on the path can send this, so the real answer gets time to arrive.
-            startAgainNs = Math.min(startAgainNs, nowNs + attempt.invitation.rttNs() + HelloExchange.DOUBT_NS);
+            startAgainNs = Math.min(startAgainNs, nowNs + attempt.reply.rttNs() + HelloExchange.OVERRULE_NS);
         } else {
             return false;
         }
@@ -163,19 +163,19 @@ public final class HandshakeClient {
             return dueNs;
         }
         if (!ended && nowNs >= deadlineNs) {
-            CloseReason doubt = greeter == null ? null : greeter.doubt();
-            end(doubt != null ? doubt : timedOut());
-        } else if (greeter != null && greeter.isSettled(nowNs)) {
-            onGreeted(greeter);
+            CloseReason failure = hello == null ? null : hello.failure();
+            end(failure != null ? failure : timedOut());
+        } else if (hello != null && hello.isSettled(nowNs)) {
+            onHelloDone(hello);
         } else if (attempt != null && !readingAnswer && nowNs >= startAgainNs) {
-            greet(nowNs);
+            startHello(nowNs);
         }
-        if (greeter != null) {
-            return Math.min(greeter.doWork(nowNs), deadlineNs);
+        if (hello != null) {
+            return Math.min(hello.doWork(nowNs), deadlineNs);
         }
         if (attempt != null) {
             if (joins.take(nowNs) && !readingAnswer) {
-                packets.out.putBytes(0, attempt.invitation.prologue());
+                packets.out.putBytes(0, attempt.reply.prologue());
                 packets.send(route, JoinPacket.MESSAGE_OFFSET, attempt.message);
             }
             return Math.min(joins.dueNs(), deadlineNs);
@@ -189,40 +189,39 @@ public final class HandshakeClient {
         return HandshakeBodies.reason(Cause.CONNECT_TIMED_OUT, what + timeout);
     }
 
-    private void onGreeted(HelloExchange done) {
-        greeter = null;
-        HelloExchange.Invitation invitation = done.invitation();
-        if (invitation == null) {
-            end(requireNonNull(done.doubt()));
+    private void onHelloDone(HelloExchange done) {
+        hello = null;
+        HelloExchange.CookieReply reply = done.reply();
+        if (reply == null) {
+            end(requireNonNull(done.failure()));
             return;
         }
         heardServer = true;
-        outcome.onInvited();
+        outcome.onServerReplied();
         byte[] payload = joinPayload;
         Background.run(
                 context,
-                () -> seal(invitation, done.nonce(), payload),
+                () -> seal(reply, done.nonce(), payload),
                 this::onSealed,
                 () -> end(HandshakeBodies.reason(Cause.WRONG_KEY, "no secret can be agreed with the server's key")));
     }
 
     /** Runs in the background. */
-    private Attempt seal(HelloExchange.Invitation invitation, long nonce, byte[] payload)
-            throws GeneralSecurityException {
+    private Attempt seal(HelloExchange.CookieReply reply, long nonce, byte[] payload) throws GeneralSecurityException {
         KeyExchange exchange = ticket.isPlaintext()
-                ? new PlainExchange(invitation.prologue(), true)
+                ? new PlainExchange(reply.prologue(), true)
                 : NoiseNk.client(
-                        invitation.prologue(),
-                        invitation.serverKey(),
+                        reply.prologue(),
+                        reply.serverKey(),
                         Secrets.random(context.host().random()));
         JoinBody body = new JoinBody(
                 HandshakeBodies.greeting(localId, Terms.of(context.settings())),
-                (int) Math.min(invitation.rttNs() / Time.MICROSECOND_NS, Integer.MAX_VALUE),
+                (int) Math.min(reply.rttNs() / Time.MICROSECOND_NS, Integer.MAX_VALUE),
                 offered(),
                 ProtocolSummary.digest(protocol),
                 ticket.signedToken(),
                 payload);
-        return new Attempt(invitation, nonce, exchange, exchange.write(body.encode()));
+        return new Attempt(reply, nonce, exchange, exchange.write(body.encode()));
     }
 
     private Capabilities offered() {
@@ -232,7 +231,7 @@ public final class HandshakeClient {
     private void onSealed(Attempt sealed) {
         if (!ended) {
             attempt = sealed;
-            joins = new HandshakeBackoff(0, sealed.invitation.rttNs());
+            joins = new HandshakeBackoff(0, sealed.reply.rttNs());
             outcome.onDue();
         }
     }
@@ -255,17 +254,17 @@ public final class HandshakeClient {
             String text = servers.length == 0 ? refusal.text() : ProtocolSummary.difference(protocol, servers);
             end(HandshakeBodies.reason(HandshakeBodies.causeOf(refusal), text));
         } else if (body instanceof AnswerBody.Welcome welcome && !ended) {
-            CloseReason objection = HandshakeBodies.objectTo(welcome.greeting(), "server");
-            if (objection == null) {
+            CloseReason refused = HandshakeBodies.reasonToRefuse(welcome.greeting(), "server");
+            if (refused == null) {
                 agree(answered, welcome);
             } else {
-                end(objection);
+                end(refused);
             }
         }
     }
 
     private void agree(Attempt answered, AnswerBody.Welcome welcome) {
-        long rttNs = answered.invitation.rttNs();
+        long rttNs = answered.reply.rttNs();
         Capabilities agreed = offered().intersect(welcome.capabilities());
         attempt = null;
         joinPayload = new byte[0];
@@ -275,7 +274,7 @@ public final class HandshakeClient {
                 welcome.greeting().connectionId(),
                 route,
                 answered.exchange.protection(packets.ciphers, Terms.suite(agreed)),
-                answered.invitation.datagramBytes(),
+                answered.reply.datagramBytes(),
                 HandshakeBodies.termsOf(welcome.greeting()),
                 agreed,
                 rttNs));
@@ -291,7 +290,7 @@ public final class HandshakeClient {
     /** Stops for good, and reports nothing more. */
     public void cancel() {
         ended = true;
-        greeter = null;
+        hello = null;
         attempt = null;
         watch = null;
     }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks, sends and counts the handshake packets of one endpoint, without garbage. For the agent alone. */
 final class HandshakePackets {
-    /** The size that needs no trial. */
+    /** The size that every path is assumed to carry. */
     static final int DEFAULT_DATAGRAM_BYTES = PathMtu.BASE_BYTES;
 
     final Ciphers ciphers;

@@ -100,7 +100,7 @@ public final class HandshakeServer {
                 known.sendAnswer(packets);
             }
         } else if (known != null && known.isRepeatedBy(packet) && known.mayAnswerElsewhere(packet)) {
-            // The client may have moved. Told to start again, it would find its own token spent.
+            // The client may have changed its address. If it were told to start again, it would find its token spent.
             packets.counters.increment(Count.HANDSHAKE_IGNORED);
             known.sendAnswerTo(packet.route, packets);
         } else if (cookies.accept(packet, nowNs)) {
@@ -141,7 +141,10 @@ public final class HandshakeServer {
         checks.consider(join);
     }
 
-    /** The cookie stays good, or an altered copy that outran the real join would shut its client out. */
+    /**
+     * Forgets a forged join but leaves its cookie valid. Otherwise an altered copy that arrived first would lock the
+     * real client out.
+     */
     private void onForged(Join join) {
         packets.counters.increment(Count.HANDSHAKE_FORGED);
         join.share.endHandshake();

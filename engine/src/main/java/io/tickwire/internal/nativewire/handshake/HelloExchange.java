@@ -18,17 +18,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The client's side of the first round trip: it gets a cookie and finds the datagram size. Nothing here is
- * authenticated, so bad news is held for a moment, in which a good reply from the real server overrules it.
+ * authenticated, so a failure is only tentative for a moment, in which a good reply from the real server overrules it.
  */
 final class HelloExchange {
-    static final long DOUBT_NS = 250 * Time.MILLISECOND_NS;
+    static final long OVERRULE_NS = 250 * Time.MILLISECOND_NS;
 
     private static final long PROBE_SLACK_NS = 30 * Time.MILLISECOND_NS;
     private static final int PROBES = 4;
 
     /** What a cookie packet gave. A plaintext server's key has no bytes. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    record Invitation(byte[] prologue, byte[] serverKey, int datagramBytes, long rttNs) {}
+    record CookieReply(byte[] prologue, byte[] serverKey, int datagramBytes, long rttNs) {}
 
     private final HandshakePackets packets;
     private final Ticket ticket;
@@ -37,8 +37,8 @@ final class HelloExchange {
     private final HandshakeBackoff hellos;
     private final long nonce;
     private int wantedBytes;
-    private @Nullable Invitation invitation;
-    private @Nullable CloseReason doubt;
+    private @Nullable CookieReply reply;
+    private @Nullable CloseReason failure;
     private long settleNs = Time.NEVER;
     private long probeIntervalNs;
     private long nextProbeNs;
@@ -60,27 +60,27 @@ final class HelloExchange {
     void onVersion(DirectBuffer packet, long nowNs) {
         String text = "the server speaks wire version " + HandshakeHeader.version(packet) + " and the client "
                 + HandshakeHeader.VERSION;
-        doubt(HandshakeBodies.reason(Cause.INCOMPATIBLE, text), nowNs);
+        failTentatively(HandshakeBodies.reason(Cause.INCOMPATIBLE, text), nowNs);
     }
 
     void onCookie(DirectBuffer packet, long nowNs) {
         byte[] serverKey = CookiePacket.publicKey(packet);
-        CloseReason objection = objectTo(serverKey);
-        if (objection != null) {
-            doubt(objection, nowNs);
+        CloseReason refused = reasonToRefuse(serverKey);
+        if (refused != null) {
+            failTentatively(refused, nowNs);
             return;
         }
         int bytes = Cookie.datagramBytes(packet);
         long stampNs = CookiePacket.stamp(packet);
         boolean tried = bytes == HandshakePackets.DEFAULT_DATAGRAM_BYTES || bytes == packet.capacity();
-        int bestBytes = invitation == null ? HandshakePackets.DEFAULT_DATAGRAM_BYTES - 1 : invitation.datagramBytes;
+        int bestBytes = reply == null ? HandshakePackets.DEFAULT_DATAGRAM_BYTES - 1 : reply.datagramBytes;
         if (!tried || bytes <= bestBytes || bytes > wantedBytes || stampNs < 0 || stampNs > nowNs - startNs) {
             packets.counters.increment(Count.HANDSHAKE_IGNORED);
             return;
         }
         long rttNs = nowNs - startNs - stampNs;
-        invitation = new Invitation(JoinPacket.prologue(packet), serverKey, bytes, rttNs);
-        doubt = null;
+        reply = new CookieReply(JoinPacket.prologue(packet), serverKey, bytes, rttNs);
+        failure = null;
         wantedBytes = Math.min(wantedBytes, CookiePacket.largestDatagramBytes(packet));
         long probingNs = bytes >= wantedBytes ? 0 : 2 * rttNs + PROBE_SLACK_NS;
         settleNs = nowNs + probingNs;
@@ -88,7 +88,7 @@ final class HelloExchange {
         nextProbeNs = nowNs;
     }
 
-    private @Nullable CloseReason objectTo(byte[] serverKey) {
+    private @Nullable CloseReason reasonToRefuse(byte[] serverKey) {
         if (ticket.isPlaintext() != (serverKey.length == 0)) {
             return HandshakeBodies.reason(
                     Cause.INCOMPATIBLE,
@@ -103,33 +103,33 @@ final class HelloExchange {
                 .orElse(null);
     }
 
-    private void doubt(CloseReason reason, long nowNs) {
-        if (invitation == null && doubt == null) {
-            doubt = reason;
-            settleNs = nowNs + DOUBT_NS;
+    private void failTentatively(CloseReason reason, long nowNs) {
+        if (reply == null && failure == null) {
+            failure = reason;
+            settleNs = nowNs + OVERRULE_NS;
         } else {
             packets.counters.increment(Count.HANDSHAKE_IGNORED);
         }
     }
 
-    /** Tells whether the round trip is over, with either an invitation or a doubt that nothing overruled. */
+    /** Tells whether the round trip is over, with either a cookie or a failure that nothing overruled. */
     boolean isSettled(long nowNs) {
         return nowNs >= settleNs;
     }
 
     @Nullable
-    Invitation invitation() {
-        return invitation;
+    CookieReply reply() {
+        return reply;
     }
 
     @Nullable
-    CloseReason doubt() {
-        return doubt;
+    CloseReason failure() {
+        return failure;
     }
 
     /** Sends what is due, and returns when it next has work. */
     long doWork(long nowNs) {
-        if (invitation != null) {
+        if (reply != null) {
             if (nowNs >= nextProbeNs) {
                 sendHello(wantedBytes, nowNs);
                 nextProbeNs = nowNs + probeIntervalNs;
@@ -138,7 +138,7 @@ final class HelloExchange {
         }
         if (hellos.take(nowNs)) {
             if (wantedBytes > HandshakePackets.DEFAULT_DATAGRAM_BYTES) {
-                sendHello(wantedBytes, nowNs); // First, so that where it passes, its cookie is the first back.
+                sendHello(wantedBytes, nowNs); // Sent first, so that its cookie is the first back if it passes.
             }
             sendHello(HelloPacket.MIN_BYTES, nowNs);
         }

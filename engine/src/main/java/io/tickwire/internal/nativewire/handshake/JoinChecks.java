@@ -71,9 +71,9 @@ final class JoinChecks {
             return;
         }
         long nowMs = context.host().epochMillis();
-        CloseReason objection = objectTo(join, nowMs);
-        if (objection != null) {
-            refuse(join, objection, NO_PROTOCOL);
+        CloseReason refused = reasonToRefuse(join, nowMs);
+        if (refused != null) {
+            refuse(join, refused, NO_PROTOCOL);
             return;
         }
         SignedToken token = join.opened().token();
@@ -102,14 +102,18 @@ final class JoinChecks {
     }
 
     /** A token is not spent by any of these, so a client that finds the server full may use it again. */
-    private @Nullable CloseReason objectTo(Join join, long nowMs) {
+    private @Nullable CloseReason reasonToRefuse(Join join, long nowMs) {
         JoinBody body = join.opened().body();
         SignedToken token = join.opened().token();
-        CloseReason objection = HandshakeBodies.objectTo(body.greeting(), "client");
-        if (objection == null) {
-            objection = token == null ? tokens.objectToGuest(body.token().length > 0) : tokens.objectTo(token, nowMs);
+        CloseReason refused = HandshakeBodies.reasonToRefuse(body.greeting(), "client");
+        if (refused == null) {
+            refused = token == null
+                    ? tokens.reasonToRefuseGuest(body.token().length > 0)
+                    : tokens.reasonToRefuse(token, nowMs);
         }
-        return objection != null ? objection : table.gate().objectTo(join.share, token == null ? null : token.token());
+        return refused != null
+                ? refused
+                : table.gate().reasonToRefuse(join.share, token == null ? null : token.token());
     }
 
     private final class Client implements PendingJoin.Client {

@@ -57,7 +57,10 @@ final class RestartNotices {
         knownSerials.remove(serial);
     }
 
-    /** Returns the restart key for a join of this run, whose connection is vouched for until {@link #forget}. */
+    /**
+     * Returns the restart key for a join of this run. Until {@link #forget}, queries about it are told that the
+     * connection is alive.
+     */
     byte[] register(Route route, long serial) {
         knownSerials.add(serial);
         deriveKey(route, runId, serial);

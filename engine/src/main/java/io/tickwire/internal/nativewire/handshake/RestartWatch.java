@@ -12,9 +12,9 @@ import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The client's side of {@link RestartNotices}. A twin of the server, with its key, name and local address, can vouch
- * for a restart that never happened. So the client goes on asking for a while, and one reply from the run that welcomed
- * it overrules the rest. When that run itself says that the connection has ended, there is nothing to wait for.
+ * The client's side of {@link RestartNotices}. A second server with the same key, name and local address can prove a
+ * restart that never happened. So the client goes on asking for a while, and one reply from the run that welcomed it
+ * overrules the rest. If that run itself says that the connection has ended, it is believed at once.
  */
 final class RestartWatch {
     private static final int QUERIES = 8;
@@ -65,7 +65,7 @@ final class RestartWatch {
             startAsking(nowNs);
         } else {
             reported = false;
-            nonce = random.nextLong(); // Every reply so far is now void, of either kind.
+            nonce = random.nextLong(); // Replies that are still on their way no longer match.
             dueNs = Time.NEVER;
             restUntilNs = nowNs + REST_NS;
         }

@@ -47,13 +47,13 @@ public final class Ciphers {
      * @throws IllegalArgumentException if libcrypto is demanded and cannot be used
      */
     public static Ciphers open(CipherCode wanted, DirectMemory memory, Log log) {
-        Optional<String> obstacle = Foreign.obstacle();
+        Optional<String> missingRequirement = Foreign.missingRequirement();
         if (wanted == CipherCode.JAVA
-                || (wanted == CipherCode.AUTO && (obstacle.isPresent() || !Foreign.hasNativeAccess()))) {
+                || (wanted == CipherCode.AUTO && (missingRequirement.isPresent() || !Foreign.hasNativeAccess()))) {
             return new Ciphers();
         }
-        if (obstacle.isPresent()) {
-            throw new IllegalArgumentException("cipherCode=LIBCRYPTO needs " + obstacle.get());
+        if (missingRequirement.isPresent()) {
+            throw new IllegalArgumentException("cipherCode=LIBCRYPTO needs " + missingRequirement.get());
         }
         Ciphers ciphers = new Ciphers(memory, LibcryptoCheck.FAULTS.keySet());
         String faults = String.join(", and ", new LinkedHashSet<>(LibcryptoCheck.FAULTS.values()));

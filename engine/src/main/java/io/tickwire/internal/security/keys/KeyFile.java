@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.tickwire.internal.files.DraftFiles;
-import io.tickwire.internal.files.FileTrouble;
+import io.tickwire.internal.files.AtomicFiles;
+import io.tickwire.internal.files.FileErrors;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -26,7 +26,7 @@ public final class KeyFile {
         try (InputStream in = Files.newInputStream(TextForm.requireFileName(file))) {
             bytes = in.readNBytes(MAX_BYTES);
         } catch (IOException e) {
-            throw FileTrouble.failure("cannot read key file", file, e);
+            throw FileErrors.failure("cannot read key file", file, e);
         }
         // Windows PowerShell writes UTF-16 with a byte-order mark, whose bytes UTF-8 never uses.
         boolean wide = bytes.length > 0 && (bytes[0] & 0xFE) == 0xFE;
@@ -62,18 +62,18 @@ public final class KeyFile {
             if (!Files.isDirectory(directory)) {
                 Files.createDirectories(directory.normalize());
             }
-            Path target = Files.isSymbolicLink(file) ? DraftFiles.followLinks(file) : file;
+            Path target = Files.isSymbolicLink(file) ? AtomicFiles.followLinks(file) : file;
             Path draft = Files.createTempFile(target.resolveSibling("."), ".key", ".tmp"); // Mode 0600 on POSIX.
             try {
-                DraftFiles.restrictToOwner(draft);
+                AtomicFiles.restrictToOwner(draft);
                 Files.writeString(draft, text, WRITE, SYNC);
-                DraftFiles.publish(draft, target);
+                AtomicFiles.publish(draft, target);
             } finally {
                 Files.deleteIfExists(draft);
             }
-            CloseHelper.quietClose(() -> DraftFiles.forceDirectoryOf(target)); // Some network file systems refuse.
+            CloseHelper.quietClose(() -> AtomicFiles.forceDirectoryOf(target)); // Some network file systems refuse.
         } catch (IOException e) {
-            throw FileTrouble.failure("cannot write key file", file, e);
+            throw FileErrors.failure("cannot write key file", file, e);
         }
     }
 }

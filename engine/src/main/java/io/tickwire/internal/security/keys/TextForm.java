@@ -21,7 +21,8 @@ public enum TextForm {
     public static final int KEY_BYTES = 32;
 
     /**
-     * The length spares an ordinary file name such as {@code tw1-ticket-ada.txt}, and catches a key that was cut short.
+     * Matches a key or ticket, even one that was cut short. The minimum length keeps an ordinary file name such as
+     * {@code tw1-ticket-ada.txt} from matching.
      */
     private static final Pattern ANY_TEXT =
             Pattern.compile("(?i)tw\\d+-(?:\\w+-secret|\\w+-public|ticket)-[\\w-]{20,}");

@@ -87,7 +87,7 @@ public final class TokenGate {
     }
 
     /** Returns why a client with no verified token is refused, or null. */
-    public @Nullable CloseReason objectToGuest(boolean showedToken) {
+    public @Nullable CloseReason reasonToRefuseGuest(boolean showedToken) {
         if (showedToken) {
             return refusal(
                     Cause.TOKEN_FORGED,
@@ -97,7 +97,7 @@ public final class TokenGate {
     }
 
     /** Returns why a verified token is refused, or null. */
-    public @Nullable CloseReason objectTo(SignedToken signed, long nowMs) {
+    public @Nullable CloseReason reasonToRefuse(SignedToken signed, long nowMs) {
         Token token = signed.token();
         long issuedMs = token.issuedAt().toEpochMilli();
         long expiresMs = token.expiresAt().toEpochMilli();
@@ -159,7 +159,8 @@ public final class TokenGate {
         if (stepMs > -MIN_CLOCK_STEP_MS) {
             return stepMs < MIN_CLOCK_STEP_MS ? startMs : startMs + stepMs;
         }
-        // While the clock was fast, the previous run spent tokens that were dated ahead without waiting for their date.
+        // The clock was set back. While it ran fast, the previous run may have spent tokens that are dated ahead of the
+        // true time, so the start moves back by less than the step.
         return startMs + Math.min(0, stepMs + Math.min(skewMs, maxWaitMs));
     }
 

@@ -3,8 +3,8 @@ package io.tickwire.internal.security.token;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.tickwire.internal.files.DraftFiles;
-import io.tickwire.internal.files.FileTrouble;
+import io.tickwire.internal.files.AtomicFiles;
+import io.tickwire.internal.files.FileErrors;
 import io.tickwire.internal.files.LockedFile;
 import io.tickwire.internal.security.keys.TextForm;
 import java.io.IOException;
@@ -52,7 +52,7 @@ final class TokenJournal {
     synchronized SpentTokens open(long nowMs, long cutoffMs) {
         Path given = file;
         try {
-            file = DraftFiles.followLinks(given);
+            file = AtomicFiles.followLinks(given);
             lock = LockedFile.tryLock(file.resolveSibling(file.getFileName() + ".lock"));
             if (lock == null) {
                 throw new IOException("another server is using it");
@@ -67,7 +67,7 @@ final class TokenJournal {
             return spent;
         } catch (IOException e) {
             close();
-            throw FileTrouble.failure("cannot use spentTokensFile", given, e);
+            throw FileErrors.failure("cannot use spentTokensFile", given, e);
         }
     }
 
@@ -131,13 +131,13 @@ final class TokenJournal {
         out.putLong(MAGIC).putLong(createdMs).putLong(spent.horizonMs());
         spent.entries().forEach(entry -> put(out, entry));
         Path draft = file.resolveSibling(file.getFileName() + ".tmp");
-        try (FileChannel channel = DraftFiles.create(draft, file)) {
+        try (FileChannel channel = AtomicFiles.create(draft, file)) {
             writeAndForce(channel, out.flip());
         }
-        DraftFiles.replace(draft, file);
+        AtomicFiles.replace(draft, file);
         records = count;
         compactAtRecords = 2 * count + SLACK_RECORDS;
-        DraftFiles.forceDirectoryOf(file);
+        AtomicFiles.forceDirectoryOf(file);
     }
 
     private static void writeAndForce(FileChannel channel, ByteBuffer bytes) throws IOException {

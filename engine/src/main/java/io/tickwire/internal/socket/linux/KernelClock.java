@@ -47,7 +47,7 @@ final class KernelClock {
         return wallNs + offsetNs;
     }
 
-    /** Counts the changes of the offset. A stamp from before a change cannot be converted after it. */
+    /** Returns how often the offset has changed. A timestamp from before a change cannot be converted after it. */
     int jumps() {
         return jumps;
     }

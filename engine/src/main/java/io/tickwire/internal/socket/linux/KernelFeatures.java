@@ -15,12 +15,12 @@ import org.agrona.concurrent.UnsafeBuffer;
  * @param segments whether a run is cut into datagrams (GSO)
  */
 public record KernelFeatures(boolean choosesSource, boolean segments) {
-    private static final KernelFeatures BELIEVED = new KernelFeatures(true, true);
+    private static final KernelFeatures ASSUMED = new KernelFeatures(true, true);
 
     static KernelFeatures tryOut(Libc libc) {
         int descriptor = libc.call(Function.SOCKET, Abi.AF_INET, LinuxSocket.TYPE, 0);
         if (descriptor < 0) {
-            return BELIEVED;
+            return ASSUMED;
         }
         try {
             return new LoopbackTrial(libc, descriptor).run();
@@ -49,12 +49,12 @@ public record KernelFeatures(boolean choosesSource, boolean segments) {
 
         KernelFeatures run() {
             if (!bind()) {
-                return BELIEVED;
+                return ASSUMED;
             }
             int source = prepare(Abi.SOL_IP, Abi.IP_PKTINFO, Abi.PKTINFO_BYTES) + Abi.PKTINFO_LOCAL;
             memory.putInt(source, OTHER_LOOPBACK, ByteOrder.BIG_ENDIAN);
             if (sendAndReceive() < 0) {
-                return BELIEVED;
+                return ASSUMED;
             }
             Address sender = new Address();
             SocketAddresses.read(memory, message.name(0), sender);

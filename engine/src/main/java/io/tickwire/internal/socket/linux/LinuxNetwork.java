@@ -5,7 +5,7 @@ import static io.tickwire.internal.support.Time.SECOND_NS;
 import io.tickwire.Sockets;
 import io.tickwire.internal.host.Receiver;
 import io.tickwire.internal.host.Socket;
-import io.tickwire.internal.host.SocketTrouble;
+import io.tickwire.internal.host.SocketErrors;
 import io.tickwire.internal.socket.PolledNetwork;
 import io.tickwire.internal.socket.linux.Libc.Function;
 import io.tickwire.internal.support.Count;
@@ -29,7 +29,7 @@ public final class LinuxNetwork extends PolledNetwork<LinuxSocket> {
 
     // The arguments of ppoll: three pollfd and a timespec.
     private static final int READABLE = 0;
-    private static final int ALARM = Abi.POLLFD_BYTES;
+    private static final int WAKEUP = Abi.POLLFD_BYTES;
     private static final int WRITABLE = 2 * Abi.POLLFD_BYTES;
     private static final int TIMEOUT = 3 * Abi.POLLFD_BYTES;
 
@@ -42,7 +42,7 @@ public final class LinuxNetwork extends PolledNetwork<LinuxSocket> {
     private final UnsafeBuffer waits = Libc.allocate(TIMEOUT + Abi.TIMESPEC_BYTES);
     private final UnsafeBuffer events = Libc.allocate(MAX_EVENTS * EVENT_BYTES);
     private final Int2ObjectHashMap<LinuxSocket> byDescriptor = new Int2ObjectHashMap<>();
-    private final EventDescriptor alarm;
+    private final EventDescriptor wakeup;
     private final NativeSleep sleep;
     private final int epoll;
     private boolean closed;
@@ -54,17 +54,17 @@ public final class LinuxNetwork extends PolledNetwork<LinuxSocket> {
         requireCall(Function.SENDMMSG);
         features = KernelFeatures.tryOut(libc);
         incoming = new ReceiveBatch(this, libc, counters.get(Count.SOCKET_GRO_DATAGRAMS));
-        outgoing = new SendBatch(libc, trouble, counters, memory);
-        alarm = new EventDescriptor();
-        sleep = new NativeSleep(this::callPpoll, alarm::ring);
+        outgoing = new SendBatch(libc, errors, counters, memory);
+        wakeup = new EventDescriptor();
+        sleep = new NativeSleep(this::callPpoll, wakeup::signal);
         epoll = libc.call(Function.EPOLL_CREATE1, Abi.EPOLL_CLOEXEC, 0, 0);
         if (epoll < 0) {
-            alarm.close();
+            wakeup.close();
             throw libc.failure(epoll);
         }
         waits.putShort(READABLE + Abi.POLLFD_EVENTS, (short) Abi.POLLIN);
-        waits.putInt(ALARM + Abi.POLLFD_FD, alarm.descriptor);
-        waits.putShort(ALARM + Abi.POLLFD_EVENTS, (short) Abi.POLLIN);
+        waits.putInt(WAKEUP + Abi.POLLFD_FD, wakeup.descriptor);
+        waits.putShort(WAKEUP + Abi.POLLFD_EVENTS, (short) Abi.POLLIN);
         waits.putShort(WRITABLE + Abi.POLLFD_EVENTS, (short) Abi.POLLOUT);
     }
 
@@ -84,7 +84,7 @@ public final class LinuxNetwork extends PolledNetwork<LinuxSocket> {
 
     LinuxSocket bind(InetSocketAddress address, boolean server, boolean sharesPort, Receiver receiver)
             throws IOException {
-        SocketTrouble.requireResolved(address);
+        SocketErrors.requireResolved(address);
         LinuxSocket socket = null;
         try {
             socket = new LinuxSocket(this, address, server, sharesPort, receiver);
@@ -93,7 +93,7 @@ public final class LinuxNetwork extends PolledNetwork<LinuxSocket> {
             return socket;
         } catch (IOException e) {
             CloseHelper.close(socket);
-            throw SocketTrouble.cannotBind(address, e);
+            throw SocketErrors.cannotBind(address, e);
         }
     }
 
@@ -113,7 +113,7 @@ public final class LinuxNetwork extends PolledNetwork<LinuxSocket> {
             closed = true;
             closeSources();
             sleep.close();
-            alarm.close();
+            wakeup.close();
             libc.close(epoll);
             memory.close();
         }
@@ -161,8 +161,8 @@ public final class LinuxNetwork extends PolledNetwork<LinuxSocket> {
         if (unlessInterrupted(sleep.run()) == 0) {
             return false;
         }
-        if (waits.getShort(ALARM + Abi.POLLFD_RESULT) != 0) {
-            alarm.silence(libc);
+        if (waits.getShort(WAKEUP + Abi.POLLFD_RESULT) != 0) {
+            wakeup.reset(libc);
         }
         return waits.getShort(READABLE + Abi.POLLFD_RESULT) != 0;
     }
@@ -181,7 +181,7 @@ public final class LinuxNetwork extends PolledNetwork<LinuxSocket> {
 
     @Override
     protected void interruptPoll() {
-        alarm.ring();
+        wakeup.signal();
     }
 
     @Override

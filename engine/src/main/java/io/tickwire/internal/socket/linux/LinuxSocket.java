@@ -155,9 +155,9 @@ final class LinuxSocket extends PolledSocket implements Socket {
     void onError(int result) {
         if (result == -Abi.ECONNREFUSED) {
             refused = true;
-            network.trouble.portUnreachable();
+            network.errors.portUnreachable();
         } else if (result == -Abi.EMSGSIZE) {
-            network.trouble.sendTooLarge();
+            network.errors.sendTooLarge();
         } else {
             network.readFailed(libc.failure(result));
             disconnect();

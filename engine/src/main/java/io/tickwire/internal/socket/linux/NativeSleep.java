@@ -11,21 +11,21 @@ import java.util.concurrent.ExecutorService;
 import java.util.function.IntSupplier;
 
 /**
- * Makes a blocking native call behave like one of Java's. The JVM cannot interrupt such a call, so an interrupt rings
- * the alarm that the call waits on. Nor can it unmount a virtual thread that is in one, so a platform thread makes the
- * call while the virtual one parks.
+ * Makes a blocking native call behave like one of Java's. The JVM cannot interrupt such a call, so an interrupt signals
+ * the descriptor that the call waits on. Nor can it unmount a virtual thread that is in one, so a platform thread makes
+ * the call while the virtual one parks.
  */
 final class NativeSleep {
     private static final MethodHandle IS_VIRTUAL = findIsVirtual();
 
     private final IntSupplier call;
-    private final Runnable alarm;
-    private final ExecutorService standIn = Daemons.onDemand("tickwire-sleep");
+    private final Runnable wakeup;
+    private final ExecutorService platformThread = Daemons.onDemand("tickwire-sleep");
     private InterruptHook hook = new InterruptHook();
 
-    NativeSleep(IntSupplier call, Runnable alarm) {
+    NativeSleep(IntSupplier call, Runnable wakeup) {
         this.call = call;
-        this.alarm = alarm;
+        this.wakeup = wakeup;
     }
 
     /** Returns the call's result. An interrupt stays set. */
@@ -37,7 +37,7 @@ final class NativeSleep {
     }
 
     void close() {
-        standIn.shutdown();
+        platformThread.shutdown();
     }
 
     private static boolean onVirtualThread() {
@@ -63,20 +63,21 @@ final class NativeSleep {
             begin();
             try {
                 return onVirtualThread()
-                        ? CompletableFuture.supplyAsync(call::getAsInt, standIn).join()
+                        ? CompletableFuture.supplyAsync(call::getAsInt, platformThread)
+                                .join()
                         : call.getAsInt();
             } finally {
                 try {
                     end(true);
                 } catch (AsynchronousCloseException interrupted) {
-                    // The alarm has rung, and the caller finds the interrupt on its thread.
+                    // The call has been woken, and the caller finds the interrupt on its thread.
                 }
             }
         }
 
         @Override
         protected void implCloseChannel() {
-            alarm.run();
+            wakeup.run();
         }
     }
 }

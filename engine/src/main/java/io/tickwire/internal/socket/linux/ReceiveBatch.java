@@ -128,7 +128,7 @@ final class ReceiveBatch {
             } else if (level == Abi.SOL_SOCKET && type == Abi.SO_RXQ_OVFL) {
                 int drops = memory.getInt(data);
                 if (drops - socket.drops > 0) {
-                    network.trouble.overflowed(drops - socket.drops);
+                    network.errors.overflowed(drops - socket.drops);
                     socket.drops = drops;
                 }
             } else if (level == Abi.SOL_UDP && type == Abi.UDP_GRO) {

@@ -4,7 +4,7 @@ import static java.nio.ByteOrder.BIG_ENDIAN;
 
 import io.tickwire.internal.host.Address;
 import io.tickwire.internal.host.Route;
-import io.tickwire.internal.host.SocketTrouble;
+import io.tickwire.internal.host.SocketErrors;
 import io.tickwire.internal.memory.DirectMemory;
 import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
@@ -16,8 +16,9 @@ import org.jspecify.annotations.Nullable;
  * Collects one socket's datagrams for one system call. Consecutive datagrams of one size on one route form a run, which
  * crosses the network stack as one packet and is cut at its end (GSO); the last of a run may be shorter.
  *
- * <p>A batch hides failures from the sender, who would take them for loss on the path. So what a full socket refuses is
- * kept for the next flush, and after an error a destination gets its datagrams one by one until one succeeds.
+ * <p>A batched send has returned before it can fail, so its sender would take a failure for loss on the path. Therefore
+ * what a full socket refuses is kept for the next flush, and after an error a destination gets its datagrams one by one
+ * until one succeeds.
  */
 final class SendBatch {
     private static final int MAX_RUNS = 64;
@@ -29,17 +30,20 @@ final class SendBatch {
     /** A run must fit one IPv4 datagram. */
     private static final int MAX_RUN_BYTES = 65_507;
 
-    private static final int SUSPECT_SLOTS = 1 << 10;
+    private static final int FAILURE_SLOTS = 1 << 10;
 
     private final Libc libc;
-    private final SocketTrouble trouble;
+    private final SocketErrors errors;
     private final Counters counters;
     private final MessageVector messages = new MessageVector(MAX_RUNS);
     private final UnsafeBuffer payloads;
     private final Run[] runs = new Run[MAX_RUNS];
 
-    /** Destinations whose last send failed, by hash. After a collision, another peer gets one datagram unbatched. */
-    private final boolean[] suspects = new boolean[SUSPECT_SLOTS];
+    /**
+     * Marks the destinations whose last send failed, by hash. A collision only makes another peer's datagram go
+     * unbatched.
+     */
+    private final boolean[] failedRecently = new boolean[FAILURE_SLOTS];
 
     private final SegmentLimits limits = new SegmentLimits();
 
@@ -49,17 +53,17 @@ final class SendBatch {
     private int usedBytes;
     private boolean blocked;
 
-    SendBatch(Libc libc, SocketTrouble trouble, Counters counters, DirectMemory memory) {
+    SendBatch(Libc libc, SocketErrors errors, Counters counters, DirectMemory memory) {
         payloads = new UnsafeBuffer(memory.allocate(PAYLOAD_BYTES));
         this.libc = libc;
-        this.trouble = trouble;
+        this.errors = errors;
         this.counters = counters;
         Arrays.setAll(runs, unused -> new Run());
     }
 
     boolean add(LinuxSocket socket, Route route, UnsafeBuffer buffer, int offset, int length) {
         if (length > MAX_RUN_BYTES) {
-            trouble.sendFailed(libc.failure(-Abi.EMSGSIZE));
+            errors.sendFailed(libc.failure(-Abi.EMSGSIZE));
             return false;
         }
         boolean mustFlip = socket.fragments.isWrongFor(route, length);
@@ -70,7 +74,7 @@ final class SendBatch {
             flush();
         }
         if (blocked) {
-            trouble.sendBufferFull();
+            errors.sendBufferFull();
             return false;
         }
         if (mustFlip) {
@@ -82,11 +86,11 @@ final class SendBatch {
         }
         usedBytes += length;
 
-        int slot = suspectSlot(route.remote);
-        if (suspects[slot]) {
-            suspects[slot] = false;
+        int slot = failureSlot(route.remote);
+        if (failedRecently[slot]) {
+            failedRecently[slot] = false;
             flush();
-            return !suspects[slot];
+            return !failedRecently[slot];
         }
         return true;
     }
@@ -135,7 +139,7 @@ final class SendBatch {
         flush();
         for (int i = firstUnsent; i < runCount; i++) {
             for (int segment = 0; segment < runs[i].segments; segment++) {
-                trouble.sendBufferFull();
+                errors.sendBufferFull();
             }
         }
         clear();
@@ -189,11 +193,11 @@ final class SendBatch {
             socket.onError(result); // Neither says that the next datagram will fail.
             return;
         }
-        suspects[suspectSlot(run.remote)] = true;
+        failedRecently[failureSlot(run.remote)] = true;
         if (result == -Abi.EAGAIN || result == -Abi.ENOBUFS) {
-            trouble.sendBufferFull();
+            errors.sendBufferFull();
         } else {
-            trouble.sendFailed(libc.failure(result));
+            errors.sendFailed(libc.failure(result));
             socket.disconnect();
         }
     }
@@ -230,8 +234,8 @@ final class SendBatch {
         }
     }
 
-    private static int suspectSlot(Address remote) {
-        return remote.hashCode() & (SUSPECT_SLOTS - 1);
+    private static int failureSlot(Address remote) {
+        return remote.hashCode() & (FAILURE_SLOTS - 1);
     }
 
     private static final class Run {

@@ -7,7 +7,10 @@ import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import org.jspecify.annotations.Nullable;
 
-/** The calls that tests make fail. A selector takes only the JDK's own channels, so faults are planted here. */
+/**
+ * The channel operations in which tests plant faults. A selector takes only the JDK's own channels, so a test cannot
+ * subclass one.
+ */
 public interface ChannelCalls {
     ChannelCalls DIRECT = new ChannelCalls() {};
 

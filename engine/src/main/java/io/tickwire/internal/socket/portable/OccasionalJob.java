@@ -4,7 +4,7 @@ import static io.tickwire.internal.support.Time.SECOND_NS;
 
 import java.util.concurrent.Executor;
 
-/** A question to the system that is too slow for the agent. It runs on another thread, at most once a second. */
+/** A system query that is too slow for the agent. It runs on another thread, at most once a second. */
 final class OccasionalJob {
     private final Executor executor;
     private final Runnable job;

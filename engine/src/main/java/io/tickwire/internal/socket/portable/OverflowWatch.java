@@ -1,7 +1,7 @@
 package io.tickwire.internal.socket.portable;
 
 import io.tickwire.internal.host.Address;
-import io.tickwire.internal.host.SocketTrouble;
+import io.tickwire.internal.host.SocketErrors;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -30,7 +30,7 @@ final class OverflowWatch {
     private final DatagramChannel channel;
     private final boolean ipv4Only;
     private final int bufferBytes;
-    private final SocketTrouble trouble;
+    private final SocketErrors errors;
     private final OccasionalJob lookUp;
     private long backlogBytes;
     private boolean suspected;
@@ -38,12 +38,13 @@ final class OverflowWatch {
     /** Belongs to the thread of the look-up. */
     private long counted;
 
-    OverflowWatch(DatagramChannel channel, boolean ipv4Only, int bufferBytes, SocketTrouble trouble, Executor surveys) {
+    OverflowWatch(
+            DatagramChannel channel, boolean ipv4Only, int bufferBytes, SocketErrors errors, Executor systemQueries) {
         this.channel = channel;
         this.ipv4Only = ipv4Only;
         this.bufferBytes = bufferBytes;
-        this.trouble = trouble;
-        lookUp = new OccasionalJob(surveys, this::count);
+        this.errors = errors;
+        lookUp = new OccasionalJob(systemQueries, this::count);
     }
 
     void onRead(int length, boolean afterEmptySocket, long nowNs) {
@@ -62,7 +63,7 @@ final class OverflowWatch {
                     .mapToLong(columns -> Long.parseLong(columns[DROPS_COLUMN]))
                     .sum();
             if (drops > counted) {
-                trouble.overflowed(drops - counted);
+                errors.overflowed(drops - counted);
                 counted = drops;
             }
         } catch (IOException | UncheckedIOException | NumberFormatException e) {

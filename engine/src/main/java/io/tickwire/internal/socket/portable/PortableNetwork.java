@@ -7,7 +7,7 @@ import static io.tickwire.internal.support.Time.NEVER;
 import io.tickwire.Sockets;
 import io.tickwire.internal.host.Receiver;
 import io.tickwire.internal.host.Socket;
-import io.tickwire.internal.host.SocketTrouble;
+import io.tickwire.internal.host.SocketErrors;
 import io.tickwire.internal.socket.Interfaces;
 import io.tickwire.internal.socket.PolledNetwork;
 import io.tickwire.internal.support.Counters;
@@ -44,11 +44,11 @@ public final class PortableNetwork extends PolledNetwork<PortableSocket.Binding>
 
     final List<PortBindings> wildcardServers = new ArrayList<>();
 
-    /** Runs the questions to the system that are too slow for the agent. */
-    final ExecutorService surveys = Daemons.onDemand("tickwire-survey");
+    /** Runs the system queries that are too slow for the agent. */
+    final ExecutorService systemQueries = Daemons.onDemand("tickwire-survey");
 
-    private final OccasionalJob addressSurvey = new OccasionalJob(surveys, this::listAddresses);
-    private final AtomicReference<@Nullable List<InetAddress>> surveyedAddresses = new AtomicReference<>();
+    private final OccasionalJob addressQuery = new OccasionalJob(systemQueries, this::listAddresses);
+    private final AtomicReference<@Nullable List<InetAddress>> newAddresses = new AtomicReference<>();
     private final Selector selector = Selector.open();
 
     @SuppressWarnings("UnnecessaryLambda") // A method reference would be allocated at each use.
@@ -66,20 +66,20 @@ public final class PortableNetwork extends PolledNetwork<PortableSocket.Binding>
 
     @Override
     public Socket bind(InetSocketAddress address, boolean server, Receiver receiver) throws IOException {
-        SocketTrouble.requireResolved(address);
+        SocketErrors.requireResolved(address);
         releaseClosedPorts();
         try {
             return new PortableSocket(this, address, server, receiver);
         } catch (IOException | UnsupportedOperationException | IllegalArgumentException e) {
-            throw SocketTrouble.cannotBind(address, e);
+            throw SocketErrors.cannotBind(address, e);
         }
     }
 
-    /** Nothing is batched, so this only does the chores of a cycle's end. */
+    /** Nothing is batched here, so this only applies changes of the host's addresses and frees closed ports. */
     @Override
     public void flush() {
-        List<InetAddress> addresses = surveyedAddresses.get();
-        if (addresses != null && surveyedAddresses.compareAndSet(addresses, null)) {
+        List<InetAddress> addresses = newAddresses.get();
+        if (addresses != null && newAddresses.compareAndSet(addresses, null)) {
             boolean complete = true;
             for (PortBindings server : wildcardServers) {
                 complete &= server.update(addresses);
@@ -91,7 +91,7 @@ public final class PortableNetwork extends PolledNetwork<PortableSocket.Binding>
 
     /** Has the host's addresses listed anew, unless that was just done. */
     void checkAddresses(long nowNs) {
-        addressSurvey.tryStart(nowNs);
+        addressQuery.tryStart(nowNs);
     }
 
     /** Wakes the agent only if the addresses have changed, or if a bind failed and is to be tried again. */
@@ -99,7 +99,7 @@ public final class PortableNetwork extends PolledNetwork<PortableSocket.Binding>
         try {
             List<InetAddress> addresses = Interfaces.localAddresses();
             if (!addresses.equals(settledAddresses)) {
-                surveyedAddresses.set(addresses);
+                newAddresses.set(addresses);
                 wake();
             }
         } catch (SocketException e) {
@@ -127,7 +127,7 @@ public final class PortableNetwork extends PolledNetwork<PortableSocket.Binding>
     @Override
     public void close() {
         closeSources();
-        surveys.shutdown();
+        systemQueries.shutdown();
         CloseHelper.quietClose(selector);
         memory.close();
     }

@@ -77,8 +77,7 @@ final class PortableSocket implements Socket {
         if (binding.fragments.isWrongFor(route, length)) {
             binding.fragments.flip();
         }
-        // A connected channel may fail a send with an ICMP error about an earlier datagram, so this one gets a second
-        // try.
+        // A connected channel may fail a send with an ICMP error about an earlier datagram, so a send is tried twice.
         for (boolean mayRetry = true; ; mayRetry = false) {
             try {
                 ByteBuffer outgoing = network.outgoing.clear().limit(length);
@@ -86,18 +85,18 @@ final class PortableSocket implements Socket {
                 if (network.calls.send(binding.channel, outgoing, route.remote.toSocketAddress()) == length) {
                     return true;
                 }
-                network.trouble.sendBufferFull();
+                network.errors.sendBufferFull();
                 return false;
             } catch (IOException | IllegalArgumentException | AlreadyConnectedException e) {
                 boolean tooLarge = ChannelErrors.isTooLarge(e);
                 if (!tooLarge && !noteRefusal(e)) {
-                    network.trouble.sendFailed(e);
+                    network.errors.sendFailed(e);
                     disconnect();
                     return false;
                 }
                 if (!mayRetry || !binding.channel.isConnected()) {
                     if (tooLarge) {
-                        network.trouble.sendTooLarge();
+                        network.errors.sendTooLarge();
                     }
                     return true;
                 }
@@ -110,7 +109,10 @@ final class PortableSocket implements Socket {
         return main.fragments.works() && (!peer.isIpv4() || main.ipv4Only || DUAL_STACK_COVERS_IPV4);
     }
 
-    /** The JDK leaves this to the system. On Linux, these versions are known to set the options of both families. */
+    /**
+     * Tells whether don't-fragment on a dual-stack socket also holds for IPv4. The JDK does not promise that, but these
+     * versions are known to set both options on Linux.
+     */
     private static boolean coversIpv4OnDualStack(Runtime.Version jdk) {
         return System.getProperty("os.name").equals("Linux")
                 && (jdk.feature() >= 25 || (jdk.feature() == 21 && jdk.update() >= 10));
@@ -148,13 +150,13 @@ final class PortableSocket implements Socket {
         return result;
     }
 
-    /** Returns whether an error is the connected peer's word that its port is closed. */
+    /** Tells whether an error says that the connected peer's port is closed. */
     private boolean noteRefusal(Exception e) {
         if (!(e instanceof PortUnreachableException) || !main.channel.isConnected()) {
             return false;
         }
         refused = true;
-        network.trouble.portUnreachable();
+        network.errors.portUnreachable();
         return true;
     }
 
@@ -211,7 +213,7 @@ final class PortableSocket implements Socket {
                 ipv4Only = bound.getAddress() instanceof Inet4Address;
                 fragments = new FragmentSwitch(dontFragmentOption());
                 overflows = new OverflowWatch(
-                        channel, ipv4Only, channel.getOption(SO_RCVBUF), network.trouble, network.surveys);
+                        channel, ipv4Only, channel.getOption(SO_RCVBUF), network.errors, network.systemQueries);
                 if (!ip.isAnyLocalAddress()) {
                     local.set(new InetSocketAddress(ip, port));
                 }
@@ -271,8 +273,8 @@ final class PortableSocket implements Socket {
             try {
                 sender = network.calls.receive(channel, network.incoming.clear());
             } catch (IOException e) {
-                if (ChannelErrors.isTooLarge(e)) { // A router's word about an earlier datagram.
-                    network.trouble.sendTooLarge();
+                if (ChannelErrors.isTooLarge(e)) { // A router's ICMP error about an earlier datagram.
+                    network.errors.sendTooLarge();
                 } else if (!noteRefusal(e)) {
                     network.readFailed(e);
                     disconnect();
@@ -291,7 +293,8 @@ final class PortableSocket implements Socket {
             overflows.onRead(network.incoming.position(), empty, datagram.arrivalNs);
             empty = false;
             if (wildcardServer && local.port() == 0) {
-                network.checkAddresses(datagram.arrivalNs); // The sender may have dialled one that is new.
+                // The sender may have dialled an address that the host has just gained.
+                network.checkAddresses(datagram.arrivalNs);
             }
             datagram.buffer.wrap(network.incomingBytes, 0, network.incoming.position());
             datagram.route.socket(PortableSocket.this);

@@ -3,7 +3,7 @@ package io.tickwire.internal.transfer.file;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.tickwire.internal.files.FileTrouble;
+import io.tickwire.internal.files.FileErrors;
 import io.tickwire.internal.memory.Slabs;
 import io.tickwire.internal.support.Log;
 import io.tickwire.transfer.AbortReason;
@@ -111,11 +111,11 @@ public final class DiskQueue {
         openFiles.forEach(PartialFile::closeFiles);
     }
 
-    /** Words a failure of file work for both ends. The peer sees it, so it names no local path. */
+    /** Turns a failure of file work into a reason. The peer sees it, so it names no local path. */
     AbortReason reasonFor(Throwable error) {
         if (error instanceof IOException failure) {
             var cause = failure instanceof AbortException trouble ? trouble.kind : AbortReason.Cause.IO_ERROR;
-            return new AbortReason(cause, FileTrouble.causeOf(failure), false);
+            return new AbortReason(cause, FileErrors.causeOf(failure), false);
         }
         return onFault.apply(error);
     }

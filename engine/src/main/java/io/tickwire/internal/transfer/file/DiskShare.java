@@ -1,6 +1,6 @@
 package io.tickwire.internal.transfer.file;
 
-/** What one peer's downloads have in common. They share a credit, so they count as one writer. */
+/** The state that one peer's downloads share. They have one credit, so the spool counts them as one writer. */
 public final class DiskShare {
     long writeSecond;
     long activeNs;

@@ -136,7 +136,10 @@ final class PageCache {
         }
     }
 
-    /** Lets the pages of a segment be evicted. Were that done on reading, a refused send would load them again. */
+    /**
+     * Lets the pages of a sent segment be evicted. Doing so on reading would reload them whenever the link refused a
+     * send.
+     */
     void onSent(OpenFile file, long position, int length) {
         for (long number = position / PAGE_BYTES; number * PAGE_BYTES < position + length; number++) {
             Page page = requireNonNull(file.pages.get(number));

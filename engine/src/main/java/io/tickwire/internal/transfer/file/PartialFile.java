@@ -6,8 +6,8 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import io.tickwire.codec.multipart.ManifestAnswerFlyweight;
-import io.tickwire.internal.files.DraftFiles;
-import io.tickwire.internal.files.FileTrouble;
+import io.tickwire.internal.files.AtomicFiles;
+import io.tickwire.internal.files.FileErrors;
 import io.tickwire.transfer.AbortReason;
 import io.tickwire.transfer.AbortReason.Cause;
 import java.io.IOException;
@@ -119,7 +119,7 @@ final class PartialFile {
     private void inspectTarget() throws IOException {
         disk.openFiles.add(this);
         if (download.replace() && !download.namedByPeer()) {
-            target = DraftFiles.followLinks(target);
+            target = AtomicFiles.followLinks(target);
             temporary = FileNames.partOf(target);
         }
         if (download.sha256() != null
@@ -162,10 +162,10 @@ final class PartialFile {
             wholeBytes = claimedBytes;
             channel = FileChannel.open(temporary, READ, WRITE, NOFOLLOW_LINKS).truncate(wholeBytes);
             if (Files.exists(target)) {
-                DraftFiles.restrictToOwner(temporary);
+                AtomicFiles.restrictToOwner(temporary);
             }
         } else {
-            channel = DraftFiles.create(temporary, target);
+            channel = AtomicFiles.create(temporary, target);
         }
         space = DiskSpace.reserve(temporary, download.size() - wholeBytes);
         record.save(wholeBytes, disk.scratch());
@@ -212,7 +212,7 @@ final class PartialFile {
             placed = true;
         }
         requireNonNull(record).delete();
-        DraftFiles.forceDirectoryOf(target);
+        AtomicFiles.forceDirectoryOf(target);
         stored = true;
     }
 
@@ -220,9 +220,9 @@ final class PartialFile {
         checkTarget();
         try {
             if (download.replace()) {
-                DraftFiles.replace(temporary, target);
+                AtomicFiles.replace(temporary, target);
             } else {
-                DraftFiles.publish(temporary, target);
+                AtomicFiles.publish(temporary, target);
             }
         } catch (FileAlreadyExistsException e) {
             throw nameTaken();
@@ -285,7 +285,7 @@ final class PartialFile {
     private void fail(Throwable error) {
         if (error instanceof IOException io && !(io instanceof AbortException) && DiskSpace.isFull(temporary)) {
             wholeBytes = 0; // Something else took the reserved room. Keeping the part would keep the disk full.
-            fail(new AbortReason(Cause.DISK_FULL, FileTrouble.causeOf(io), false));
+            fail(new AbortReason(Cause.DISK_FULL, FileErrors.causeOf(io), false));
         } else {
             fail(disk.reasonFor(error));
         }

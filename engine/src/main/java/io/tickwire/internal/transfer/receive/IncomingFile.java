@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A file: its manifest is answered, its parts are placed, and it completes when the sink has stored it. */
 final class IncomingFile extends IncomingTransfer {
-    /** The plan if no byte is here yet, which says what ids the file takes. */
+    /** The parts of the whole file. The file takes all their ids, even if it resumes in the middle. */
     final PartPlan whole;
 
     /** Shows the file to the application. It is null once posted. */
@@ -32,7 +32,10 @@ final class IncomingFile extends IncomingTransfer {
         this.whole = whole;
     }
 
-    /** Posts the offer once. That of an ended file shows nothing, but must still be counted out. */
+    /**
+     * Posts the offer once. If the file has ended, the application sees nothing, but the count of open offers must
+     * still fall.
+     */
     void postOffer() {
         if (offer != null) {
             link.post(offer);

@@ -166,7 +166,10 @@ public final class IncomingFiles<P> {
         return true;
     }
 
-    /** Overlapping is only for speed, so it leaves most of the endpoint's places to other transfers. */
+    /**
+     * Returns how many files the sender may run at once. That is only for speed, so most of the endpoint's limit on
+     * transfers is left to others.
+     */
     private int maxFiles() {
         return Math.min(MAX_FILES, files.size() + Math.max(0, context.maxIncoming / 4 - context.incomingCount));
     }

@@ -59,14 +59,14 @@ abstract class IncomingTransfer {
         if (handle.isDone()) {
             return;
         }
-        AbortReason trouble = handle.cancellation();
-        if (trouble == null && sink != null) {
-            trouble = sink.failure();
+        AbortReason pendingAbort = handle.cancellation();
+        if (pendingAbort == null && sink != null) {
+            pendingAbort = sink.failure();
         }
 
         try {
-            if (trouble != null || onTick()) {
-                end(trouble);
+            if (pendingAbort != null || onTick()) {
+                end(pendingAbort);
             }
         } catch (RuntimeException e) {
             end(context.onFault(e));

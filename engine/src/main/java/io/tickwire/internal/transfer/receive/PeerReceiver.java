@@ -128,7 +128,7 @@ public final class PeerReceiver<P> {
         }
         var transfer = new IncomingPayload(history, first.id(), first.totalBytes());
         var offer = new PendingPayloadOffer<>(peer, transfer);
-        histories.put(history.type, history); // history() left it out if it had no receiver then.
+        histories.put(history.type, history); // It may not be stored yet, if the type had no receiver before.
         history.current = transfer;
         running.removeIf(other -> other.handle.isDone());
         running.add(transfer);

@@ -124,7 +124,10 @@ public final class OutgoingFile extends OutgoingTransfer {
         }
     }
 
-    /** Repeats the manifest. After the last part, its answers show that a receiver busy with the hash is alive. */
+    /**
+     * Sends or repeats the manifest. After the last part, the answers show that a receiver which is still hashing is
+     * alive.
+     */
     private void ask() {
         boolean follows = !queue.isOldest(this);
         if (follows && offered && budget.link.isReliable()) {

@@ -17,12 +17,15 @@ public final class OutgoingFiles {
     /** The next file starts once less than this is left of those ahead: two round trips of the default window. */
     private static final long LEAD_BYTES = 1 << 23;
 
-    /** One for all, since a small file is over before it could learn its own. */
+    /** All files share the credit, since a small file would end before its first acknowledgement brought any. */
     final ReceiverCredit credit = new ReceiverCredit();
 
     private final ArrayDeque<OutgoingFile> waiting = new ArrayDeque<>();
 
-    /** From the oldest unfinished file on, ended ones included, which bounds what the receiver must remember. */
+    /**
+     * The files from the oldest unfinished one on. Later ones that have ended still count, which bounds what the
+     * receiver must remember.
+     */
     private final List<OutgoingFile> started = new ArrayList<>();
 
     private int maxStarted = 1;
@@ -48,7 +51,7 @@ public final class OutgoingFiles {
         return started.get(0).equals(file);
     }
 
-    /** Takes the receiver's word on how many files may run at once. */
+    /** Sets how many files the receiver lets run at once. */
     void allow(int fileCount) {
         maxStarted = Math.max(1, Math.min(IncomingFiles.MAX_FILES, fileCount));
     }

@@ -94,9 +94,9 @@ public abstract class OutgoingTransfer {
         if (handle.isDone()) {
             return;
         }
-        AbortReason trouble = aborting == null ? trouble() : null;
-        if (trouble != null) {
-            abort(trouble);
+        AbortReason pendingAbort = aborting == null ? pendingAbort() : null;
+        if (pendingAbort != null) {
+            abort(pendingAbort);
         }
         if (isRunning()) {
             try {
@@ -147,7 +147,7 @@ public abstract class OutgoingTransfer {
         }
     }
 
-    private @Nullable AbortReason trouble() {
+    private @Nullable AbortReason pendingAbort() {
         AbortReason cancellation = handle.cancellation();
         return cancellation == null ? source.failure() : cancellation;
     }

@@ -65,7 +65,7 @@ public final class PeerSender {
         tickAll(waiting);
         tickAll(running);
         files.tick();
-        beat();
+        sendHeartbeat();
         if (waiting.isEmpty() && !files.hasWaiting()) {
             return;
         }
@@ -116,7 +116,7 @@ public final class PeerSender {
     }
 
     /** Tells the receiver now and then that this end is alive, since segments may wait any time for their turn. */
-    private void beat() {
+    private void sendHeartbeat() {
         TransferContext context = budget.context;
         if (count() == 0) {
             heartbeatNs = context.nowNs;

@@ -29,7 +29,7 @@ final class SegmentSender {
     /** The bytes of a source that one transfer sends. */
     record Slice(SegmentSource source, long position, int totalBytes) {}
 
-    /** However long segments wait at this end, a transfer outlasts this many timeouts in a row. */
+    /** While segments are held up at this end, a transfer is not given up before this many timeouts in a row. */
     private static final int MIN_TIMEOUTS = 8;
 
     private final PeerSendBudget budget;
@@ -114,8 +114,8 @@ final class SegmentSender {
             quietSinceNs = context.nowNs;
             heardNs = context.nowNs;
         } else if (probeDue || !budget.hasLeft(sentMark)) {
-            // The receiver cannot answer what still waits here. While it answers nothing else either, only the timeouts
-            // so far count against it.
+            // The receiver cannot answer segments that are still queued here, so that wait is not counted as silence.
+            // If it answers no other transfer either, each timeout in a row uses up a share of the give-up time.
             quietSinceNs = context.nowNs;
             heardNs = Math.max(heardNs, budget.heardNs);
             if (timeoutsInARow < MIN_TIMEOUTS) {
@@ -174,7 +174,7 @@ final class SegmentSender {
         if (losses.nextLost() != SegmentLossDetector.NONE) {
             return losses.nextLost();
         }
-        // A segment beyond what one acknowledgement can tell of would look lost.
+        // An acknowledgement covers only so many segments, and any beyond those would look lost.
         return hasSentAll() || losses.sentCount() - losses.firstMissing() >= span
                 ? SegmentLossDetector.NONE
                 : losses.sentCount();

@@ -62,7 +62,7 @@ class ProtectionTest {
         if (!kind.name().startsWith("LIBCRYPTO")) {
             return ciphers.aead(kind.suite());
         }
-        assumeTrue(Foreign.obstacle().isEmpty());
+        assumeTrue(Foreign.missingRequirement().isEmpty());
         assumeFalse(LibcryptoCheck.FAULTS.getOrDefault(kind.suite(), "").matches("(cannot load|it has no) .*"));
         return library.aead(kind.suite());
     }

@@ -21,7 +21,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class WithheldCipherTest {
     @BeforeEach
     void needsTheLibrary() {
-        assumeTrue(Foreign.obstacle().isEmpty() && LibcryptoCheck.FAULTS.isEmpty(), "needs JDK 22 and libcrypto 3");
+        assumeTrue(
+                Foreign.missingRequirement().isEmpty() && LibcryptoCheck.FAULTS.isEmpty(),
+                "needs JDK 22 and libcrypto 3");
     }
 
     @Test

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * A pooled datagram. Whoever holds it must pass it on or release it. While it crosses a link, it is scheduled as the
  * event of its own arrival.
  */
-final class Parcel extends SimEvent implements SimDatagram {
+final class PooledDatagram extends SimEvent implements SimDatagram {
     static final int MAX_BYTES = 65_507;
     private static final int USUAL_BYTES = 1_472;
 
@@ -33,12 +33,12 @@ final class Parcel extends SimEvent implements SimDatagram {
     private final Pool pool;
     private byte[] bytes;
 
-    private Parcel(Pool pool, int capacity) {
+    private PooledDatagram(Pool pool, int capacity) {
         this.pool = pool;
         bytes = new byte[capacity];
     }
 
-    Parcel duplicate() {
+    PooledDatagram duplicate() {
         return pool.take().fillFrom(this);
     }
 
@@ -46,7 +46,7 @@ final class Parcel extends SimEvent implements SimDatagram {
         pool.free.push(this);
     }
 
-    Parcel fill(DirectBuffer buffer, int offset, int length) {
+    PooledDatagram fill(DirectBuffer buffer, int offset, int length) {
         Require.between("length", length, 0, MAX_BYTES);
         if (length > bytes.length) {
             bytes = new byte[length];
@@ -56,7 +56,7 @@ final class Parcel extends SimEvent implements SimDatagram {
         return this;
     }
 
-    private Parcel fillFrom(Parcel other) {
+    private PooledDatagram fillFrom(PooledDatagram other) {
         source.set(other.source);
         destination.set(other.destination);
         timeNs = other.timeNs;
@@ -105,7 +105,7 @@ final class Parcel extends SimEvent implements SimDatagram {
 
     @Override
     public SimDatagram copy() {
-        return new Parcel(pool, length()).fillFrom(this);
+        return new PooledDatagram(pool, length()).fillFrom(this);
     }
 
     @Override
@@ -114,21 +114,21 @@ final class Parcel extends SimEvent implements SimDatagram {
     }
 
     /**
-     * Spare parcels. Growing one at a time would allocate at every new peak of traffic and upset tests that count
+     * Spare datagrams. Growing one at a time would allocate at every new peak of traffic and upset tests that count
      * garbage, so an empty pool doubles its size.
      */
     static final class Pool {
         private static final int MIN_GROWTH = 256;
         private static final int MAX_GROWTH = 8_192;
 
-        private final ArrayDeque<Parcel> free = new ArrayDeque<>();
+        private final ArrayDeque<PooledDatagram> free = new ArrayDeque<>();
         private int size;
 
-        Parcel take() {
+        PooledDatagram take() {
             if (free.isEmpty()) {
                 int growth = Math.max(MIN_GROWTH, Math.min(size, MAX_GROWTH));
                 for (int i = 0; i < growth; i++) {
-                    free.push(new Parcel(this, USUAL_BYTES));
+                    free.push(new PooledDatagram(this, USUAL_BYTES));
                 }
                 size += growth;
             }

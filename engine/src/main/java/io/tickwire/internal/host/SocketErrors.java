@@ -9,12 +9,12 @@ import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import org.jspecify.annotations.Nullable;
 
-/** Counts and words what goes wrong with sockets, the same way for every kind of network. */
-public final class SocketTrouble {
+/** Counts and logs socket errors, in the same way for every kind of network. */
+public final class SocketErrors {
     private final Log log;
     private final Counters counters;
 
-    public SocketTrouble(Counters counters, Log log) {
+    public SocketErrors(Counters counters, Log log) {
         this.log = log;
         this.counters = counters;
     }
@@ -44,7 +44,7 @@ public final class SocketTrouble {
         counters.increment(Count.SOCKET_SEND_BUFFER_FULL);
     }
 
-    /** Is the ordinary fate of a path MTU probe, and so not logged. */
+    /** Is not logged, since every failed MTU probe ends this way. */
     public void sendTooLarge() {
         counters.increment(Count.SOCKET_SEND_TOO_LARGE);
     }

@@ -32,13 +32,13 @@ import java.util.Set;
  * Makes a file appear whole or not at all, by writing a draft beside it and renaming that. A bare rename would replace
  * a symbolic link instead of its file, and forget who may read the file. These methods keep both.
  */
-public final class DraftFiles {
+public final class AtomicFiles {
     /** Linux gives up after as many. */
     private static final int MAX_LINKS = 40;
 
     private static final Set<PosixFilePermission> OWNER_ONLY = Set.of(OWNER_READ, OWNER_WRITE);
 
-    private DraftFiles() {}
+    private AtomicFiles() {}
 
     /** Returns the file that a path leads to. Its directory must exist, but the file need not. */
     public static Path followLinks(Path file) throws IOException {

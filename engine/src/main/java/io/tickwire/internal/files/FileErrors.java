@@ -8,9 +8,9 @@ import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
-/** Words what goes wrong with files, since NIO's exceptions often give only the path. */
-public final class FileTrouble {
-    private FileTrouble() {}
+/** Makes error messages for file operations, since NIO's exceptions often give only the path. */
+public final class FileErrors {
+    private FileErrors() {}
 
     /** Returns the cause without any path. */
     public static String causeOf(Exception error) {
