@@ -16,7 +16,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.logging.LogManager;
@@ -28,13 +27,6 @@ import java.util.logging.LogManager;
  */
 public final class Scenes {
     private static final Map<String, Consumer<Stage>> SCENES = new LinkedHashMap<>();
-
-    /** The Java client counts its own absence against the server in these, so only the C client plays them. */
-    private static final Set<String> C_ONLY = Set.of(
-            "a freeze that outlasts the connect timeout",
-            "a sleep that outlasts the idle timeout, but not the server's",
-            "a sleep that outlasts the close timeout",
-            "a sleep that outlasts the server's timeout");
 
     private Scenes() {}
 
@@ -50,7 +42,7 @@ public final class Scenes {
         int failures = 0;
         for (String scene : SCENES.keySet()) {
             failures += play(scene, "C", seed, CPlayer::new);
-            failures += C_ONLY.contains(scene) ? 0 : play(scene, "Java", seed, JavaPlayer::new);
+            failures += play(scene, "Java", seed, JavaPlayer::new);
         }
         System.out.println("scenes: " + SCENES.size() + " played, " + failures + " failures");
         System.exit(failures == 0 ? 0 : 1);

@@ -9,6 +9,15 @@ public interface ConnectionStats {
     /** The value of {@link #bandwidthBytesPerSecond()} while there is no estimate. */
     long UNKNOWN = -1;
 
+    /** A link that carries less than a game sends. */
+    enum Bottleneck {
+        NONE,
+        /** The link that all of this endpoint's connections leave by. */
+        UPLINK,
+        /** A link on the way to this peer alone. */
+        OWN_LINK
+    }
+
     /** Returns the smoothed round-trip time, without the time that the peer held its acknowledgements. */
     long rttNs();
 
@@ -24,13 +33,20 @@ public interface ConnectionStats {
     /** Returns the time since the peer's last valid datagram, or 0 until the connection opens. */
     long silenceNs();
 
-    /** Returns the estimated capacity toward the peer in IP bytes, or {@link #UNKNOWN} before any real load. */
+    /**
+     * Returns the estimated capacity toward the peer in IP bytes, or {@link #UNKNOWN} while all datagrams are small.
+     */
     long bandwidthBytesPerSecond();
 
-    /** Returns the peer's {@link Endpoint#nanoTime()} minus ours, or 0 until {@link #hasClockOffset()}. */
+    /** Returns what has held messages above priority 0 back in the last half second. */
+    Bottleneck bottleneck();
+
+    /** Returns the peer's {@link Endpoint#nanoTime()} minus ours, or 0 unless {@link #hasClockOffset()}. */
     long clockOffsetNs();
 
-    /** Tells whether the clock offset has been measured, which takes about a round trip after opening. */
+    /**
+     * Tells whether the clock offset has been measured, which takes about a round trip after opening or after a sleep.
+     */
     boolean hasClockOffset();
 
     /** Returns the bytes waiting for their first send on all channels, with a few of overhead per message. */

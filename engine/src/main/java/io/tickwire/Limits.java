@@ -85,5 +85,11 @@ public final class Limits {
     public static final Setting<Integer> REPEAT_BYTES_PER_SECOND =
             Define.range("repeatBytesPerSecond", 256_000, 0, 1 << 30);
 
+    /**
+     * The rate of the link that all connections leave by, in IP bytes, or 0 to find it out. Stating it spares the
+     * players the moments of queueing that finding it takes. The endpoint still slows down if the link gives less.
+     */
+    public static final Setting<Long> UPLINK_BYTES_PER_SECOND = Define.range("uplinkBytesPerSecond", 0L, 0L, 1L << 40);
+
     private Limits() {}
 }

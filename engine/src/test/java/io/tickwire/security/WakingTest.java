@@ -26,6 +26,24 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** One end sleeps or is frozen, and has to learn whether its peer still knows it. */
 class WakingTest {
+    @Test
+    void aFreezeCountsAgainstNeitherAJoinNorAClose() {
+        World frozen = World.started();
+        Party client = frozen.dial(frozen.pinned());
+        frozen.sim.runFor(ofMillis(10));
+        client.host.pause(ofSeconds(12));
+        frozen.sim.runFor(ofSeconds(12));
+        frozen.awaitOpen(client).say("last");
+        client.connection().close("");
+        client.host.uplink().dropNext(1);
+        frozen.sim.runFor(ofMillis(10));
+        client.host.pause(ofSeconds(7));
+        frozen.sim.runFor(ofSeconds(8));
+
+        assertThat(frozen.server.messages).containsExactly("last");
+        assertThat(client.closed).singleElement().matches(reason -> !reason.unconfirmedData());
+    }
+
     private final World world = World.started();
 
     private void sleep(Party party, int seconds, boolean radioOff, boolean clockStops) {

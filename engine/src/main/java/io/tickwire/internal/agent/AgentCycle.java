@@ -117,6 +117,7 @@ public final class AgentCycle implements Duty {
         }
         long nowNs = context.clock.nowNs();
         context.receiveStartNs = nowNs;
+        context.scheduler.noticeAbsence(nowNs);
         int budget = nowNs - emptyAtNs < FRESH_NS && nowNs != emptyAtNs ? 1 : RECEIVE_BUDGET;
         watch.begin();
         int received = readSockets(budget);

@@ -76,7 +76,7 @@ public final class SendChannels {
 
     /** Returns the block whose turn it is if the send window sets no limit, or null. */
     public @Nullable Block peek(long nowNs, boolean bulkAllowed) {
-        return peek(nowNs, bulkAllowed, -1L, true);
+        return peek(nowNs, bulkAllowed, false, -1L, true);
     }
 
     /**
@@ -84,7 +84,12 @@ public final class SendChannels {
      *
      * @param reliableChannels a bit for each reliable channel that the send window has room for
      */
-    public @Nullable Block peek(long nowNs, boolean bulkAllowed, long reliableChannels, boolean mayBeginFragments) {
+    public @Nullable Block peek(
+            long nowNs,
+            boolean bulkAllowed,
+            boolean overdueBulkAllowed,
+            long reliableChannels,
+            boolean mayBeginFragments) {
         Block best = null;
         long bestRank = Long.MAX_VALUE;
         for (long rest = waiting; rest != 0; rest &= rest - 1) {
@@ -98,7 +103,7 @@ public final class SendChannels {
             Channel channel = candidate.channel;
             boolean overdue = isOverdue(candidate, nowNs);
             if (block == null
-                    || (channel.priority() == 0 && !bulkAllowed && !overdue)
+                    || (channel.priority() == 0 && !bulkAllowed && !(overdue && overdueBulkAllowed))
                     || (channel.mode().isReliable()
                             && ((reliableChannels >>> index & 1) == 0
                                     || (!mayBeginFragments && block.isFirst() && !block.isLast())))) {

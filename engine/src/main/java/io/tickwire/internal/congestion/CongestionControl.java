@@ -4,6 +4,9 @@ import io.tickwire.ConnectionStats;
 
 /** Decides a connection's window and pace from what the peer reports. A wire calls the events that it can observe. */
 public interface CongestionControl {
+    /** Takes a datagram of data that leaves. */
+    default void onSent(int bytes, boolean game, long nowNs) {}
+
     /** Takes a datagram that has arrived. */
     void onAcknowledged(int bytes, long sentNs, long nowNs);
 
@@ -42,9 +45,9 @@ public interface CongestionControl {
         return 0;
     }
 
-    /** Returns the part of the wanted repair traffic that the path has room for, from 0 to 1. */
-    default double repairShare(long nowNs) {
-        return 0;
+    /** Tells whether the path delivers less than the game sends, so that its messages have lately had to wait. */
+    default boolean isHoldingGame(long nowNs) {
+        return false;
     }
 
     /** Returns the bandwidth to publish, or {@link ConnectionStats#UNKNOWN}. */

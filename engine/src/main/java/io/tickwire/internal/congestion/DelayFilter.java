@@ -43,6 +43,7 @@ final class DelayFilter {
         double gapNs = (double) (sentNs - lastSentNs);
         double gain = Math.min(0.5, gapNs / (SMOOTHING_NS + SMOOTHING_PER_NOISE * noiseNs));
         meanNs += (delayNs - meanNs) * Math.max(gain, 1.0 / Math.min(samples, MAX_SMOOTHED_SAMPLES));
+
         if (samples > 1) { // Jitter shows in the steps from one sample to the next, and a queue hardly does.
             noiseNs += (Math.min(Math.abs(delayNs - lastNs), MAX_STEP_NS) - noiseNs)
                     / Math.min(samples - 1, NOISE_SAMPLES);
@@ -66,14 +67,20 @@ final class DelayFilter {
         return meanNs + 2 * noiseNs;
     }
 
+    /** Goes by the last sample alone. */
+    void forgetMean() {
+        meanNs = lastNs;
+    }
+
     /** Takes the present delay as the path's own. */
     void rebase() {
         baseNs = ceilingNs();
         periodBaseNs = baseNs;
     }
 
+    /** Returns the smoothed queue, or less if the last sample shows that it has gone. */
     double queueNs() {
-        return Math.max(0, meanNs - baseNs);
+        return Math.max(0, Math.min(meanNs, lastNs + noiseNs) - baseNs);
     }
 
     /** Tells whether the delay is as low as it has lately been, so that there can be no queue. */
@@ -86,12 +93,8 @@ final class DelayFilter {
         return Math.max(0, lastNs - baseNs);
     }
 
-    double meanNs() {
-        return meanNs;
-    }
-
-    double baseNs() {
-        return baseNs;
+    double latestNs() {
+        return lastNs;
     }
 
     double noiseNs() {

@@ -4,18 +4,17 @@ import io.tickwire.internal.support.Time;
 
 /** The rate at which the path has lately delivered, from the bytes acknowledged and their times of arrival. */
 final class DeliveryRate {
-    /** It is measured over at least this long and this many datagrams, so that bunched arrivals average out. */
+    /**
+     * It is measured over this long and this many datagrams, or thrice as long, so that bunched arrivals average out.
+     */
     private static final long SPAN_NS = 100 * Time.MILLISECOND_NS;
 
     private static final int SPAN_DATAGRAMS = 8;
     /** Marks cover two spans at most. */
     private static final int MARKS = 16;
 
-    /** A mark holds an arrival time, the bytes delivered by then, the time of sending, and the bytes lost by then. */
-    private static final int MARK_LONGS = 4;
-
-    /** A path keeps up if it delivers this share of the rate that it is offered. */
-    private static final double KEPT_UP_SHARE = 0.9;
+    /** A mark holds an arrival time, and the bytes delivered by then. */
+    private static final int MARK_LONGS = 2;
 
     private final long[] marks = new long[MARK_LONGS * MARKS];
 
@@ -23,16 +22,10 @@ final class DeliveryRate {
     private long restartNs = Time.NEVER;
     private boolean settled;
     private long deliveredBytes;
-    private long lostBytes;
     private double bytesPerSecond;
-    private long keptUpSentNs;
 
     void onAcknowledged(int bytes) {
         deliveredBytes += bytes;
-    }
-
-    void onLost(int bytes) {
-        lostBytes += bytes;
     }
 
     /** Leaves out what was sent before now, because the application was too quiet to show what the path carries. */
@@ -49,23 +42,20 @@ final class DeliveryRate {
         if (markCount > 0 && arrivalNs - marks[at(1)] < 2 * SPAN_NS / MARKS && arrivalNs >= marks[at(1)]) {
             return;
         }
-        boolean keepsUp = true;
+
         for (int age = 1; age <= Math.min(markCount, MARKS); age++) {
             long spanNs = arrivalNs - marks[at(age)];
             long bytes = deliveredBytes - marks[at(age) + 1];
             bytesPerSecond = spanNs > 0 ? (double) bytes * Time.SECOND_NS / spanNs : bytesPerSecond;
-            double offeredBytes = (double) (bytes + lostBytes - marks[at(age) + 3]);
-            keepsUp = (double) bytes * (sentNs - marks[at(age) + 2]) >= KEPT_UP_SHARE * offeredBytes * spanNs;
+
             settled = spanNs >= SPAN_NS;
-            if (settled && bytes >= (long) SPAN_DATAGRAMS * datagramBytes) {
+            if (settled && (bytes >= (long) SPAN_DATAGRAMS * datagramBytes || spanNs >= 3 * SPAN_NS)) {
                 break;
             }
         }
         marks[at(0)] = arrivalNs;
         marks[at(0) + 1] = deliveredBytes;
-        marks[at(0) + 2] = sentNs;
-        marks[at(0) + 3] = lostBytes;
-        keptUpSentNs = keepsUp ? sentNs : keptUpSentNs;
+
         markCount++;
     }
 
@@ -76,11 +66,6 @@ final class DeliveryRate {
     /** Tells whether the rate spans long enough that bunched arrivals cannot have inflated it. */
     boolean isSettled() {
         return settled;
-    }
-
-    /** Returns when the last datagram was sent at which the path still kept up with the sender. */
-    long keptUpSentNs() {
-        return keptUpSentNs;
     }
 
     /** Returns the rate, or 0 before there is one. */

@@ -9,16 +9,16 @@ final class Demand {
 
     private long startNs;
     private long blockedNs;
-    private long gameBlockedNs;
+
     private boolean blockedInRound;
     private boolean limited;
 
     /** Notes that data waits, and tells whether that ends a pause of at least {@code pauseNs}. */
-    boolean onBlocked(boolean game, double pauseNs, long nowNs) {
+    boolean onBlocked(double pauseNs, long nowNs) {
         boolean begins = !isBacklogged() || nowNs - blockedNs > pauseNs;
         startNs = begins ? nowNs : startNs;
         blockedNs = nowNs;
-        gameBlockedNs = game ? nowNs : gameBlockedNs;
+
         blockedInRound = true;
         return begins;
     }
@@ -40,9 +40,5 @@ final class Demand {
 
     boolean isBurst() {
         return blockedNs - startNs < BURST_NS;
-    }
-
-    boolean hasGameWaitedSince(double sinceNs) {
-        return gameBlockedNs > sinceNs;
     }
 }

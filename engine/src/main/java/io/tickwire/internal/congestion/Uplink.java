@@ -1,187 +1,223 @@
 package io.tickwire.internal.congestion;
 
+import static io.tickwire.internal.congestion.LowDelayControl.CUT;
+import static io.tickwire.internal.congestion.SharedPace.DEEP_CUT;
+import static io.tickwire.internal.congestion.SharedPace.UNLIMITED;
+import static io.tickwire.internal.congestion.UplinkEvidence.TROUBLE_NS;
+
 import io.tickwire.internal.support.Time;
 
 /**
- * What an endpoint's connections know together about the link that they all leave by. Alone, each would take the others
- * for strangers and fight them. It is a census: each connection answers once in an epoch, so one that ends needs no
- * removal, and one that lies has one vote.
+ * The pace of all of an endpoint's connections, on both wires, since they leave by one link. Bulk data gives way at the
+ * first sign that this link is full. Games are paced only on evidence that nothing else can give: a queue that keeps
+ * growing for the best-off player, or loss that depends on a datagram's random place in a tick. Rates are in bytes a
+ * second.
  */
 public final class Uplink {
-    private static final long EPOCH_NS = 500 * Time.MILLISECOND_NS;
-    /** Loss is pooled over this long, and a cut for it holds for three times as long. */
-    private static final long LOSS_PERIOD_NS = 200 * Time.MILLISECOND_NS;
-    /** No link loses this much at random for most of its users at once. */
-    private static final double OVERFLOW_LOSS = 0.2;
-    /** Among a few datagrams, the players' own lossy links reach that share by chance. */
-    private static final int MIN_OVERFLOW_LOSSES = 8;
+    /** Where the shuffle put a game's datagram among those of its tick. */
+    public enum Place {
+        OTHER,
+        HEAD,
+        MIDDLE,
+        TAIL
+    }
 
-    private static final double ABOVE_SHARE = 1.2;
-    /** Repair returns slowly, or it would bring back the queue that stopped it. */
-    private static final double REPAIR_RETURN_NS = 30.0 * Time.SECOND_NS;
+    private static final long PERIOD_NS = 100 * Time.MILLISECOND_NS;
 
-    /** The answers of one epoch. */
-    private static final class Census {
-        int heard;
-        int queued;
-        int backlogged;
-        int bulk;
-        int squeezed;
-        double bytesPerSecond;
+    /** A finding about the link stands for this long. */
+    private static final long MEMORY_NS = 5 * PERIOD_NS;
 
-        void clear() {
-            heard = 0;
-            queued = 0;
-            backlogged = 0;
-            bulk = 0;
-            squeezed = 0;
-            bytesPerSecond = 0;
+    /** A longer route is one step of delay. An overload rises in this many periods in a row. */
+    private static final int OVERLOAD_RISES = 5;
+
+    /** The players' own loss gets the overflow score here once in 10^8 times. */
+    private static final int OVERFLOW_SCORE = 30;
+
+    /** A pace grows by this much in a period, and by more while games wait for it. */
+    private static final double STEP = 0.003;
+
+    private static final double FULL_STEP = 0.015;
+
+    /** What a period leaves of the bulk pace while most paths meet a queue, and of a queue that is not ours. */
+    private static final double EASE = 0.97;
+
+    /** Bulk data may take this much more than the link has been seen to carry, or than the least. */
+    private static final double BEYOND_PROVEN = 1.2;
+
+    private static final double MIN_PROVEN_RATE = 250_000;
+
+    final UplinkEvidence evidence = new UplinkEvidence();
+
+    private final double statedRate;
+    private final SharedPace all = new SharedPace();
+    private final SharedPace bulk = new SharedPace();
+    private double provenRate;
+
+    // When the next datagram may go, and when the next of bulk data may. All traffic is charged to both.
+    private long freeNs;
+    private long bulkFreeNs;
+    private Place place = Place.OTHER;
+    private long fullUntilNs;
+
+    private long sentBytes;
+    private long bulkBytes;
+    private double lastDelivered;
+    private double lastQueueNs;
+    private int rises;
+
+    /** The queue that cuts did not move. */
+    private double foreignNs;
+
+    /** Makes a pace that never exceeds a stated rate, unless that is 0. */
+    public Uplink(long statedBytesPerSecond) {
+        statedRate = statedBytesPerSecond == 0 ? UNLIMITED : (double) statedBytesPerSecond;
+    }
+
+    /** Ends the period, if that is due. */
+    void review(long nowNs) {
+        if (nowNs - evidence.startNs < PERIOD_NS) {
+            return;
+        }
+        double perSecond = (double) Time.SECOND_NS / (nowNs - evidence.startNs);
+        double delivered = (evidence.deliveredBytes * perSecond + lastDelivered) / 2;
+        // What the players' own links lose has passed this one.
+        double ownLossBytes = Math.min((double) evidence.lostBytes, 2 * evidence.gameLoss.ownShare() * sentBytes);
+        double passed = delivered + ownLossBytes * perSecond;
+        provenRate = Math.max(provenRate, passed);
+        if (!reviewQueue(delivered, sentBytes * perSecond, nowNs)
+                && !reviewLoss(passed, bulkBytes * perSecond, nowNs)) {
+            grow(sentBytes * perSecond, nowNs);
+        }
+        lastDelivered = evidence.deliveredBytes * perSecond;
+        sentBytes = 0;
+        bulkBytes = 0;
+        evidence.beginPeriod(nowNs);
+    }
+
+    /** Tells whether it made a cut, or took some back. */
+    private boolean reviewQueue(double delivered, double sent, long nowNs) {
+        double leastNs =
+                evidence.witnesses > 1 && evidence.leastQueueNs != UNLIMITED ? evidence.leastQueueNs : foreignNs;
+        foreignNs -= Math.max(0, foreignNs - leastNs) * (1 - EASE);
+        double queueNs = leastNs - foreignNs;
+        rises = queueNs > TROUBLE_NS && leastNs > lastQueueNs + TROUBLE_NS / 2 ? rises + 1 : 0;
+        lastQueueNs = leastNs;
+        if (queueNs <= TROUBLE_NS) {
+            return false;
+        }
+        evidence.troubleNs = nowNs;
+        boolean overflows = queueNs > OVERLOAD_RISES * TROUBLE_NS
+                && CUT * (evidence.deliveredBytes + evidence.lostBytes) > evidence.deliveredBytes;
+        boolean overloaded = isFull(nowNs) || rises >= OVERLOAD_RISES || overflows;
+        if (bulkBytes == 0 && !overloaded) {
+            return false;
+        }
+        double share = Math.max(DEEP_CUT, CUT * Math.min(1, delivered / sent) - queueNs / Time.SECOND_NS);
+        foreignNs =
+                (overloaded && 4 * bulkBytes <= sentBytes ? all : bulk).tryCut(delivered, share) ? foreignNs : leastNs;
+        provenRate = delivered;
+        evidence.onCut(nowNs);
+        return true;
+    }
+
+    private boolean reviewLoss(double passed, double bulkRate, long nowNs) {
+        if (evidence.overflowScore >= OVERFLOW_SCORE) {
+            all.cut(all.isLimited() ? all.rate() : provenRate, all.isLimited() ? DEEP_CUT : CUT);
+            fullUntilNs = nowNs + MEMORY_NS;
+            evidence.onCut(nowNs);
+            return true;
+        }
+        SharedPace loaded = isFull(nowNs) ? all : bulk;
+        boolean limited = loaded == all || bulkRate > 0;
+        LossClassifier.Verdict verdict =
+                evidence.witnesses > 1 ? evidence.gameLoss.judge(limited, false, nowNs) : LossClassifier.Verdict.NONE;
+        if (verdict == LossClassifier.Verdict.CUT && limited) {
+            loaded.tryCut(passed, loaded == all ? CUT : Math.max(CUT, 1 - bulkRate / 2 / passed));
+        } else if (verdict == LossClassifier.Verdict.UNDO) {
+            loaded.undo();
+        }
+        return verdict != LossClassifier.Verdict.NONE;
+    }
+
+    /** On a shallow queue, most paths see it grow some periods before the best-off one does. */
+    private void grow(double sent, long nowNs) {
+        if (bulk.isLimited() && bulkBytes > 0 && evidence.witnesses > Math.max(1, 2 * evidence.untroubled)) {
+            bulk.scale(EASE);
+        } else if (evidence.troubleNs < nowNs && !evidence.gameLoss.isSuspicious()) {
+            all.grow(sent, isFull(nowNs) ? FULL_STEP : STEP);
+            bulk.grow(sent, STEP);
         }
     }
 
-    /** One connection's place in the census. */
-    final class Voter {
-        // The epochs in which it last gave each answer.
-        private long heardEpoch;
-        private long queuedEpoch;
-        private long backloggedEpoch;
-        private long bulkEpoch;
-        private boolean othersQueued;
-
-        /** Says that the connection is alive, and whether it meets a standing queue. */
-        void vote(boolean queued, long nowNs) {
-            turnEpoch(nowNs);
-            if (heardEpoch != epoch) {
-                heardEpoch = epoch;
-                current.heard++;
-                int others = last.queued - (queuedEpoch == epoch - 1 ? 1 : 0);
-                othersQueued = others > 0 && 2 * others >= last.heard - 1;
-            }
-            if (queued && queuedEpoch != epoch) {
-                queuedEpoch = epoch;
-                current.queued++;
-            }
-        }
-
-        /** Adds that it has more to send than it may. It is squeezed if it gets little of its own link. */
-        void voteBacklogged(double bytesPerSecond, boolean bulk, boolean squeezed) {
-            if (backloggedEpoch != epoch) {
-                backloggedEpoch = epoch;
-                current.backlogged++;
-                current.bulk += bulk ? 1 : 0;
-                bulkEpoch = bulk ? epoch : bulkEpoch;
-                current.squeezed += squeezed ? 1 : 0;
-                current.bytesPerSecond += bytesPerSecond;
-            }
-        }
-
-        /** Tells whether most of the other connections meet a queue, which is then likely to be the uplink's. */
-        boolean areOthersQueued() {
-            return othersQueued;
-        }
-
-        boolean doOthersSendBulk() {
-            return Math.max(current.bulk, last.bulk) > (bulkEpoch >= epoch - 1 ? 1 : 0);
-        }
-
-        /** Tells, without waiting for the epoch's end, whether most meet a queue while another sends bulk data. */
-        boolean isBehindOthersBulk() {
-            return doOthersSendBulk()
-                    && 2 * Math.max(current.queued, last.queued) > Math.max(current.heard, last.heard);
-        }
+    /** Tells whether games are paced. */
+    public boolean isLimited() {
+        return rate() != UNLIMITED;
     }
 
-    private Census current = new Census();
-    private Census last = new Census();
-    private long epoch;
-    private long repairStoppedNs;
-
-    private long lossPeriodStartNs;
-    private long deliveredBytes;
-    private long lostBytes;
-    private int losses;
-    private int losers;
-    private double deliveredBytesPerSecond;
-    private long overflowUntilNs;
-
-    private void turnEpoch(long nowNs) {
-        long now = nowNs / EPOCH_NS;
-        if (now != epoch) {
-            if (2 * current.queued > current.heard && current.backlogged == 0) {
-                repairStoppedNs = nowNs; // No bulk data explains this queue, so game traffic has filled the link.
-            }
-            Census spare = last;
-            last = current;
-            current = spare;
-            current.clear();
-            if (now != epoch + 1) {
-                last.clear();
-            }
-            epoch = now;
-        }
+    public boolean isBulkLimited() {
+        return bulk.isLimited();
     }
 
-    /** Takes a loss, and when the same connection last had one. */
-    void onLost(int bytes, long previousLossNs) {
-        lostBytes += bytes;
-        losses++;
-        losers += previousLossNs < lossPeriodStartNs ? 1 : 0;
+    boolean hasBeenFull() {
+        return all.isLimited() || bulk.isLimited();
     }
 
-    void onDelivered(int bytes, long nowNs) {
-        deliveredBytes += bytes;
-        long elapsedNs = nowNs - lossPeriodStartNs;
-        if (elapsedNs >= LOSS_PERIOD_NS) {
-            boolean overflowing = losers > 1
-                    && losses >= MIN_OVERFLOW_LOSSES
-                    && 2 * losers > backloggedCount()
-                    && lostBytes > OVERFLOW_LOSS * (lostBytes + deliveredBytes);
-            overflowUntilNs = overflowing ? nowNs + 3 * LOSS_PERIOD_NS : overflowUntilNs;
-            if (overflowing || nowNs >= overflowUntilNs) {
-                deliveredBytesPerSecond = (double) deliveredBytes * Time.SECOND_NS / elapsedNs;
-            }
-            lossPeriodStartNs = nowNs;
-            deliveredBytes = 0;
-            lostBytes = 0;
-            losses = 0;
-            losers = 0;
-        }
+    /** Tells whether this link has lately had a queue, which is then not for any one path to answer. */
+    boolean isQueued(long nowNs) {
+        return nowNs - evidence.troubleNs < MEMORY_NS;
     }
 
-    /** Tells whether most backlogged connections have just lost heavily together. */
-    boolean isOverflowing(long nowNs) {
-        return nowNs < overflowUntilNs;
+    /** Tells whether the games have lately asked for more than this link takes. */
+    public boolean isFull(long nowNs) {
+        return nowNs < fullUntilNs;
     }
 
-    /** Returns what the link delivered for all connections, by this end's own clock. */
-    double deliveredBytesPerSecond() {
-        return deliveredBytesPerSecond;
+    /** Takes the time since which game messages have waited for the pace without a break. */
+    public void onGameWaiting(long sinceNs, long nowNs) {
+        fullUntilNs = nowNs - sinceNs > PERIOD_NS ? nowNs + MEMORY_NS : fullUntilNs;
     }
 
-    /**
-     * Tells whether most backlogged connections are squeezed, so that they share this link, and a rate is above theirs.
-     */
-    boolean isAboveShare(double bytesPerSecond) {
-        return last.backlogged > 1
-                && 2 * last.squeezed >= last.backlogged
-                && bytesPerSecond * last.backlogged > ABOVE_SHARE * last.bytesPerSecond;
+    /** Says where in a tick the next datagram stands, or that it is bulk data. */
+    public void beginTurn(Place next) {
+        place = next;
     }
 
-    int backloggedCount() {
-        return Math.max(1, Math.max(current.backlogged, last.backlogged));
+    /** Returns the place of the connection that is sending. One connection's further datagrams prove no more. */
+    public Place takePlace() {
+        Place taken = place;
+        place = taken == Place.OTHER ? taken : Place.MIDDLE;
+        return taken;
     }
 
-    int squeezedCount() {
-        return Math.max(1, Math.max(current.squeezed, last.squeezed));
+    public void onSent(int bytes, long nowNs) {
+        sentBytes += bytes;
+        bulkBytes += place == Place.OTHER ? bytes : 0;
+        freeNs += (long) (bytes * Time.SECOND_NS / rate());
+        // Traffic that does not wait for the bulk pace must not leave it a lasting debt.
+        bulkFreeNs = Math.min(nowNs + PERIOD_NS, bulkFreeNs + (long) (bytes * Time.SECOND_NS / bulkRate()));
     }
 
-    /** Returns the mean rate of the backlogged connections, or 0. */
-    double meanBytesPerSecond() {
-        int count = current.backlogged + last.backlogged;
-        return count == 0 ? 0 : (current.bytesPerSecond + last.bytesPerSecond) / count;
+    /** Lets the turns lapse that nobody took before this time. */
+    public void forfeitUntil(long timeNs) {
+        freeNs = Math.max(freeNs, timeNs);
+        bulkFreeNs = Math.max(bulkFreeNs, timeNs);
     }
 
-    double repairShare(long nowNs) {
-        return isOverflowing(nowNs) ? 0 : Math.min(1, (nowNs - repairStoppedNs) / REPAIR_RETURN_NS);
+    /** Returns when the next datagram may go, under the bulk pace too or not. */
+    public long freeNs(boolean asBulk) {
+        return Math.max(isLimited() ? freeNs : 0, asBulk ? bulkFreeNs : 0);
+    }
+
+    /** Returns how many bytes may go by now. */
+    public double dueBytes(boolean asBulk, long nowNs) {
+        return Math.min(rate(), asBulk ? bulkRate() : UNLIMITED) * (nowNs + 1 - freeNs(asBulk)) / Time.SECOND_NS;
+    }
+
+    private double rate() {
+        return Math.min(statedRate, all.rate());
+    }
+
+    private double bulkRate() {
+        return Math.min(bulk.rate(), BEYOND_PROVEN * Math.max(MIN_PROVEN_RATE, provenRate));
     }
 }

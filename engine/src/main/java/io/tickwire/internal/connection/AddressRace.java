@@ -46,7 +46,7 @@ public final class AddressRace extends ScheduledTask {
     private final List<InetAddress> unrouted = new ArrayList<>();
     private final List<Dialing> running = new ArrayList<>();
     private int id;
-    private long deadlineNs;
+    private long startNs;
     private long staggerNs;
     private long nextStartNs;
     private long routeRetryNs = Time.NEVER;
@@ -78,7 +78,7 @@ public final class AddressRace extends ScheduledTask {
         table.addHandshake(this);
         handle.onAttention(this::onDue);
         if (target.isUnresolved()) {
-            deadlineNs = endpoint.nowNs() + endpoint.settings().nanos(Timing.CONNECT_TIMEOUT);
+            startNs = endpoint.nowNs();
             endpoint.host().lookUps().execute(this::lookUp);
             onDue();
         } else {
@@ -99,7 +99,7 @@ public final class AddressRace extends ScheduledTask {
         long timeoutNs = endpoint.settings().nanos(Timing.CONNECT_TIMEOUT);
         resolved = true;
         untried.addAll(DialOrder.of(addresses));
-        deadlineNs = endpoint.nowNs() + timeoutNs;
+        startNs = endpoint.nowNs();
         staggerNs = Math.max(MIN_STAGGER_NS, Math.min(STAGGER_NS, timeoutNs / (untried.size() + 1)));
         onDue();
     }
@@ -112,10 +112,10 @@ public final class AddressRace extends ScheduledTask {
             abort(failure, nowNs);
         } else if (closeRequest != null) {
             fail(Cause.CLOSED, closeRequest);
-        } else if (!resolved && nowNs >= deadlineNs) {
+        } else if (!resolved && nowNs >= deadlineNs()) {
             fail(Cause.UNREACHABLE, "no answer to the look-up of " + target.getHostString());
         }
-        long dueNs = resolved || over ? Time.NEVER : deadlineNs;
+        long dueNs = resolved || over ? Time.NEVER : deadlineNs();
         if (nowNs >= routeRetryNs) {
             untried.addAll(won ? List.of() : unrouted);
             unrouted.clear();
@@ -127,7 +127,7 @@ public final class AddressRace extends ScheduledTask {
         for (int i = running.size() - 1; i >= 0; i = Math.min(i, running.size()) - 1) {
             dueNs = Math.min(dueNs, running.get(i).doWork(nowNs)); // It may remove itself, or all the others.
         }
-        if (resolved && running.isEmpty() && (untried.isEmpty() || nowNs >= deadlineNs) && !over) {
+        if (resolved && running.isEmpty() && (untried.isEmpty() || nowNs >= deadlineNs()) && !over) {
             abort(requireNonNull(bestFailure), nowNs);
         }
         dueNs = over ? dueNs : Math.min(dueNs, routeRetryNs);
@@ -143,7 +143,7 @@ public final class AddressRace extends ScheduledTask {
         nextStartNs = nowNs + staggerNs;
         Dialing dialing = wire.apply(this);
         running.add(dialing);
-        dialing.begin(address, id, deadlineNs, nowNs);
+        dialing.begin(address, id, this::deadlineNs, nowNs);
     }
 
     void onDue() {
@@ -218,5 +218,10 @@ public final class AddressRace extends ScheduledTask {
     private void closeAttempts() {
         running.forEach(Dialing::close);
         running.clear();
+    }
+
+    private long deadlineNs() {
+        return table.context().scheduler.absence.postpone(startNs)
+                + endpoint.settings().nanos(Timing.CONNECT_TIMEOUT);
     }
 }

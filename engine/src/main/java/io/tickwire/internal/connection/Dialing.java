@@ -13,6 +13,7 @@ import io.tickwire.internal.support.Time;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt of an {@link AddressRace}: a socket of its own, and a wire's handshake with one address. */
@@ -53,7 +54,7 @@ public abstract class Dialing {
     }
 
     /** Prepares the handshake, once there is a way to the server. It must {@link #fail} by the deadline. */
-    protected abstract void beginHandshake(Route route, int id, long deadlineNs, long nowNs);
+    protected abstract void beginHandshake(Route route, int id, LongSupplier deadlineNs, long nowNs);
 
     /** Sends what is due, and returns when to be called again. */
     protected abstract long continueHandshake(long nowNs);
@@ -64,7 +65,7 @@ public abstract class Dialing {
     /** Runs when the handshake has failed or lost the race, or the session is gone. */
     protected void onClosed() {}
 
-    final void begin(InetSocketAddress server, int id, long deadlineNs, long nowNs) {
+    final void begin(InetSocketAddress server, int id, LongSupplier deadlineNs, long nowNs) {
         address = server;
         startNs = nowNs;
         heardNs = nowNs;

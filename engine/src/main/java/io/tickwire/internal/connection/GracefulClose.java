@@ -5,6 +5,7 @@ import io.tickwire.internal.crossing.Answers;
 import io.tickwire.internal.crossing.ChannelGate;
 import io.tickwire.internal.crossing.ConnectionHandle;
 import io.tickwire.internal.reliability.SendWindow;
+import io.tickwire.internal.support.Absence;
 import io.tickwire.internal.support.Time;
 
 /**
@@ -22,6 +23,7 @@ final class GracefulClose {
 
     private final ConnectionHandle handle;
     private final SendWindow window;
+    private final Absence absence;
     private final long startNs;
 
     /**
@@ -40,7 +42,14 @@ final class GracefulClose {
 
     private boolean awaitsAnswers = true;
 
-    GracefulClose(CloseReason reason, ConnectionHandle handle, SendWindow window, long inboundLimit, long nowNs) {
+    GracefulClose(
+            CloseReason reason,
+            ConnectionHandle handle,
+            SendWindow window,
+            long inboundLimit,
+            Absence absence,
+            long nowNs) {
+        this.absence = absence;
         this.reason = reason;
         this.handle = handle;
         this.window = window;
@@ -110,7 +119,7 @@ final class GracefulClose {
     }
 
     long expiryNs() {
-        return timeoutNs == Time.NEVER ? deadlineNs : Math.min(deadlineNs, progressNs + timeoutNs);
+        return timeoutNs == Time.NEVER ? deadlineNs : Math.min(deadlineNs, absence.postpone(progressNs) + timeoutNs);
     }
 
     long dueNs(long nowNs) {

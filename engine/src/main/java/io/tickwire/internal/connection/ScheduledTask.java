@@ -1,12 +1,18 @@
 package io.tickwire.internal.connection;
 
 import io.tickwire.CloseReason;
+import io.tickwire.internal.congestion.Uplink;
 import io.tickwire.internal.support.TimerHeap;
+import org.jspecify.annotations.Nullable;
 
 /** Something that the agent runs when it has work or a timer is due. */
 public abstract class ScheduledTask extends TimerHeap.Timer {
     boolean ready;
-    boolean readyForBulk;
+    boolean inGameLine;
+    Uplink.Place place = Uplink.Place.MIDDLE;
+
+    /** Made when it first has bulk data. */
+    BulkLine.@Nullable Entry bulk;
 
     /**
      * Does what is due, then tells the scheduler when to come back.

@@ -1,13 +1,20 @@
 package io.tickwire.internal.connection;
 
+import io.tickwire.internal.congestion.Uplink;
 import io.tickwire.internal.crossing.Faults;
+import io.tickwire.internal.path.Pacer;
+import io.tickwire.internal.path.PathMtu;
+import io.tickwire.internal.support.Absence;
 import io.tickwire.internal.support.EngineClock;
 import io.tickwire.internal.support.Time;
 import io.tickwire.internal.support.TimerHeap;
 import java.util.ArrayDeque;
 import java.util.function.BooleanSupplier;
 
-/** Runs the tasks that have work, so that a cycle costs nothing for those that have none. Bulk goes last. */
+/**
+ * Runs the tasks that have work, so that a cycle costs nothing for those that have none. Bulk goes last. Under the
+ * uplink's pace, data waits in line for a turn, and all else goes at once.
+ */
 public final class Scheduler {
     /** The datagrams that one task may send before the next has its turn. */
     private static final int TURN_DATAGRAMS = 64;
@@ -20,33 +27,57 @@ public final class Scheduler {
     /** A game message that comes in during the bulk step waits for at most this many datagrams. */
     private static final int CYCLE_BULK_DATAGRAMS = 44;
 
+    /** Games that fill the uplink leave bulk data one turn in this many, so that players can still join. */
+    private static final int GAME_TURNS_PER_BULK = 16;
+
+    final Uplink uplink;
+    final Absence absence = new Absence();
+
     private final TimerHeap<ScheduledTask> timers = new TimerHeap<>();
-    private final ArrayDeque<ScheduledTask> ready = new ArrayDeque<>();
-    private final ArrayDeque<ScheduledTask> readyForBulk = new ArrayDeque<>();
+    private final ShuffledQueue ready = new ShuffledQueue();
+    private final ArrayDeque<ScheduledTask> gameLine = new ArrayDeque<>();
+    private final BulkLine bulkLine = new BulkLine();
+    private long gameWaitingSinceNs = Time.NEVER;
+    private long turnNs;
+    private int gameTurns;
     private final EngineClock clock;
     private final Faults faults;
     private final BooleanSupplier bulkMustYield;
     private long batchStartNs = Time.NEVER;
 
     /** Makes a scheduler whose bulk step ends early when {@code bulkMustYield} says that game messages wait. */
-    public Scheduler(EngineClock clock, BooleanSupplier bulkMustYield, Faults faults) {
+    public Scheduler(EngineClock clock, BooleanSupplier bulkMustYield, Faults faults, Uplink uplink) {
+        this.uplink = uplink;
         this.clock = clock;
         this.bulkMustYield = bulkMustYield;
         this.faults = faults;
     }
 
     public void runSoon(ScheduledTask task) {
-        if (!task.ready) {
-            task.ready = true;
-            ready.add(task);
+        ready.add(task);
+    }
+
+    /** Runs a task that has game messages to send, as soon as the uplink has room. */
+    public void runForGame(ScheduledTask task) {
+        if (!uplink.isLimited()) {
+            runSoon(task);
+        } else if (!task.inGameLine) {
+            task.inGameLine = gameLine.add(task);
         }
     }
 
-    public void runForBulk(ScheduledTask task) {
-        if (!task.readyForBulk) {
-            task.readyForBulk = true;
-            readyForBulk.add(task);
-        }
+    public void runForBulk(ScheduledTask task, boolean download, long nowNs) {
+        bulkLine.add(task, download, nowNs);
+    }
+
+    /** Returns when the last task was run. */
+    long turnNs() {
+        return turnNs;
+    }
+
+    /** Must come before anything moves a timer, in each half of a cycle. */
+    public void noticeAbsence(long nowNs) {
+        absence.onRun(timers.nextDueNs(), nowNs);
     }
 
     /** Replaces the task's timer. */
@@ -54,11 +85,6 @@ public final class Scheduler {
         if (dueNs != task.dueNs()) {
             timers.set(task, dueNs);
         }
-    }
-
-    /** Brings the task's timer forward, if {@code dueNs} is sooner. */
-    public void runBy(ScheduledTask task, long dueNs) {
-        runAt(task, Math.min(dueNs, task.dueNs()));
     }
 
     /** Tells a task that sends bulk to stop after the datagram in hand. */
@@ -75,41 +101,88 @@ public final class Scheduler {
     }
 
     public boolean hasReadyTasks() {
-        return !ready.isEmpty() || !readyForBulk.isEmpty();
+        return !ready.isEmpty() || nextTurnNs() <= turnNs;
+    }
+
+    private long nextTurnNs() {
+        return gameLine.isEmpty() && bulkLine.isEmpty()
+                ? Time.NEVER
+                : uplink.freeNs(gameLine.isEmpty() && (uplink.isBulkLimited() || !bulkLine.isScoutWaiting()));
     }
 
     public long nextWorkNs() {
-        return hasReadyTasks() ? 0 : timers.nextDueNs();
+        return !ready.isEmpty() ? 0 : Math.min(timers.nextDueNs(), nextTurnNs());
     }
 
     /**
      * Fires timers and runs tasks within the cycle's budget, a small one if {@code overloaded}. Returns the work done.
      */
     public int doWork(long nowNs, boolean overloaded) {
+        noticeAbsence(nowNs);
         batchStartNs = Time.NEVER;
         while (timers.nextDueNs() <= nowNs) {
             runSoon(timers.removeFirst());
         }
+        turnNs = nowNs;
+        // Data that waited keeps its turns over a late wake-up.
+        uplink.forfeitUntil(nowNs - (nextTurnNs() == Time.NEVER ? Time.MILLISECOND_NS : Pacer.MAX_LATENESS_NS));
+        int limit = overloaded ? OVERLOADED_CYCLE_DATAGRAMS : CYCLE_DATAGRAMS;
         int work = 0;
-        while (work < (overloaded ? OVERLOADED_CYCLE_DATAGRAMS : CYCLE_DATAGRAMS) && !ready.isEmpty()) {
+        while (work < limit && !ready.isEmpty()) {
             ScheduledTask task = ready.remove();
-            task.ready = false;
-            work += run(task, work == 0 ? nowNs : clock.nowNs(), TURN_DATAGRAMS, false);
+            turnNs = work == 0 ? nowNs : clock.nowNs();
+            work += run(task, gameLine.isEmpty() || !uplink.isLimited() ? budget(false, TURN_DATAGRAMS) : 0, false);
         }
-        int bulk = 0;
-        while (bulk < CYCLE_BULK_DATAGRAMS && !readyForBulk.isEmpty() && (bulk == 0 || !mustBulkYield())) {
-            ScheduledTask task = readyForBulk.remove();
-            task.readyForBulk = false;
+        while (work < limit && !gameLine.isEmpty() && budget(false, 1) > 0) {
+            ScheduledTask task = gameLine.remove();
+            task.inGameLine = false;
+            turnNs = clock.nowNs();
+            work += run(task, 1, false);
+            if (++gameTurns % GAME_TURNS_PER_BULK == 0 && !bulkLine.isEmpty() && uplink.isFull(nowNs)) {
+                work += run(bulkLine.take(false, turnNs).task, 1, true);
+            }
+        }
+        gameWaitingSinceNs = gameLine.isEmpty() ? Time.NEVER : Math.min(gameWaitingSinceNs, nowNs);
+        uplink.onGameWaiting(gameWaitingSinceNs, nowNs);
+        return work + sendBulk();
+    }
+
+    private int sendBulk() {
+        int sent = 0;
+        while (sent < CYCLE_BULK_DATAGRAMS
+                && gameLine.isEmpty()
+                && nextTurnNs() <= turnNs
+                && (sent == 0 || !mustBulkYield())) {
+            BulkLine.Entry entry = bulkLine.take(uplink.freeNs(true) > turnNs, turnNs);
+            turnNs = clock.nowNs();
             // While game traffic is behind, bulk gets one datagram a cycle: slowed, but not starved.
-            bulk += run(task, clock.nowNs(), ready.isEmpty() ? CYCLE_BULK_DATAGRAMS - bulk : 1, true);
+            int datagrams = run(
+                    entry.task,
+                    budget(
+                            uplink.isBulkLimited() || !bulkLine.isScout(entry),
+                            !ready.isEmpty() ? 1 : CYCLE_BULK_DATAGRAMS - sent),
+                    true);
+            entry.sentDatagrams += datagrams;
+            sent += datagrams;
             if (!ready.isEmpty()) {
                 break;
             }
         }
-        return work + bulk;
+        return sent;
     }
 
-    private int run(ScheduledTask task, long nowNs, int budget, boolean bulkAllowed) {
+    /** Returns how many datagrams of data the uplink takes now, up to a limit. */
+    private int budget(boolean asBulk, int most) {
+        if (!asBulk && !uplink.isLimited()) {
+            return most;
+        }
+        return (int) Math.max(
+                0, Math.min(most, Math.ceil(uplink.dueBytes(asBulk, turnNs) / PathMtu.ETHERNET_DATAGRAM_BYTES)));
+    }
+
+    private int run(ScheduledTask task, int budget, boolean bulkAllowed) {
+        long nowNs = turnNs;
+        uplink.beginTurn(bulkAllowed ? Uplink.Place.OTHER : task.place);
         try {
             return Math.max(1, task.run(nowNs, budget, bulkAllowed));
         } catch (RuntimeException bug) {

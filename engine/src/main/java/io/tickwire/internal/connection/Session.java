@@ -17,6 +17,7 @@ import io.tickwire.internal.host.Route;
 import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.path.NetworkPath;
 import io.tickwire.internal.reliability.SendWindow;
+import io.tickwire.internal.support.Absence;
 import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Require;
 import io.tickwire.internal.support.Time;
@@ -87,7 +88,7 @@ public abstract class Session extends ScheduledTask implements DirectSender {
         outgoing = new SendChannels(
                 handle.channels(), sends.gates, receipts, terms.framing(), terms.firstSequence(), terms.creditLimit());
         sendWindow = new SendWindow(terms.firstSequence(), handle.channels().bulkChannels(), receipts);
-        writability = new Writability(sends, handle.channels(), context.slowPeerTimeoutNs);
+        writability = new Writability(sends, handle.channels(), context.slowPeerTimeoutNs, context.scheduler.absence);
         heardNs = nowNs;
         stats.set(LiveStats.Level.HEARD_NS, nowNs);
     }
@@ -196,6 +197,7 @@ public abstract class Session extends ScheduledTask implements DirectSender {
         if (!isEnded()) {
             stats.sample(nowNs);
             sent = transmit(nowNs, budget, bulkAllowed);
+            stats.setBottleneck(path.bottleneck(nowNs), bulkAllowed ? 0 : sent);
             if (closing != null && !isEnded()) {
                 handle.sends().resumeRefusedChannels();
             }
@@ -212,7 +214,7 @@ public abstract class Session extends ScheduledTask implements DirectSender {
             wrapUp(nowNs);
         } else {
             long stateDueNs = Math.min(writability.dueNs(), closing == null ? Time.NEVER : closing.dueNs(nowNs));
-            long silenceDueNs = Math.max(heardNs + context.idleTimeoutNs, nowNs + STRAGGLER_CHECK_NS);
+            long silenceDueNs = Math.max(silentSinceNs() + context.idleTimeoutNs, nowNs + STRAGGLER_CHECK_NS);
             long sendDueNs = Math.min(transmitDueNs(nowNs), outgoing.expiryNs(nowNs));
             context.scheduler.runAt(this, Math.min(Math.min(stateDueNs, silenceDueNs), sendDueNs));
         }
@@ -233,10 +235,14 @@ public abstract class Session extends ScheduledTask implements DirectSender {
         }
         if (closing != null && nowNs >= closing.expiryNs()) {
             end(closing.reason, nowNs);
-        } else if (!isEnded() && context.readUpToNs - heardNs >= context.idleTimeoutNs) {
+        } else if (!isEnded() && context.readUpToNs - silentSinceNs() >= context.idleTimeoutNs) {
             String silence = "nothing heard for " + Require.show(Duration.ofNanos(context.idleTimeoutNs));
             end(CloseReason.Cause.TIMED_OUT, silence, nowNs);
         }
+    }
+
+    private long silentSinceNs() {
+        return context.scheduler.absence.postpone(heardNs);
     }
 
     /** Starts a graceful close, unless one has begun, in which case its reason stands. */
@@ -244,7 +250,12 @@ public abstract class Session extends ScheduledTask implements DirectSender {
         if (closing == null) {
             long inboundLimit = nextInbound() + context.settings.get(Limits.WINDOW_BLOCKS);
             closing = new GracefulClose(
-                    new CloseReason(cause, text, false), handle, sendWindow, inboundLimit, context.clock.nowNs());
+                    new CloseReason(cause, text, false),
+                    handle,
+                    sendWindow,
+                    inboundLimit,
+                    context.scheduler.absence,
+                    context.clock.nowNs());
             closing.flush();
         }
         context.scheduler.runSoon(this);
@@ -282,9 +293,10 @@ public abstract class Session extends ScheduledTask implements DirectSender {
      */
     protected final void endIfStalled(long unacknowledgedSinceNs, long unfinishedNs, long nowNs) {
         long stallNs = STALL_IDLE_TIMEOUTS * context.idleTimeoutNs;
-        if (heardNs - unacknowledgedSinceNs >= stallNs) {
+        Absence absence = context.scheduler.absence;
+        if (heardNs - absence.postpone(unacknowledgedSinceNs) >= stallNs) {
             end(CloseReason.Cause.STALLED, "the peer does not acknowledge data", nowNs);
-        } else if (unfinishedNs >= stallNs) {
+        } else if (nowNs - absence.postpone(nowNs - unfinishedNs) >= stallNs) {
             end(CloseReason.Cause.STALLED, "the peer does not finish a message", nowNs);
         }
     }
@@ -422,6 +434,7 @@ public abstract class Session extends ScheduledTask implements DirectSender {
             stats.count(Count.DATAGRAMS_UNSENT);
             return false;
         }
+        context.uplink.onSent(bytes + route.remote.headerBytes(), context.scheduler.turnNs());
         stats.count(Count.DATAGRAMS_SENT);
         stats.count(Count.BYTES_SENT, bytes);
         return true;

@@ -25,7 +25,7 @@ public final class SessionContext {
     public final Counters counters;
     public final EngineClock clock;
     public final RandomGenerator random;
-    public final Uplink uplink = new Uplink();
+    public final Uplink uplink;
     public final long idleTimeoutNs;
     public final long keepAliveNs;
     public final long closeTimeoutNs;
@@ -45,6 +45,7 @@ public final class SessionContext {
         this.settings = settings;
         this.queues = queues;
         this.scheduler = scheduler;
+        uplink = scheduler.uplink;
         this.counters = queues.counters;
         this.clock = clock;
         this.random = random;

@@ -4,6 +4,7 @@ import io.tickwire.Channel;
 import io.tickwire.internal.crossing.ChannelTable;
 import io.tickwire.internal.crossing.SendAdmission;
 import io.tickwire.internal.memory.MemoryBudget;
+import io.tickwire.internal.support.Absence;
 import io.tickwire.internal.support.Time;
 import org.jspecify.annotations.Nullable;
 
@@ -15,11 +16,13 @@ final class Writability {
     private final SendAdmission sends;
     private final ChannelTable channels;
     private final long slowPeerTimeoutNs;
+    private final Absence absence;
     private final long[] refusedSinceNs;
     private long watchedChannels;
     private long dueNs = Time.NEVER;
 
-    Writability(SendAdmission sends, ChannelTable channels, long slowPeerTimeoutNs) {
+    Writability(SendAdmission sends, ChannelTable channels, long slowPeerTimeoutNs, Absence absence) {
+        this.absence = absence;
         this.sends = sends;
         this.channels = channels;
         this.slowPeerTimeoutNs = slowPeerTimeoutNs;
@@ -39,7 +42,7 @@ final class Writability {
         }
         for (long rest = channels.gameChannels(); rest != 0; rest &= rest - 1) {
             int index = Long.numberOfTrailingZeros(rest);
-            if (sends.gate(index).ageNs(nowNs) >= slowPeerTimeoutNs) {
+            if (nowNs - absence.postpone(nowNs - sends.gate(index).ageNs(nowNs)) >= slowPeerTimeoutNs) {
                 return "a message on channel " + channels.get(index) + " stayed queued";
             }
         }
@@ -66,7 +69,7 @@ final class Writability {
             if (!ownFault) {
                 refusedSinceNs[index] = nowNs;
             } else if (slowPeerTimeoutNs > 0 && channel.priority() > 0) {
-                dueNs = Math.min(dueNs, refusedSinceNs[index] + slowPeerTimeoutNs);
+                dueNs = Math.min(dueNs, absence.postpone(refusedSinceNs[index]) + slowPeerTimeoutNs);
                 if (dueNs <= nowNs) {
                     return channel;
                 }

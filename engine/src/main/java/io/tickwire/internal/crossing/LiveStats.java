@@ -39,6 +39,7 @@ public final class LiveStats implements ConnectionStats {
     private final EngineClock clock;
     private volatile long frozenNs = Time.NEVER;
     private long sampledNs = Time.NEVER;
+    private volatile Bottleneck bottleneck = Bottleneck.NONE;
 
     public LiveStats(Counters counters, ChannelTable channels, ChannelGate[] gates, EngineClock clock) {
         this.counters = counters;
@@ -59,6 +60,21 @@ public final class LiveStats implements ConnectionStats {
 
     public void setInboundLossRate(double rate) {
         set(Level.INBOUND_LOSS_PER_MILLION, Math.round(rate * MILLION));
+    }
+
+    /** Takes what holds the game back now, and counts the datagrams that it has just let go. */
+    public void setBottleneck(Bottleneck now, int gameDatagrams) {
+        if (now != bottleneck) {
+            bottleneck = now;
+        }
+        if (now != Bottleneck.NONE) {
+            count(now == Bottleneck.UPLINK ? Count.HELD_BY_UPLINK : Count.HELD_BY_OWN_LINK, gameDatagrams);
+        }
+    }
+
+    @Override
+    public Bottleneck bottleneck() {
+        return bottleneck;
     }
 
     public void count(Count count) {

@@ -19,7 +19,7 @@ final class StatsText {
         return String.format(
                 Locale.ROOT,
                 "rtt %.1f ms, jitter %.1f ms, loss out %.1f%% in %.1f%%, silent %.0f ms, bandwidth %s,"
-                        + " queued %d B for %.0f ms, replaced %d, expired %d, resent %d",
+                        + " queued %d B for %.0f ms, replaced %d, expired %d, resent %d%s",
                 stats.rttNs() / NS_PER_MS,
                 stats.jitterNs() / NS_PER_MS,
                 stats.lossRate() * PERCENT,
@@ -32,6 +32,11 @@ final class StatsText {
                 queueAgeNs / NS_PER_MS,
                 stats.messagesReplaced(),
                 stats.messagesExpired(),
-                stats.blocksResent());
+                stats.blocksResent(),
+                switch (stats.bottleneck()) {
+                    case NONE -> "";
+                    case UPLINK -> ", held back by the uplink";
+                    case OWN_LINK -> ", held back by its own link";
+                });
     }
 }

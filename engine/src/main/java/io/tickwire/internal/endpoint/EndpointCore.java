@@ -8,6 +8,7 @@ import io.tickwire.Limits;
 import io.tickwire.Room;
 import io.tickwire.Threading;
 import io.tickwire.internal.agent.AgentCycle;
+import io.tickwire.internal.congestion.Uplink;
 import io.tickwire.internal.connection.Scheduler;
 import io.tickwire.internal.connection.SessionContext;
 import io.tickwire.internal.connection.SessionTable;
@@ -112,7 +113,8 @@ final class EndpointCore implements ServiceContext {
                 signal::raise,
                 faults,
                 errors);
-        Scheduler scheduler = new Scheduler(clock, queues.rings::hasMessages, faults);
+        Scheduler scheduler = new Scheduler(
+                clock, queues.rings::hasMessages, faults, new Uplink(settings.get(Limits.UPLINK_BYTES_PER_SECOND)));
         SessionContext context = new SessionContext(settings, queues, scheduler, clock, host.random());
         table = new SessionTable(context, plan.protocol().channels().size());
         agent = new AgentCycle(network, table, plan.threading() == Threading.SPINNING_THREAD, this::wakeAll);

@@ -33,6 +33,9 @@ final class DataWriter implements FrameSource {
     /** Unreliable blocks whose receipts wait for their datagrams' fate, in the order sent. */
     private final BlockQueue awaitingReceipt = new BlockQueue();
 
+    /** Whether the last block was one that the peer had turned away. */
+    private boolean retried;
+
     DataWriter(
             ChannelTable channels,
             SendChannels outgoing,
@@ -58,10 +61,15 @@ final class DataWriter implements FrameSource {
     @Nullable
     Block next(boolean bulkAllowed, NetworkPath path, long nowNs) {
         Block fresh = outgoing.peek(
-                nowNs, bulkAllowed, window.openChannels(peerWindowBlocks), window.mayBeginFragments(peerWindowBlocks));
+                nowNs,
+                bulkAllowed,
+                path.congestion.isHoldingGame(nowNs),
+                window.openChannels(peerWindowBlocks),
+                window.mayBeginFragments(peerWindowBlocks));
         Block urgentResend = window.peekResend(false);
         if (urgentResend != null) {
-            return urgentResend;
+            // What the peer turned away may wait for the memory that only new blocks can free, so the two take turns.
+            return retried && fresh != null && window.isPaused(urgentResend) ? fresh : urgentResend;
         }
         Block bulkResend = window.peekResend(true);
         if (bulkResend == null) {
@@ -70,7 +78,9 @@ final class DataWriter implements FrameSource {
         // A bulk resend goes when it is bulk's turn, or when game messages have kept it waiting too long.
         boolean itsTurn = fresh == null ? bulkAllowed : isBulk(fresh);
         long waitedNs = nowNs - bulkResend.lastSentNs - path.rtt.currentNs();
-        return itsTurn || waitedNs > SendChannels.MAX_WAIT_NS ? bulkResend : fresh;
+        return itsTurn || (waitedNs > SendChannels.MAX_WAIT_NS && path.congestion.isHoldingGame(nowNs))
+                ? bulkResend
+                : fresh;
     }
 
     /** Tells whether no data and no repair waits. */
@@ -80,6 +90,15 @@ final class DataWriter implements FrameSource {
                 && window.peekResend(true) == null
                 && repeats.isEmpty()
                 && parity.frameDueNs() == Time.NEVER;
+    }
+
+    /** Returns how many blocks wait on the channel of one that does. */
+    int blocksLeft(Block waiting) {
+        return Math.max(1, outgoing.unsentBlocks(waiting.channel));
+    }
+
+    boolean isTransfer(Block block) {
+        return channels.isSystem(block.channel);
     }
 
     boolean isBulk(Block block) {
@@ -97,6 +116,7 @@ final class DataWriter implements FrameSource {
             if (block == null || !out.makeRoom(frameBytes(block, nowNs))) {
                 return;
             }
+            retried = window.isPaused(block);
             out.hasGameData |= !isBulk(block);
             RepairPolicy.Repair repair = block.deadlineNs <= nowNs
                     ? RepairPolicy.Repair.NONE

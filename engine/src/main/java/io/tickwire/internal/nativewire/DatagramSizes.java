@@ -3,6 +3,7 @@ package io.tickwire.internal.nativewire;
 import io.tickwire.codec.handshake.Capabilities;
 import io.tickwire.internal.congestion.LowDelayControl;
 import io.tickwire.internal.congestion.Uplink;
+import io.tickwire.internal.congestion.UplinkWitness;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.nativewire.handshake.Agreement;
 import io.tickwire.internal.path.NetworkPath;
@@ -41,7 +42,9 @@ record DatagramSizes(int provenBytes, int maxBytes, boolean followsPath) {
         PathMtu mtu = new PathMtu(startBytes, probes ? maxBytes : provenBytes, route.remote.headerBytes());
         int ipBytes = startBytes + route.remote.headerBytes();
         RttEstimator rtt = new RttEstimator(rttNs);
-        return new NetworkPath(route, ipBytes, mtu, rtt, new LowDelayControl(ipBytes, rtt.smoothedNs(), uplink, nowNs));
+        UplinkWitness witness = new UplinkWitness(uplink, nowNs);
+        return new NetworkPath(
+                route, ipBytes, mtu, rtt, new LowDelayControl(ipBytes, rtt.smoothedNs(), witness, nowNs), witness);
     }
 
     int inUse(PathMtu mtu) {

@@ -38,6 +38,7 @@ final class DatagramWriter {
     private long dataDueNs = Time.NEVER;
     private boolean urgentReady;
     private boolean bulkReady;
+    private boolean transferReady;
 
     /** Makes a writer. {@code data} and {@code pings} are among the sources. */
     DatagramWriter(
@@ -59,14 +60,20 @@ final class DatagramWriter {
         this.tagBytes = tagBytes;
     }
 
-    /** Sends up to {@code budget} datagrams, and returns their number. */
+    /** Sends up to {@code budget} datagrams, and returns their number. With no budget, one without data may go. */
     int sendBurst(NetworkPath path, int budget, boolean bulkAllowed, long nowNs) {
         if (data.isIdle() && !path.pacer.hasBacklog() && dueNs(path.mtu.probeDueNs(), nowNs) > nowNs) {
+            urgentReady = false;
             return 0;
         }
         path.pacer.beginBurst(nowNs);
+        if (budget > 0 && path.probes.wantsLeader() && !isRefused(nowNs)) {
+            leadPair(path, nowNs);
+        }
         int count = 0;
-        while (count < budget && !isRefused(nowNs) && sendOne(path, bulkAllowed, nowNs)) {
+        while ((count < Math.max(1, budget) || path.pacer.isPairOpen())
+                && !isRefused(nowNs)
+                && sendOne(path, budget > 0, bulkAllowed, nowNs)) {
             count++;
             if (bulkAllowed && output.mustBulkYield()) {
                 break;
@@ -77,6 +84,16 @@ final class DatagramWriter {
         }
         planNextBurst(path, nowNs);
         return count;
+    }
+
+    /** Only the second datagram of a pair has to be large, so a ping can be the first. */
+    private void leadPair(NetworkPath path, long nowNs) {
+        Block next = data.next(false, path, nowNs);
+        if (next != null && 2 * next.length > path.ipBytes && path.pacer.allows(recovery.bytesInFlight(), true)) {
+            begin(path).addEliciting(Frames.writePing(out.buffer, out.position));
+            send(path.route, nowNs);
+            path.pacer.openPair();
+        }
     }
 
     /** Pings pad the probe. The small one behind it draws the ACK that shows a loss. */
@@ -92,23 +109,34 @@ final class DatagramWriter {
 
     private void planNextBurst(NetworkPath path, long nowNs) {
         Block waiting = data.next(true, path, nowNs);
-        boolean urgent = waiting == null || data.next(false, path, nowNs) != null;
-        boolean allowed = path.pacer.endBurst(waiting != null, recovery.bytesInFlight(), urgent, nowNs);
+        Block game = waiting == null ? null : data.next(false, path, nowNs);
+        boolean urgent = waiting == null || game != null;
+        boolean allowed = path.pacer.endBurst(
+                waiting == null ? 0 : data.blocksLeft(game == null ? waiting : game),
+                recovery.bytesInFlight(),
+                urgent,
+                nowNs);
         boolean ready = waiting != null && allowed && !isRefused(nowNs);
         urgentReady = ready && urgent;
         bulkReady = ready && (!urgent || data.isBulk(requireNonNull(waiting)));
+        transferReady = bulkReady && data.isTransfer(requireNonNull(waiting));
         dataDueNs = ready ? Time.NEVER : waiting == null ? data.repairDueNs(nowNs) : nowNs;
+        if (allowed && dataDueNs <= nowNs && !isRefused(nowNs)) { // Repair waits for the uplink too.
+            urgentReady = true;
+            dataDueNs = Time.NEVER;
+        }
         if (!allowed) {
             dataDueNs = Math.max(dataDueNs, path.pacer.allowsAtNs(recovery.bytesInFlight(), urgent));
         }
     }
 
-    private boolean sendOne(NetworkPath path, boolean bulkAllowed, long nowNs) {
+    private boolean sendOne(NetworkPath path, boolean dataAllowed, boolean bulkAllowed, long nowNs) {
         begin(path);
         boolean probing = pings.isProbeDue(); // A probe passes a full window, or nothing would ever open it again.
-        out.bulkAllowed = probing || (bulkAllowed && path.pacer.allows(recovery.bytesInFlight(), false));
-        out.dataAllowed =
-                probing ? pings.probeHasData() : out.bulkAllowed || path.pacer.allows(recovery.bytesInFlight(), true);
+        out.bulkAllowed = probing || (dataAllowed && bulkAllowed && path.pacer.allows(recovery.bytesInFlight(), false));
+        out.dataAllowed = probing
+                ? pings.probeHasData()
+                : out.bulkAllowed || (dataAllowed && path.pacer.allows(recovery.bytesInFlight(), true));
         for (out.source = 0; out.source < sources.length; out.source++) {
             sources[out.source].write(out, nowNs);
         }
@@ -138,8 +166,12 @@ final class DatagramWriter {
         if (follows && large) {
             out.headerFlags |= SessionHeader.PAIR_SECOND;
             path.probes.onPairSent(nowNs);
+        } else if (large) {
+            path.probes.onUnpaired();
         }
-        path.pacer.onSent(ipBytes, out.hasGameData, large && !follows && path.probes.isPairDue(out.counter(), nowNs));
+        path.pacer.onSent(
+                ipBytes, out.hasGameData, large && !follows && path.probes.isPairDue(out.counter(), nowNs), nowNs);
+        out.sentFlags |= SentDatagrams.flagOf(path.witness.uplink.takePlace());
         long windowBytes = path.pacer.windowBytes();
         boolean loaded = path.pacer.hasBacklog() || 2 * (recovery.bytesInFlight() + ipBytes) >= windowBytes;
         if (path.probes.wantsAck(ipBytes, large && loaded, windowBytes, nowNs)) {
@@ -191,6 +223,10 @@ final class DatagramWriter {
     /** Tells whether game messages could go on at once, and only the last burst's budget stopped them. */
     boolean isUrgentReady() {
         return urgentReady;
+    }
+
+    boolean isTransferReady() {
+        return transferReady;
     }
 
     boolean isBulkReady() {

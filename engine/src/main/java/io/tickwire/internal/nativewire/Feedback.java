@@ -7,6 +7,7 @@ import io.tickwire.codec.session.ReportFrame;
 import io.tickwire.codec.session.SessionHeader;
 import io.tickwire.internal.crossing.LiveStats;
 import io.tickwire.internal.host.Datagram;
+import io.tickwire.internal.path.NetworkPath;
 import io.tickwire.internal.path.ProbeSchedule;
 import io.tickwire.internal.reliability.AckHistory;
 import io.tickwire.internal.reliability.AckSchedule;
@@ -26,6 +27,9 @@ final class Feedback implements FrameSource {
     static final long ACK_PERIOD_NS = 25 * Time.MILLISECOND_NS;
 
     private static final int ACK_INTERVAL = 64;
+
+    /** A full path carries this much for each bare ACK, which is about a tenth of it. */
+    private static final long ACK_SPACING_BYTES = 600;
     /** An ACK's bitset reaches back one to two of these, so that the next ACK makes up for a lost one. */
     private static final long BITSET_PERIOD_NS = 100 * Time.MILLISECOND_NS;
 
@@ -83,7 +87,7 @@ final class Feedback implements FrameSource {
     }
 
     /** Takes a datagram whose frames have been read; a refused one is left out of the bitset. */
-    void onDatagram(Datagram datagram, long counter, boolean eliciting, boolean refused, long nowNs) {
+    void onDatagram(NetworkPath path, Datagram datagram, long counter, boolean eliciting, boolean refused, long nowNs) {
         boolean inOrder = counter == accepted.largest() + 1;
         if (!refused) {
             largestArrivalNs = counter > accepted.largest() ? datagram.arrivalNs : largestArrivalNs;
@@ -99,10 +103,20 @@ final class Feedback implements FrameSource {
                 datagram.arrivalNs,
                 SessionHeader.has(datagram.buffer, SessionHeader.PAIR_SECOND),
                 datagram.isGapMeasurable());
-        schedule.onArrival(nowNs, ACK_PERIOD_NS, ACK_INTERVAL);
+        schedule.onArrival(nowNs, ackPeriodNs(path, nowNs), ACK_INTERVAL);
         if (!inOrder || SessionHeader.has(datagram.buffer, SessionHeader.ACK_NOW)) {
             schedule.hurry();
         }
+    }
+
+    /** On a full link, bare ACKs could take half of the room, so they wait longer for a ride. */
+    private static long ackPeriodNs(NetworkPath path, long nowNs) {
+        return switch (path.bottleneck(nowNs)) {
+            case NONE -> ACK_PERIOD_NS;
+            case UPLINK -> 4 * ACK_PERIOD_NS;
+            case OWN_LINK ->
+                Math.max(ACK_PERIOD_NS, ACK_SPACING_BYTES * Time.SECOND_NS / path.congestion.paceBytesPerSecond());
+        };
     }
 
     /** Notes that a datagram is left out of the bitset for want of room. */

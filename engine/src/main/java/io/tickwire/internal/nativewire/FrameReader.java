@@ -80,7 +80,7 @@ final class FrameReader {
             return;
         }
         readFrames(path, datagram, end, counter, nowNs);
-        feedback.onDatagram(datagram, counter, eliciting, refused, nowNs);
+        feedback.onDatagram(path, datagram, counter, eliciting, refused, nowNs);
     }
 
     /** No piece is acknowledged until all are here and their frame has been taken. */
@@ -98,7 +98,7 @@ final class FrameReader {
         }
         readFrames(path, whole, whole.length(), parts.firstCounter(), nowNs);
         for (int i = 0; i < parts.count(); i++) {
-            feedback.onDatagram(datagram, parts.firstCounter() + i, eliciting, refused, nowNs);
+            feedback.onDatagram(path, datagram, parts.firstCounter() + i, eliciting, refused, nowNs);
         }
     }
 

@@ -2,7 +2,7 @@ package io.tickwire.internal.nativewire;
 
 import io.tickwire.codec.session.AckFrame;
 import io.tickwire.codec.session.SessionHeader;
-import io.tickwire.internal.congestion.CongestionControl;
+import io.tickwire.internal.congestion.Uplink;
 import io.tickwire.internal.crossing.LiveStats;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.path.NetworkPath;
@@ -120,7 +120,7 @@ final class LossRecovery {
             }
         }
         if (timed) {
-            onTiming(path.congestion, datagram, offset, largest, nowNs);
+            onTiming(path, datagram, offset, largest, nowNs);
         }
         largestAcknowledged = Math.max(largestAcknowledged, largest);
         if (awaitedSinceNs != Time.NEVER && largest >= awaited) {
@@ -159,7 +159,7 @@ final class LossRecovery {
         rtt.onHostLag(Math.max(0, nowNs - sentNs - rtt.currentNs() - Feedback.ACK_PERIOD_NS));
     }
 
-    private void onTiming(CongestionControl congestion, Datagram ack, int offset, long counter, long nowNs) {
+    private void onTiming(NetworkPath path, Datagram ack, int offset, long counter, long nowNs) {
         long sentNs = sent.sentNs(counter);
         long heldNs = AckFrame.heldNs(ack.buffer, offset);
         long elapsedNs = ack.arrivalNs - sentNs;
@@ -174,7 +174,7 @@ final class LossRecovery {
         }
         // A peer could hide a queue by claiming to have held the ACK, so only a wait that it was allowed is believed.
         long excusedNs = sent.hasAny(counter, SentDatagrams.ACK_NOW) ? 0 : Math.min(heldNs, Feedback.ACK_PERIOD_NS);
-        congestion.onTiming(sentNs, arrivalNs, Math.max(0, elapsedNs - excusedNs), nowNs);
+        path.onTiming(sentNs, arrivalNs, Math.max(0, elapsedNs - excusedNs), nowNs);
     }
 
     private void acknowledge(NetworkPath path, long counter, long nowNs) {
@@ -184,7 +184,10 @@ final class LossRecovery {
         }
         if (sent.hasAny(counter, SentDatagrams.ELICITING) && !sent.hasAny(counter, SentDatagrams.WRITTEN_OFF)) {
             bytesInFlight -= sent.bytes(counter);
-            path.congestion.onAcknowledged(sent.bytes(counter), sentNs, nowNs);
+            path.onAcknowledged(sent.bytes(counter), sentNs, sent.place(counter), nowNs);
+        }
+        if (!sent.hasAny(counter, SentDatagrams.ELICITING)) {
+            path.witness.onArrived(sent.bytes(counter), sentNs, Uplink.Place.OTHER);
         }
         sent.mark(counter, SentDatagrams.ACKNOWLEDGED);
         if (sentNs >= pathStartNs) {
@@ -222,7 +225,7 @@ final class LossRecovery {
     private boolean tryDecide(NetworkPath path, long counter, long overdueNs, long nowNs) {
         long sentNs = sent.sentNs(counter);
         if (sent.hasAny(counter, SentDatagrams.ACKNOWLEDGED)) {
-            path.loss.onFate(false);
+            path.onFate(false, nowNs);
         } else if (sent.hasAny(counter, SentDatagrams.WRITTEN_OFF)) {
             return true;
         } else if (counter > largestAcknowledged) {
@@ -250,12 +253,12 @@ final class LossRecovery {
             }
             return;
         }
-        path.loss.onFate(true);
+        path.onFate(true, nowNs);
         path.mtu.onLost(udpBytes(path, counter), nowNs);
         stats.count(Count.DATAGRAMS_LOST);
         stats.setLossRate(path.loss.rate());
         if (sent.hasAny(counter, SentDatagrams.ELICITING)) {
-            path.congestion.onLost(sent.bytes(counter), sent.sentNs(counter), counter == lastLost + 1, nowNs);
+            path.onLost(sent.bytes(counter), sent.sentNs(counter), counter == lastLost + 1, sent.place(counter), nowNs);
         }
         lastLost = counter;
     }

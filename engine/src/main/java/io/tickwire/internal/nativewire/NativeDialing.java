@@ -12,6 +12,7 @@ import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.nativewire.handshake.Agreement;
 import io.tickwire.internal.nativewire.handshake.HandshakeClient;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Dials on the native wire. */
@@ -32,7 +33,7 @@ final class NativeDialing extends Dialing implements HandshakeClient.Outcome {
     }
 
     @Override
-    protected void beginHandshake(Route route, int id, long deadlineNs, long nowNs) {
+    protected void beginHandshake(Route route, int id, LongSupplier deadlineNs, long nowNs) {
         this.id = id;
         handshake = new HandshakeClient(
                 endpoint, handle.protocol(), ticket, joinPayload, id, route, this, deadlineNs, nowNs);

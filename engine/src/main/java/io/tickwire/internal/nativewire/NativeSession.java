@@ -316,10 +316,10 @@ final class NativeSession extends Session implements DatagramWriter.Output {
         feedback.holdLastBlock(hasBacklogArrived() && !isSettled());
         int sent = writer.sendBurst(path, budget, bulkAllowed, nowNs);
         if (writer.isUrgentReady()) {
-            context.scheduler.runSoon(this);
+            context.scheduler.runForGame(this);
         }
         if (writer.isBulkReady()) {
-            context.scheduler.runForBulk(this);
+            context.scheduler.runForBulk(this, writer.isTransferReady(), nowNs);
         }
         CloseReason closing = closingReason();
         if (closing != null && close.peerReason() != null && isSettled() && sendWindow.size() == 0) {

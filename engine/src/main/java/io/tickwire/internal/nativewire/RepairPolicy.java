@@ -52,9 +52,10 @@ final class RepairPolicy {
 
     /** Chooses for a block that is being sent or resent. */
     Repair choose(Block block, Channel channel, NetworkPath path, long nowNs) {
-        if (path.loss.rate() < MIN_LOSS_RATE
-                || path.loss.rateAfterLoss() > HOPELESS_RATE
+        if (path.ownLoss.rate() < MIN_LOSS_RATE
+                || path.ownLoss.rateAfterLoss() > HOPELESS_RATE
                 || bytesPerSecond == 0
+                || path.isFull(nowNs)
                 || !channel.repeats()
                 || channel.priority() == 0) {
             return Repair.NONE;
@@ -69,31 +70,26 @@ final class RepairPolicy {
         }
         // Data that has queued for long is a backlog, which parity would only lengthen.
         boolean fresh = block.sendCount == 0 && nowNs - block.bornNs < Math.max(MIN_RTT_NS, rttNs / 2);
-        return parityAgreed
-                        && fresh
-                        && block.tail.messageBlocks <= MAX_COVERED_BLOCKS
-                        && path.congestion.repairShare(nowNs) > 0
-                ? Repair.PARITY
-                : Repair.NONE;
+        return parityAgreed && fresh && block.tail.messageBlocks <= MAX_COVERED_BLOCKS ? Repair.PARITY : Repair.NONE;
     }
 
     /** Returns the repeats for one block. */
     double repeatCount(NetworkPath path, long nowNs) {
-        LossMeter loss = path.loss;
+        LossMeter loss = path.ownLoss;
         double copyLossRate = Math.min(isBursty(loss) ? loss.rateAfterLoss() : loss.rate(), HOPELESS_RATE);
         double wanted = Math.log(TARGET_MISS_RATE / loss.rate()) / Math.log(copyLossRate);
-        return path.congestion.repairShare(nowNs) * Math.min(wanted, MAX_REPEATS);
+        return Math.min(wanted, MAX_REPEATS);
     }
 
     /** Returns the parity frames for the datagrams of one tick. */
     double parityCount(int datagrams, boolean unreliable, NetworkPath path, long nowNs) {
-        LossMeter loss = path.loss;
+        LossMeter loss = path.ownLoss;
         double losses = datagrams * loss.rate();
         double clumping = isBursty(loss) ? 1 / (1 - Math.min(loss.rateAfterLoss(), HOPELESS_RATE)) : 1;
         double wanted = losses / (1 - loss.rate()) + PARITY_DEVIATIONS * Math.sqrt(losses * clumping);
         // The next tick's parity comes too late for a message that the next tick replaces.
         wanted = unreliable && wanted > 0.5 ? Math.max(1, wanted) : wanted;
-        return path.congestion.repairShare(nowNs) * Math.min(wanted, datagrams + 1);
+        return Math.min(wanted, datagrams + 1);
     }
 
     private static boolean isBursty(LossMeter loss) {

@@ -1,5 +1,6 @@
 package io.tickwire.internal.nativewire;
 
+import io.tickwire.internal.congestion.Uplink;
 import io.tickwire.internal.support.LongRing;
 
 /** Sent datagrams by counter, until the fate of each is known, with the tokens of the frames that each carried. */
@@ -21,7 +22,9 @@ final class SentDatagrams {
     /** It tries a size, so its loss says nothing of congestion. */
     static final int MTU_PROBE = 1 << 6;
 
-    private static final int FLAG_BITS = 8;
+    private static final int PLACE_SHIFT = 7;
+    private static final int FLAG_BITS = 9;
+    private static final Uplink.Place[] PLACES = Uplink.Place.values();
     private static final int SOURCE_BITS = 4;
     // A datagram is three longs of one ring, so that they share a cache line.
     private static final int SENT_NS = 0;
@@ -84,6 +87,15 @@ final class SentDatagrams {
 
     boolean hasAny(long counter, int flags) {
         return (records.get(STRIDE * counter + BYTES_AND_FLAGS) & flags) != 0;
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The number never leaves this class.
+    static int flagOf(Uplink.Place place) {
+        return place.ordinal() << PLACE_SHIFT;
+    }
+
+    Uplink.Place place(long counter) {
+        return PLACES[(int) (records.get(STRIDE * counter + BYTES_AND_FLAGS) & ((1 << FLAG_BITS) - 1)) >> PLACE_SHIFT];
     }
 
     void mark(long counter, int flag) {

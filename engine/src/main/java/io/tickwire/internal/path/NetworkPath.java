@@ -1,6 +1,9 @@
 package io.tickwire.internal.path;
 
+import io.tickwire.ConnectionStats;
 import io.tickwire.internal.congestion.CongestionControl;
+import io.tickwire.internal.congestion.Uplink;
+import io.tickwire.internal.congestion.UplinkWitness;
 import io.tickwire.internal.crossing.LiveStats;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.reliability.LossMeter;
@@ -19,8 +22,13 @@ public final class NetworkPath {
     public final RttEstimator rtt;
     public final CongestionControl congestion;
     public final Pacer pacer;
+    public final UplinkWitness witness;
     public final ProbeSchedule probes = new ProbeSchedule();
     public final LossMeter loss = new LossMeter();
+
+    /** The loss since the path was last full, which is the kind that repair can help with. */
+    public final LossMeter ownLoss = new LossMeter();
+
     public final ReorderAllowance reordering = new ReorderAllowance();
     public final PathMtu mtu;
     /** The largest datagram at the start, with its IP and UDP headers. */
@@ -30,7 +38,14 @@ public final class NetworkPath {
     /** Until then, the peer's reports rest on probe pairs that crossed the path before this one. */
     private long staleReportsUntilNs;
 
-    public NetworkPath(Route route, int ipBytes, PathMtu mtu, RttEstimator rtt, CongestionControl congestion) {
+    public NetworkPath(
+            Route route,
+            int ipBytes,
+            PathMtu mtu,
+            RttEstimator rtt,
+            CongestionControl congestion,
+            UplinkWitness witness) {
+        this.witness = witness;
         this.mtu = mtu;
         this.route = route;
         this.ipBytes = ipBytes;
@@ -51,6 +66,43 @@ public final class NetworkPath {
     /** Counts a tail probe, and returns the number since the last answer. */
     public int onProbeSent() {
         return ++unansweredProbes;
+    }
+
+    public void onAcknowledged(int bytes, long sentNs, Uplink.Place place, long nowNs) {
+        witness.onArrived(bytes, sentNs, place);
+        congestion.onAcknowledged(bytes, sentNs, nowNs);
+    }
+
+    public void onLost(int bytes, long sentNs, boolean inRun, Uplink.Place place, long nowNs) {
+        witness.onLost(bytes, sentNs, inRun, place);
+        congestion.onLost(bytes, sentNs, inRun, nowNs);
+    }
+
+    /** Takes what {@link CongestionControl#onTiming} does. */
+    public void onTiming(long sentNs, long arrivalNs, long rttNs, long nowNs) {
+        witness.onRoundTrip(sentNs, rttNs, nowNs);
+        congestion.onTiming(sentNs, arrivalNs, rttNs, nowNs);
+    }
+
+    /** Returns what game messages have lately had to wait for. Repair gives way to either. */
+    public ConnectionStats.Bottleneck bottleneck(long nowNs) {
+        if (witness.uplink.isFull(nowNs)) {
+            return ConnectionStats.Bottleneck.UPLINK;
+        }
+        return congestion.isHoldingGame(nowNs) ? ConnectionStats.Bottleneck.OWN_LINK : ConnectionStats.Bottleneck.NONE;
+    }
+
+    public boolean isFull(long nowNs) {
+        return bottleneck(nowNs) != ConnectionStats.Bottleneck.NONE;
+    }
+
+    public void onFate(boolean lost, long nowNs) {
+        loss.onFate(lost);
+        if (isFull(nowNs)) {
+            ownLoss.reset();
+        } else {
+            ownLoss.onFate(lost);
+        }
     }
 
     public void onAnswered() {

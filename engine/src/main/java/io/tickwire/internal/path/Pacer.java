@@ -10,7 +10,7 @@ import io.tickwire.internal.support.Time;
  */
 public final class Pacer {
     /** A backlog keeps its allowance over this much lateness at most, which covers a game loop at 30 Hz. */
-    private static final long MAX_LATENESS_NS = 35 * Time.MILLISECOND_NS;
+    public static final long MAX_LATENESS_NS = 35 * Time.MILLISECOND_NS;
 
     private static final int LATENESS_MEMORY_TURNS = 128;
     /** Waking more often than this costs more than the datagrams. */
@@ -34,6 +34,7 @@ public final class Pacer {
 
     private long latenessNs;
     private boolean backlog;
+    private boolean gameFree;
     /** Whether the last datagram began a probe pair, whose second goes whatever the window and the pace say. */
     private boolean pairOpen;
 
@@ -45,9 +46,11 @@ public final class Pacer {
     /** Adds what has accrued since the last burst. */
     public void beginBurst(long nowNs) {
         bulkBytesPerNs = (double) Math.max(1, congestion.paceBytesPerSecond()) / Time.SECOND_NS;
-        gameBytesPerNs = Math.max(bulkBytesPerNs, (double) congestion.gameBytesPerSecond(nowNs) / Time.SECOND_NS);
+        long freeRate = congestion.gameBytesPerSecond(nowNs);
+        gameFree = freeRate > 0;
+        gameBytesPerNs = Math.max(bulkBytesPerNs, (double) freeRate / Time.SECOND_NS);
         windowBytes = congestion.windowBytes();
-        gameWindowBytes = Math.max((long) GAME_DATAGRAMS * datagramBytes, congestion.gameWindowBytes(nowNs));
+        gameWindowBytes = congestion.gameWindowBytes(nowNs);
         latenessNs =
                 Math.max(latenessNs - latenessNs / LATENESS_MEMORY_TURNS, Math.min(nowNs - wakeNs, MAX_LATENESS_NS));
         wakeNs = Time.NEVER;
@@ -57,7 +60,7 @@ public final class Pacer {
         bulkBytes = Math.min(bulkBytes + bulkBytesPerNs * elapsedNs, bulkBytesPerNs * burstNs + datagramBytes);
         gameBytes = Math.min(
                 gameBytes + gameBytesPerNs * elapsedNs,
-                gameBytesPerNs * burstNs + (GAME_DATAGRAMS - 1) * datagramBytes);
+                gameBytesPerNs * burstNs + (gameFree ? GAME_DATAGRAMS - 1 : 0.5) * datagramBytes);
     }
 
     public boolean allows(long bytesInFlight, boolean game) {
@@ -69,6 +72,10 @@ public final class Pacer {
         return windowBytes;
     }
 
+    public void openPair() {
+        pairOpen = true;
+    }
+
     public boolean isPairOpen() {
         return pairOpen;
     }
@@ -78,7 +85,8 @@ public final class Pacer {
         return backlog;
     }
 
-    public void onSent(int bytes, boolean game, boolean beginsPair) {
+    public void onSent(int bytes, boolean game, boolean beginsPair, long nowNs) {
+        congestion.onSent(bytes, game, nowNs);
         gameBytes -= game ? bytes : 0;
         // Game messages may go faster than the pace for long, and bulk should not inherit that debt.
         bulkBytes = Math.max(bulkBytes - bytes, Math.min(bulkBytes, -GAME_DATAGRAMS * datagramBytes));
@@ -96,12 +104,14 @@ public final class Pacer {
         return wakeNs;
     }
 
-    /** Notes whether data is left, and tells whether it could go now. */
-    public boolean endBurst(boolean dataLeft, long bytesInFlight, boolean game, long nowNs) {
+    /** Takes the number of blocks that are left, and tells whether one could go now. */
+    public boolean endBurst(int blocksLeft, long bytesInFlight, boolean game, long nowNs) {
         pairOpen = false;
-        backlog = dataLeft;
+        backlog = blocksLeft > 0;
         boolean allowed = allows(bytesInFlight, game);
-        if (dataLeft && !allowed) {
+        boolean restOfTick =
+                game && gameFree && (double) (blocksLeft - 1) * datagramBytes < gameBytesPerNs * MAX_LATENESS_NS;
+        if (backlog && !allowed && !restOfTick) {
             congestion.onLimited(game, nowNs);
         }
         return allowed;

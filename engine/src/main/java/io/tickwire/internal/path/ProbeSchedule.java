@@ -17,11 +17,24 @@ public final class ProbeSchedule {
     private long ackRequestNs;
     private long pairCount;
     private long pairSentNs;
+    private int unpairedCount;
     private long bytesSinceAckRequest;
 
     public void onPairSent(long nowNs) {
         pairCount++;
+        unpairedCount = 0;
         pairSentNs = nowNs;
+    }
+
+    /** Counts a large datagram that no other went just before. */
+    public void onUnpaired() {
+        unpairedCount++;
+    }
+
+    /** Tells whether ticks of one datagram have gone unpaired for so long that a ping should lead the next. */
+    public boolean wantsLeader() {
+        return unpairedCount
+                >= (pairCount < FIRST_FLIGHT_PAIRS / 2 ? 2 * PAIR_INTERVAL : PAIR_INTERVAL * PAIR_INTERVAL);
     }
 
     public long pairCount() {
@@ -31,7 +44,7 @@ public final class ProbeSchedule {
     public boolean isPairDue(long counter, long nowNs) {
         return counter % PAIR_INTERVAL == 0
                 || pairCount < FIRST_FLIGHT_PAIRS
-                || nowNs - pairSentNs >= MAX_PAIR_PERIOD_NS;
+                || (nowNs - pairSentNs >= MAX_PAIR_PERIOD_NS && unpairedCount + 1 >= PAIR_INTERVAL / 4);
     }
 
     /** Takes a datagram of data, and tells whether it should ask for its ACK at once. Only a loaded path needs that. */

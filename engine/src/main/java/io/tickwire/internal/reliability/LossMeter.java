@@ -44,6 +44,13 @@ public final class LossMeter {
         rateAtLastLoss = lost ? rate : rateAtLastLoss;
     }
 
+    public void reset() {
+        rate = 0;
+        rateAfterLoss = 0;
+        samples = MIN_DATAGRAMS;
+        lossSamples = MIN_LOSSES;
+    }
+
     public double rate() {
         return rate;
     }

@@ -155,7 +155,8 @@ public final class SendWindow {
         return false;
     }
 
-    private boolean isPaused(Block block) {
+    /** Tells whether the peer has turned a block of this one's channel away. */
+    public boolean isPaused(Block block) {
         return (pausedChannels >>> block.channel & 1) != 0;
     }
 

@@ -25,6 +25,8 @@ public enum Count {
     CONNECTIONS_BROKEN("Connections that ended with any cause but CLOSED, CLOSED_BY_PEER and KICKED."),
     CONNECTS_FAILED("This endpoint's attempts to connect that never opened."),
     MIGRATIONS("Moves of a peer to a new address."),
+    HELD_BY_UPLINK("Datagrams sent while the games together asked for more than the uplink carries."),
+    HELD_BY_OWN_LINK("Datagrams sent while a game asked for more than the link to its peer carries."),
     DATAGRAMS_UNSENT("Connections' datagrams that the socket did not take. They are not counted as lost."),
     BLOCKS_DUPLICATE("Blocks received that had already come, mostly the peer's repeats."),
     NAKS_SENT("Reports of missing blocks."),

@@ -14,6 +14,7 @@ import io.tickwire.internal.support.Settings;
 import io.tickwire.internal.support.Time;
 import io.tickwire.udt.Udt;
 import java.util.Locale;
+import java.util.function.LongSupplier;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,7 @@ final class UdtDialing extends Dialing {
     private final UdtHandshake peer = new UdtHandshake();
     private @Nullable Route route;
     private @Nullable UdtSession session;
-    private long deadlineNs;
+    private LongSupplier deadlineNs = () -> Time.NEVER;
     private long sentNs;
     private long repeatNs;
     private long rttNs;
@@ -41,7 +42,7 @@ final class UdtDialing extends Dialing {
     }
 
     @Override
-    protected void beginHandshake(Route toServer, int id, long giveUpNs, long nowNs) {
+    protected void beginHandshake(Route toServer, int id, LongSupplier giveUpNs, long nowNs) {
         Settings settings = endpoint.settings();
         long fixedSequence = settings.get(SessionContext.FIRST_SEQUENCE);
         route = toServer;
@@ -62,7 +63,7 @@ final class UdtDialing extends Dialing {
         if (session != null) {
             return Time.NEVER;
         }
-        if (nowNs >= deadlineNs) {
+        if (nowNs >= deadlineNs.getAsLong()) {
             fail(
                     CloseReason.Cause.CONNECT_TIMED_OUT,
                     rttNs == 0 ? "no UDT listener answered" : "the server did not decide");
@@ -78,7 +79,7 @@ final class UdtDialing extends Dialing {
             sentNs = sentNs == 0 ? nowNs : sentNs;
             repeatNs = nowNs + REPEAT_NS;
         }
-        return Math.min(repeatNs, deadlineNs);
+        return Math.min(repeatNs, deadlineNs.getAsLong());
     }
 
     @Override

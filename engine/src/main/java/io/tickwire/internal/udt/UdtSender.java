@@ -9,6 +9,7 @@ import io.tickwire.internal.channel.Receipts;
 import io.tickwire.internal.channel.SendChannels;
 import io.tickwire.internal.congestion.CongestionControl;
 import io.tickwire.internal.congestion.UdtControl;
+import io.tickwire.internal.congestion.Uplink;
 import io.tickwire.internal.crossing.LiveStats;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.memory.Block;
@@ -42,6 +43,7 @@ final class UdtSender {
     private long probedNs;
 
     private long sendDueNs = Time.NEVER;
+    private boolean ready;
 
     UdtSender(UdtLink link, SendWindow window, SendChannels outgoing, Receipts receipts, long nowNs) {
         this.link = link;
@@ -87,7 +89,7 @@ final class UdtSender {
                 // Ours includes the wait for the ACK timer, and libudt's starts at 100 ms: both err upward.
                 long rttNs = Math.min(datagram.arrivalNs - sentNs, UdtAck.rttMicros(ack) * Time.MICROSECOND_NS);
                 path.rtt.onSample(Math.max(1, rttNs));
-                congestion.onTiming(sentNs, sentNs + rttNs, datagram.arrivalNs - sentNs, nowNs);
+                path.onTiming(sentNs, sentNs + rttNs, datagram.arrivalNs - sentNs, nowNs);
             }
             if (datagram.length() >= UdtAck.FULL_BYTES) {
                 congestion.onReport(
@@ -110,7 +112,7 @@ final class UdtSender {
         }
         for (long next = window.first(); next < sequence; next++) {
             Block block = requireNonNull(window.unacknowledged(next));
-            congestion.onAcknowledged(mssBytes, block.lastSentNs, nowNs);
+            path.onAcknowledged(mssBytes, block.lastSentNs, Uplink.Place.OTHER, nowNs);
             path.loss.onFate(block.sendCount > 1);
         }
         window.acknowledgeBelow(sequence, nowNs);
@@ -145,8 +147,12 @@ final class UdtSender {
             }
             first = Math.max(first, from);
             for (long lost = Math.max(first, reportedLostBelow); lost <= last; lost++) {
-                congestion.onLost(
-                        mssBytes, requireNonNull(window.unacknowledged(lost)).lastSentNs, lost > first, nowNs);
+                path.onLost(
+                        mssBytes,
+                        requireNonNull(window.unacknowledged(lost)).lastSentNs,
+                        lost > first,
+                        Uplink.Place.OTHER,
+                        nowNs);
                 stats.count(Count.DATAGRAMS_LOST);
             }
             window.onNak(first, last, path.rtt, nowNs);
@@ -162,6 +168,7 @@ final class UdtSender {
             probe(nowNs);
         }
         path.pacer.beginBurst(nowNs);
+        ready = false;
         for (int sent = 0; ; sent++) {
             Block resend = window.peekResend(false);
             Block block = resend != null ? resend : packets.peekNew(nowNs);
@@ -172,21 +179,25 @@ final class UdtSender {
                     || flowAllowsNs > nowNs
                     || !path.pacer.allows(bytesInFlight, false)
                     || (sent >= budget && !path.pacer.isPairOpen())) {
-                boolean allowed = path.pacer.endBurst(block != null, bytesInFlight, false, nowNs);
-                sendDueNs = allowed || flowAllowsNs > nowNs
-                        ? flowAllowsNs
-                        : Math.max(nowNs + 1, path.pacer.allowsAtNs(bytesInFlight, false));
+                boolean allowed = path.pacer.endBurst(block == null ? 0 : 1, bytesInFlight, false, nowNs);
+                ready = allowed && flowAllowsNs <= nowNs;
+                sendDueNs = ready
+                        ? Time.NEVER
+                        : flowAllowsNs > nowNs
+                                ? flowAllowsNs
+                                : Math.max(nowNs + 1, path.pacer.allowsAtNs(bytesInFlight, false));
                 return sent;
             }
             if (resend == null) {
                 block = packets.admit(block, nowNs);
             }
             if (!packets.send(block, nowNs)) {
-                path.pacer.endBurst(true, bytesInFlight, false, nowNs);
+                path.pacer.endBurst(1, bytesInFlight, false, nowNs);
                 sendDueNs = nowNs + REFUSED_RETRY_NS;
                 return sent;
             }
-            path.pacer.onSent(mssBytes, false, resend == null && block.sequence % ProbeSchedule.PAIR_INTERVAL == 0);
+            path.pacer.onSent(
+                    mssBytes, false, resend == null && block.sequence % ProbeSchedule.PAIR_INTERVAL == 0, nowNs);
         }
     }
 
@@ -201,6 +212,11 @@ final class UdtSender {
         return window.size() == 0
                 ? Math.max(nowNs, Math.max(noRoomNs, window.progressNs()) + patienceNs())
                 : Time.NEVER;
+    }
+
+    /** Tells whether data could go on at once, and only the last budget stopped it. */
+    boolean isReady() {
+        return ready;
     }
 
     long dueNs() {

@@ -7,6 +7,7 @@ import io.tickwire.internal.capture.Tap;
 import io.tickwire.internal.congestion.CongestionControl;
 import io.tickwire.internal.congestion.LowDelayControl;
 import io.tickwire.internal.congestion.UdtControl;
+import io.tickwire.internal.congestion.UplinkWitness;
 import io.tickwire.internal.connection.Session;
 import io.tickwire.internal.connection.SessionContext;
 import io.tickwire.internal.connection.SessionTerms;
@@ -61,10 +62,12 @@ final class UdtSession extends Session {
 
     private static NetworkPath newPath(SessionContext context, UdtTerms terms, long nowNs) {
         RttEstimator rtt = new RttEstimator(terms.rttNs());
+        UplinkWitness witness = new UplinkWitness(context.uplink, nowNs);
         CongestionControl congestion = context.settings.get(Udt.CONGESTION) == Udt.Congestion.UDT
                 ? new UdtControl(terms.mssBytes(), terms.peerWindowPackets(), rtt, context.random)
-                : new LowDelayControl(terms.mssBytes(), rtt.smoothedNs(), context.uplink, nowNs);
-        return new NetworkPath(terms.route(), terms.mssBytes(), PathMtu.fixed(terms.mssBytes()), rtt, congestion);
+                : new LowDelayControl(terms.mssBytes(), rtt.smoothedNs(), witness, nowNs);
+        return new NetworkPath(
+                terms.route(), terms.mssBytes(), PathMtu.fixed(terms.mssBytes()), rtt, congestion, witness);
     }
 
     boolean isFrom(Datagram datagram) {
@@ -156,6 +159,9 @@ final class UdtSession extends Session {
         int sent = 0;
         if (maySend) {
             sent = sender.send(budget, nowNs);
+            if (sender.isReady()) {
+                context.scheduler.runForGame(this);
+            }
             feedback.sendDue(heardNs, nowNs);
             if (nowNs >= keepAliveDueNs) {
                 sendBare(UdtHeader.KEEP_ALIVE);

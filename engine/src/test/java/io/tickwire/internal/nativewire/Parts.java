@@ -8,6 +8,7 @@ import io.tickwire.internal.channel.Receipts;
 import io.tickwire.internal.channel.SendChannels;
 import io.tickwire.internal.congestion.LowDelayControl;
 import io.tickwire.internal.congestion.Uplink;
+import io.tickwire.internal.congestion.UplinkWitness;
 import io.tickwire.internal.crossing.ChannelGate;
 import io.tickwire.internal.crossing.ChannelTable;
 import io.tickwire.internal.crossing.Framing;
@@ -55,12 +56,14 @@ final class Parts implements MessageSink {
     final Receipts receipts = new Receipts(this, stats);
     final SendWindow window = new SendWindow(0, 0, receipts);
     final SendChannels outgoing = new SendChannels(table, gates, receipts, framing, 0, WINDOW_BLOCKS);
+    private final UplinkWitness witness = new UplinkWitness(new Uplink(0), NOW);
     final NetworkPath path = new NetworkPath(
             new Route(),
             1248,
             PathMtu.fixed(1200),
             new RttEstimator(50 * MS),
-            new LowDelayControl(1248, 50 * MS, new Uplink(), NOW));
+            new LowDelayControl(1248, 50 * MS, witness, NOW),
+            witness);
     final DatagramBuilder out = new DatagramBuilder(new UnsafeBuffer(new byte[1200]));
 
     DataWriter dataWriter() {

@@ -68,11 +68,11 @@ class WireMechanismsTest {
     @Test
     void feedbackWaitsForARideUnlessThereIsAGap() {
         Feedback feedback = new Feedback(new ReceiveWindow(0, 32), parts.stats, parts.clock, false, 0);
-        feedback.onDatagram(datagram("01", NOW), 0, true, false, NOW);
+        feedback.onDatagram(parts.path, datagram("01", NOW), 0, true, false, NOW);
         assertThat(feedback.dueNs(NOW)).isEqualTo(NOW + 25 * MS);
         assertThat(parts.write(feedback, sent, NOW)).isEmpty();
 
-        feedback.onDatagram(datagram("01", NOW), 2, true, false, NOW);
+        feedback.onDatagram(parts.path, datagram("01", NOW), 2, true, false, NOW);
         assertThat(parts.write(feedback, sent, NOW)).startsWith(Frames.ACK);
         assertThat(IntStream.range(0, 3)
                         .mapToObj(distance -> AckFrame.hasArrived(parts.out.buffer, FIRST_FRAME, distance)))
@@ -179,12 +179,12 @@ class WireMechanismsTest {
         Pacer pacer = parts.path.pacer;
         pacer.beginBurst(NOW);
         while (pacer.allows(0, false)) {
-            pacer.onSent(1248, false, false);
+            pacer.onSent(1248, false, false, NOW);
         }
         assertThat(pacer.allows(0, true)).isTrue();
         assertThat(pacer.allowsAtNs(0, false)).isBetween(NOW + 1, NOW + 4 * MS);
         assertThat(pacer.allowsAtNs(1 << 20, false)).isEqualTo(Time.NEVER);
-        pacer.onSent(1248, false, true);
+        pacer.onSent(1248, false, true, NOW);
         assertThat(pacer.allows(1 << 20, false)).isTrue();
     }
 }

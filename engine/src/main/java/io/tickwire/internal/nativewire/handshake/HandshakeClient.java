@@ -25,6 +25,7 @@ import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Require;
 import io.tickwire.internal.support.Time;
 import java.security.GeneralSecurityException;
+import java.util.function.LongSupplier;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +55,7 @@ public final class HandshakeClient {
     private final int localId;
     private final Route route;
     private final Outcome outcome;
-    private final long deadlineNs;
+    private final LongSupplier deadlineNs;
     private byte[] joinPayload;
 
     // At most one of these three is set. None is while a join is being sealed, and after the end.
@@ -76,7 +77,7 @@ public final class HandshakeClient {
             int localId,
             Route route,
             Outcome outcome,
-            long deadlineNs,
+            LongSupplier deadlineNs,
             long nowNs) {
         this.context = context;
         this.protocol = protocol;
@@ -162,7 +163,7 @@ public final class HandshakeClient {
             }
             return dueNs;
         }
-        if (!ended && nowNs >= deadlineNs) {
+        if (!ended && nowNs >= deadlineNs.getAsLong()) {
             CloseReason failure = hello == null ? null : hello.failure();
             end(failure != null ? failure : timedOut());
         } else if (hello != null && hello.isSettled(nowNs)) {
@@ -171,16 +172,16 @@ public final class HandshakeClient {
             startHello(nowNs);
         }
         if (hello != null) {
-            return Math.min(hello.doWork(nowNs), deadlineNs);
+            return Math.min(hello.doWork(nowNs), deadlineNs.getAsLong());
         }
         if (attempt != null) {
             if (joins.take(nowNs) && !readingAnswer) {
                 packets.out.putBytes(0, attempt.reply.prologue());
                 packets.send(route, JoinPacket.MESSAGE_OFFSET, attempt.message);
             }
-            return Math.min(joins.dueNs(), deadlineNs);
+            return Math.min(joins.dueNs(), deadlineNs.getAsLong());
         }
-        return ended ? Time.NEVER : deadlineNs;
+        return ended ? Time.NEVER : deadlineNs.getAsLong();
     }
 
     private CloseReason timedOut() {

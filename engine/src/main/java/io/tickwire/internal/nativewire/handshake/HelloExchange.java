@@ -30,6 +30,11 @@ final class HelloExchange {
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     record CookieReply(byte[] prologue, byte[] serverKey, int datagramBytes, long rttNs) {}
 
+    /**
+     * A cookie that took longer has waited out a freeze of this end. It is about to expire, and times no round trip.
+     */
+    private static final long MAX_RTT_NS = 5 * Time.SECOND_NS;
+
     private final HandshakePackets packets;
     private final Ticket ticket;
     private final Route route;
@@ -74,7 +79,12 @@ final class HelloExchange {
         long stampNs = CookiePacket.stamp(packet);
         boolean tried = bytes == HandshakePackets.DEFAULT_DATAGRAM_BYTES || bytes == packet.capacity();
         int bestBytes = reply == null ? HandshakePackets.DEFAULT_DATAGRAM_BYTES - 1 : reply.datagramBytes;
-        if (!tried || bytes <= bestBytes || bytes > wantedBytes || stampNs < 0 || stampNs > nowNs - startNs) {
+        if (!tried
+                || bytes <= bestBytes
+                || bytes > wantedBytes
+                || stampNs < 0
+                || stampNs > nowNs - startNs
+                || nowNs - startNs - stampNs > MAX_RTT_NS) {
             packets.counters.increment(Count.HANDSHAKE_IGNORED);
             return;
         }
