@@ -14,10 +14,14 @@ final class Download {
     private long endNs;
 
     Download(Pair pair, Side from, int size) {
-        UnsafeBuffer payload = new UnsafeBuffer(BYTES, 0, size);
+        UnsafeBuffer payload = payload(size);
         Transfers.of(pair.server.endpoint).receive(0, size, offer -> offer.accept(payload, done -> {}));
         startNs = pair.sim.nowNs();
         transfer = Transfers.of(from.endpoint).send(from.connection, 0, payload, done -> endNs = pair.sim.nowNs());
+    }
+
+    static UnsafeBuffer payload(int size) {
+        return new UnsafeBuffer(BYTES, 0, size);
     }
 
     boolean isDone() {
