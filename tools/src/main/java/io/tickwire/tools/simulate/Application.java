@@ -80,12 +80,16 @@ final class Application implements Handler {
         // A peer may have one unfinished message on each reliable channel, and all must fit.
         long fittingBytes = memoryBytes / (datagramBytes > 1472 ? 60 : 20);
         set(builder, Limits.MAX_MESSAGE_BYTES, (int) Math.min(fittingBytes, dice.scale(LEAST_MESSAGE_LIMIT, 200_000)));
-        set(builder, Limits.MAX_CONNECTIONS, dice.scale(2, 64));
+        set(builder, Limits.MAX_CONNECTIONS, dice.scale(world.crowded ? 8 : 2, 64));
         set(builder, Limits.WINDOW_BLOCKS, windowBlocks);
         set(builder, Limits.CHANNEL_QUEUE_BYTES, dice.scale(500, 1 << 19));
         set(builder, Limits.SEND_QUEUE_BYTES, 1 << 17);
         set(builder, Limits.DATAGRAM_BYTES, datagramBytes);
         set(builder, Limits.INBOUND_MESSAGES_PER_SECOND, dice.oneIn(8) ? dice.scale(200, 2000) : 0);
+        if (world.crowded && world.isServer(this) && dice.oneIn(3)) {
+            // The operator may be wrong either way.
+            set(builder, Limits.UPLINK_BYTES_PER_SECOND, (long) dice.scale(50_000, 2_000_000));
+        }
         set(builder, Security.ALLOW_AES_GCM, true);
         Threading threading = dice.oneIn(3) ? Threading.CALLER : Threading.OWN_THREAD;
         boolean manualFlush = dice.oneIn(2);

@@ -24,6 +24,8 @@ final class Weather {
 
     private static final int LEAST_MTU = 548;
     private static final int MAX_DEAD_ADDRESSES = 3;
+    private static final int FADE_QUEUE_BYTES = 60_000;
+    private static final int RECOVERED_BITS_PER_SECOND = 5_000_000;
 
     private final World world;
     private final Dice dice;
@@ -113,7 +115,7 @@ final class Weather {
     void strike(Application node, boolean mayMove) {
         SimHost host = node.host;
         Duration length = dice.millis(20, world.harsh ? 15_000 : 2000);
-        switch (dice.between(0, mayMove ? 11 : 6)) {
+        switch (dice.between(0, mayMove ? 13 : 6)) {
             case 0 ->
                 tell(node, "loses its uplink for", length, () -> host.uplink().outage(length));
             case 1 ->
@@ -144,8 +146,31 @@ final class Weather {
                 String way = link.equals(host.uplink()) ? "up" : "down";
                 tell(node, "has on its way " + way + " an MTU of", mtu, () -> link.mtu(mtu));
             }
+            case 11 -> fade(node, length);
+            case 12 -> hiccup(node, length);
             default -> change(host);
         }
+    }
+
+    /** Slows the way to a node to a trickle, behind a queue of seconds. The link that comes back is a good one. */
+    private void fade(Application node, Duration length) {
+        int bitsPerSecond = dice.scale(64_000, 500_000);
+        Link link = node.host.downlink();
+        tell(
+                node,
+                "fades to " + bitsPerSecond + " bit/s for",
+                length,
+                () -> link.rate(bitsPerSecond, FADE_QUEUE_BYTES));
+        world.sim.after(length, () -> link.rate(RECOVERED_BITS_PER_SECOND, FADE_QUEUE_BYTES));
+    }
+
+    /** Adds to one way's delay for a while, with no queue behind it. */
+    private void hiccup(Application node, Duration length) {
+        Link link = dice.oneIn(2) ? node.host.uplink() : node.host.downlink();
+        Duration usual = Duration.ofNanos(link.delayNs());
+        Duration longer = usual.plus(dice.millis(10, 150));
+        tell(node, "has a delay of " + longer.toMillis() + " ms for", length, () -> link.delay(longer));
+        world.sim.after(length, () -> link.delay(usual));
     }
 
     private void failSends(SimHost host, Duration length) {

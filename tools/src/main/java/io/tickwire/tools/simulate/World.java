@@ -67,6 +67,9 @@ final class World {
     /** Whether the two services without a checksum are on, so that links must not flip bits. */
     final boolean unauthenticated;
 
+    /** Whether there are more clients than usual, behind a narrow uplink of the server's. */
+    final boolean crowded;
+
     final Weather weather;
     final UdtClients udtClients = new UdtClients(this);
     final Scratch scratch = new Scratch();
@@ -100,6 +103,7 @@ final class World {
         harsh = dice.oneIn(8);
         encrypted = dice.oneIn(3);
         unauthenticated = dice.oneIn(3);
+        crowded = dice.oneIn(4);
         firstSequence = dice.oneIn(4) ? 0 : dice.pick(WRAPS) - dice.scale(1, 500);
         bytesLeft = dice.scale(200_000, 4_000_000);
         weather = new Weather(this);
@@ -114,8 +118,11 @@ final class World {
         if (unauthenticated) {
             activities.addAll(List.of(new Queries(this), udtClients));
         }
+        if (crowded) {
+            activities.add(new SharedUplink(this, serverHost));
+        }
         server = startServer();
-        for (int count = dice.between(1, 4); count > 0; count--) {
+        for (int count = crowded ? dice.between(4, 12) : dice.between(1, 4); count > 0; count--) {
             SimHost host = weather.newHost();
             weather.giveAddresses(host);
             weather.change(host);
