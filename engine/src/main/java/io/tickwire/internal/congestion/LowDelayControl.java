@@ -156,8 +156,7 @@ public final class LowDelayControl implements CongestionControl {
         measure(sentNs, arrivalNs, rttNs, targetNs);
         if (game.isOverrunning(delay, sentNs)
                 && !game.isHeld(nowNs)
-                && delivery.bytesPerSecond() > MIN_BYTES_PER_SECOND
-                && !witness.uplink.isQueued(nowNs)) {
+                && delivery.bytesPerSecond() > MIN_BYTES_PER_SECOND) {
             game.hold(nowNs);
             beginTrial(true, nowNs);
         }

@@ -86,10 +86,10 @@ public final class NetworkPath {
 
     /** Returns what game messages have lately had to wait for. Repair gives way to either. */
     public ConnectionStats.Bottleneck bottleneck(long nowNs) {
-        if (witness.uplink.isFull(nowNs)) {
-            return ConnectionStats.Bottleneck.UPLINK;
+        if (congestion.isHoldingGame(nowNs)) {
+            return ConnectionStats.Bottleneck.OWN_LINK;
         }
-        return congestion.isHoldingGame(nowNs) ? ConnectionStats.Bottleneck.OWN_LINK : ConnectionStats.Bottleneck.NONE;
+        return witness.uplink.isFull(nowNs) ? ConnectionStats.Bottleneck.UPLINK : ConnectionStats.Bottleneck.NONE;
     }
 
     public boolean isFull(long nowNs) {
