@@ -112,7 +112,7 @@ public final class Channel {
         return timeToLiveNs;
     }
 
-    /** Tells whether repeats or parity go ahead of any loss on a lossy link. */
+    /** Tells whether repeats or parity go ahead of any loss. */
     public boolean repeats() {
         return repeats;
     }

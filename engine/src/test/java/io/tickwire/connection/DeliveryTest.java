@@ -208,7 +208,8 @@ class DeliveryTest {
         pair.server.tick(ORDERED, TICK, 100);
         pair.client.tick(ORDERED, TICK, 100);
         pair.sim.runFor(ofSeconds(1));
-        pair.up.tap(datagram -> overheads.add(datagram.length() - 100));
+        int repeatBytes = 103;
+        pair.up.tap(datagram -> overheads.add(datagram.length() - 100 - repeatBytes));
         pair.sim.runFor(ofSeconds(10));
 
         assertThat(overheads).hasSizeBetween(599, 601);

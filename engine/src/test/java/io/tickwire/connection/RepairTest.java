@@ -7,14 +7,17 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import io.tickwire.Channel;
 import io.tickwire.Limits;
 import io.tickwire.sim.Link;
+import java.time.Duration;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Reliable ordered 100-byte messages at 60 Hz, over 50 ms each way, with default settings. */
 class RepairTest {
@@ -53,19 +56,57 @@ class RepairTest {
 
         assertThat(outcome.p99Ms()).isLessThanOrEqualTo(70);
         assertThat(outcome.p999Ms()).isLessThanOrEqualTo(100);
-        assertThat(outcome.ipBytesPerMessage()).isLessThanOrEqualTo(480);
-    }
-
-    @Test
-    void aCleanLinkPaysForNoRepeats() {
-        Outcome outcome = play("no loss", ORDERED, 1, link -> {});
-
-        assertThat(outcome.repeatsPerMessage()).isZero();
-        assertThat(outcome.ipBytesPerMessage()).isLessThanOrEqualTo(250);
+        assertThat(outcome.ipBytesPerMessage()).isLessThanOrEqualTo(560);
     }
 
     @ParameterizedTest
-    @CsvSource({"0.01, 1, 70", "0.05, 1, 70", "0.1, 1, 90", "0.2, 1, 120", "0.05, 3, 151", "0.05, 10, 700"})
+    @ValueSource(ints = {20, 30, 60, 128})
+    void aCleanLinkCarriesOneRepeatAndNoFurtherDatagram(int hz) {
+        Pair with = connect();
+        Pair without = connect();
+        with.client.tick(ORDERED, ofSeconds(1).dividedBy(hz), 100);
+        without.client.tick(PLAIN, ofSeconds(1).dividedBy(hz), 100);
+        with.sim.runFor(ofSeconds(10));
+        without.sim.runFor(ofSeconds(10));
+
+        long repeats = with.client.stats().blocksRepeated();
+        assertThat(repeats).isBetween(10L * hz - 3, 10L * hz);
+        assertThat(with.up.offered().datagrams()).isEqualTo(without.up.offered().datagrams());
+        assertThat(ipBytes(with) - ipBytes(without)).isLessThanOrEqualTo(104 * repeats);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"20, false", "60, false", "128, false", "60, true"})
+    void theFirstLossCostsOneTick(int hz, boolean baseWire) {
+        Pair pair = Pair.withSeed(1).rtt(ofMillis(100)).baseWire(baseWire).connect();
+        Duration tick = ofSeconds(1).dividedBy(hz);
+        pair.client.tick(ORDERED, tick, 100);
+        pair.sim.runFor(ofSeconds(5).plus(tick.dividedBy(2)));
+        long startNs = pair.sim.nowNs();
+        pair.up.outage(tick);
+        pair.sim.runFor(ofSeconds(1));
+
+        assertThat(pair.server.latencyMs(ORDERED, startNs, 100)).isCloseTo(50 + 1000.0 / hz, within(1.0));
+    }
+
+    @Test
+    void onALinkThatFadesMessagesFollowWithinTwoTicksOfEachFade() {
+        Pair pair = connect();
+        pair.client.tick(ORDERED, TICK, 40);
+        pair.sim.runFor(ofSeconds(5));
+        pair.bothWays(link -> link.outage(ofMillis(100)));
+        pair.sim.runFor(ofSeconds(10));
+        long startNs = pair.sim.nowNs();
+        for (int fade = 0; fade < 10; fade++) {
+            pair.bothWays(link -> link.outage(ofMillis(70)));
+            pair.sim.runFor(ofMillis(5003));
+        }
+
+        assertThat(pair.server.latencyMs(ORDERED, startNs, 100)).isBetween(50.0 + 60, 50.0 + 70 + 34);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0.01, 1, 70", "0.05, 1, 70", "0.1, 1, 90", "0.2, 1, 120", "0.05, 3, 151", "0.05, 10, 250"})
     void repeatsLowerTheP99OnEveryKindOfLoss(double loss, double burstDatagrams, double p99Ms) {
         Consumer<Link> fault = link -> link.loss(loss);
         if (burstDatagrams > 1) {
@@ -77,22 +118,21 @@ class RepairTest {
 
         assertThat(without.repeatsPerMessage()).isZero();
         assertThat(with.p99Ms()).isLessThanOrEqualTo(p99Ms);
-        // Where bursts outlast all repair none is sent, and the two differ by chance.
-        assertThat(with.p99Ms()).isLessThan(without.p99Ms() * (burstDatagrams < 10 ? 1 : 1.1));
+        assertThat(with.p99Ms()).isLessThan(without.p99Ms());
     }
 
     @Test
-    void repeatsStopWhenTheLinkHeals() {
+    void repeatsFallBackToOneWhenTheLinkHeals() {
         Pair pair = connect();
         pair.up.loss(0.05);
         pair.client.tick(ORDERED, TICK, 100);
         pair.sim.runFor(ofSeconds(20));
         pair.up.loss(0);
-        pair.sim.runFor(ofSeconds(8));
+        pair.sim.runFor(ofSeconds(90));
         long repeated = pair.client.stats().blocksRepeated();
         pair.sim.runFor(ofSeconds(5));
 
-        assertThat(pair.client.stats().blocksRepeated()).isPositive().isEqualTo(repeated);
+        assertThat(pair.client.stats().blocksRepeated() - repeated).isBetween(299L, 301L);
     }
 
     @Test
@@ -116,7 +156,7 @@ class RepairTest {
         pair.client.tick(ORDERED, TICK, 100);
         pair.sim.runFor(ofSeconds(30));
 
-        assertThat(pair.client.stats().blocksRepeated() * 110).isBetween(2200L * 20, 2200L * 31);
+        assertThat(pair.client.stats().blocksRepeated() * 103).isBetween(2200L * 20, 2200L * 31);
     }
 
     @Test

@@ -9,6 +9,7 @@ import io.tickwire.codec.session.AckFrame;
 import io.tickwire.codec.session.DataFrame;
 import io.tickwire.codec.session.Frames;
 import io.tickwire.codec.session.NakFrame;
+import io.tickwire.codec.session.RepeatFrame;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
@@ -31,6 +32,15 @@ class RoguePeerTest {
         stage.sim.runFor(ofMillis(10));
 
         assertThat(stage.counter("dropped_invalid_frame")).isEqualTo(3);
+        stage.checkSurvived();
+    }
+
+    @Test
+    void shouldDropARepeatThatHasNoBlockBeforeIt() {
+        rogue.send(out -> RepeatFrame.writeHeader(out, 0, 1, 1) + 1);
+        stage.sim.runFor(ofMillis(10));
+
+        assertThat(stage.counter("dropped_invalid_frame")).isEqualTo(1);
         stage.checkSurvived();
     }
 

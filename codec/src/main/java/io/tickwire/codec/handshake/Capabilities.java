@@ -38,8 +38,11 @@ public record Capabilities(int flags, int maxDatagramBytes) {
     /** The frame that says for how long the application has left messages unread. */
     public static final int UNREAD_FRAME = 1 << 8;
 
+    /** The frame that repeats a block behind a short header. */
+    public static final int REPEAT_FRAME = 1 << 9;
+
     /** The highest type of extension that is known. */
-    private static final int EXTENSIONS = 1;
+    private static final int EXTENSIONS = 2;
 
     /** The most that the fields behind the base wire's take. */
     static final int MAX_TAIL_BYTES = Short.BYTES + 2 * EXTENSIONS;

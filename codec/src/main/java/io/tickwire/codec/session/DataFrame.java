@@ -12,6 +12,8 @@ import org.agrona.MutableDirectBuffer;
  * | 0x30 + flags | channel (u8) | length (u16) | payload                                                   unreliable
  * | 0x30 + flags | channel (u8) | length (u16) | channel sequence (u16) | payload                its fragment
  * </pre>
+ *
+ * The flags and the payload of a {@link RepeatFrame} are read here too.
  */
 public final class DataFrame {
     public static final int FIRST = 1;
@@ -34,6 +36,9 @@ public final class DataFrame {
     public static int headerBytes(int type, int flags) {
         if (type == Frames.BLOCK) {
             return BLOCK_HEADER_BYTES;
+        }
+        if (type == Frames.REPEAT) {
+            return RepeatFrame.HEADER_BYTES;
         }
         return (flags & WHOLE) == WHOLE ? MIN_HEADER_BYTES : FRAGMENT_HEADER_BYTES;
     }
@@ -62,7 +67,11 @@ public final class DataFrame {
     }
 
     public static int flags(DirectBuffer buffer, int offset) {
-        return buffer.getByte(offset) & 0x0F;
+        return isRepeat(buffer, offset) ? RepeatFrame.FLAGS : buffer.getByte(offset) & 0x0F;
+    }
+
+    private static boolean isRepeat(DirectBuffer buffer, int offset) {
+        return Frames.type(buffer, offset) == Frames.REPEAT;
     }
 
     public static int channel(DirectBuffer buffer, int offset) {
@@ -70,7 +79,7 @@ public final class DataFrame {
     }
 
     public static int payloadBytes(DirectBuffer buffer, int offset) {
-        return Numbers.u16(buffer, offset + 2);
+        return isRepeat(buffer, offset) ? Numbers.u8(buffer, offset + 1) : Numbers.u16(buffer, offset + 2);
     }
 
     public static long channelSequence(DirectBuffer buffer, int offset, long expected) {

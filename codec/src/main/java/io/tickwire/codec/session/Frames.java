@@ -27,6 +27,7 @@ public final class Frames {
     public static final int UNRELIABLE = 0x30;
     public static final int TIMED_ACK = 0x40;
     public static final int PARITY = 0x50;
+    public static final int REPEAT = 0x60;
 
     /** The length of a frame that is unknown or cut short. */
     public static final int MALFORMED = -1;
@@ -57,6 +58,7 @@ public final class Frames {
             case CREDIT_REQUEST -> CreditRequestFrame.BYTES;
             case PIECE -> room < PieceFrame.HEADER_BYTES ? MALFORMED : PieceFrame.length(buffer, offset);
             case PARITY -> room < ParityFrame.HEADER_BYTES ? MALFORMED : ParityFrame.length(buffer, offset);
+            case REPEAT -> room < RepeatFrame.HEADER_BYTES ? MALFORMED : DataFrame.length(buffer, offset);
             case FINAL -> FinalFrame.BYTES;
             case UNREAD -> UnreadFrame.BYTES;
             case KICK -> KickFrame.BYTES;

@@ -73,6 +73,8 @@ class FramesTest {
         assertThat(PackedMessages.areWellFormed(block, 9, 11, 2))
                 .as("cut short")
                 .isFalse();
+        UnsafeBuffer repeat = frame("61 01 00", buffer -> RepeatFrame.writeHeader(buffer, 0, 2, 1) + 1);
+        assertThat(RepeatFrame.distance(repeat, 0)).isEqualTo(2);
         frame("37 02 00 01 00", buffer -> DataFrame.writeHeader(buffer, 0, Frames.UNRELIABLE, packed, 2, 1, 0, 0) + 1);
         frame(
                 "32 02 00 01 00 07 00",

@@ -59,7 +59,6 @@ public final class Block {
 
     public long messageStart;
     public int sendCount;
-    public int repeatsLeft;
 
     /** The bytes that it counts for in its channel's gate while unsent. */
     public int admittedBytes;
@@ -175,7 +174,6 @@ public final class Block {
         length = 0;
         readPosition = 0;
         sendCount = 0;
-        repeatsLeft = 0;
         admittedBytes = 0;
         messageBlocks = 0;
         unsettledBlocks = 0;

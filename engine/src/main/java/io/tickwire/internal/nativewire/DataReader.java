@@ -3,6 +3,7 @@ package io.tickwire.internal.nativewire;
 import io.tickwire.codec.session.DataFrame;
 import io.tickwire.codec.session.DropFrame;
 import io.tickwire.codec.session.PackedMessages;
+import io.tickwire.codec.session.RepeatFrame;
 import io.tickwire.internal.channel.ReceiveChannel;
 import io.tickwire.internal.channel.ReceiveChannels;
 import io.tickwire.internal.crossing.ChannelTable;
@@ -75,17 +76,34 @@ final class DataReader {
 
     /** Takes a block. Only one that came {@code directly}, and not from parity, says anything of reordering. */
     Outcome onBlock(Datagram datagram, int offset, boolean directly, RttEstimator rtt, long nowNs) {
+        return addBlock(datagram, offset, offset, 0, directly, rtt, nowNs);
+    }
+
+    /** Takes a repeat frame, which borrows the header of the block frame at {@code headerOffset}. */
+    Outcome onRepeat(Datagram datagram, int offset, int headerOffset, RttEstimator rtt, long nowNs) {
+        return addBlock(
+                datagram, offset, headerOffset, RepeatFrame.distance(datagram.buffer, offset), true, rtt, nowNs);
+    }
+
+    private Outcome addBlock(
+            Datagram datagram,
+            int offset,
+            int headerOffset,
+            int distance,
+            boolean directly,
+            RttEstimator rtt,
+            long nowNs) {
         UnsafeBuffer buffer = datagram.buffer;
-        long sequence = DataFrame.sequence(buffer, offset, window.next());
+        long sequence = DataFrame.sequence(buffer, headerOffset, window.next()) - distance;
         if (window.isDuplicate(sequence)) {
             return count(Count.BLOCKS_DUPLICATE, Outcome.TAKEN);
         }
-        int index = DataFrame.channel(buffer, offset);
+        int index = DataFrame.channel(buffer, headerOffset);
         if (!isValid(buffer, offset, index, true)) {
             return count(Count.DROPPED_INVALID_FRAME, Outcome.REFUSED);
         }
         ReceiveChannel channel = channels.get(index);
-        long channelSequence = DataFrame.channelSequence(buffer, offset, channel.expectedSequence());
+        long channelSequence = DataFrame.channelSequence(buffer, headerOffset, channel.expectedSequence()) - distance;
         if (window.isBeyondWindow(sequence) || !channel.isInWindow(channelSequence)) {
             return count(Count.DROPPED_BEYOND_WINDOW, Outcome.NO_ROOM);
         }
@@ -95,7 +113,7 @@ final class DataReader {
 
             return count(Count.DROPPED_NO_MEMORY, Outcome.NO_ROOM);
         }
-        copy(datagram, offset, block);
+        copy(datagram, offset, index, block);
         block.channelSequence = channelSequence;
         window.onArrival(sequence, directly && (DataFrame.flags(buffer, offset) & DataFrame.COPY) == 0, rtt, nowNs);
         channel.addReliable(block);
@@ -130,7 +148,7 @@ final class DataReader {
         if (block == null) {
             return count(Count.DROPPED_NO_MEMORY, Outcome.NO_ROOM);
         }
-        copy(datagram, offset, block);
+        copy(datagram, offset, index, block);
         block.counter = counter;
         block.channelSequence = fragment;
         return channel.addUnreliable(block)
@@ -179,9 +197,9 @@ final class DataReader {
                         && PackedMessages.areWellFormed(buffer, start, start + length, framing.maxMessageBytes()));
     }
 
-    private void copy(Datagram datagram, int offset, Block block) {
+    private void copy(Datagram datagram, int offset, int channel, Block block) {
         UnsafeBuffer buffer = datagram.buffer;
-        block.channel = DataFrame.channel(buffer, offset);
+        block.channel = channel;
         block.flags = DataFrame.flags(buffer, offset) & (DataFrame.WHOLE | DataFrame.PACKED);
         block.length = DataFrame.payloadBytes(buffer, offset);
         block.bornNs = datagram.arrivalNs;

@@ -88,8 +88,7 @@ final class DataWriter implements FrameSource {
         return outgoing.isEmpty()
                 && window.peekResend(false) == null
                 && window.peekResend(true) == null
-                && repeats.isEmpty()
-                && parity.frameDueNs() == Time.NEVER;
+                && repairDueNs() == Time.NEVER;
     }
 
     /** Returns how many blocks wait on the channel of one that does. */
@@ -105,8 +104,8 @@ final class DataWriter implements FrameSource {
         return channels.get(block.channel).priority() == 0;
     }
 
-    long repairDueNs(long nowNs) {
-        return Math.min(repeats.rideEndsNs(nowNs), parity.frameDueNs());
+    long repairDueNs() {
+        return Math.min(repeats.aloneDueNs(), parity.frameDueNs());
     }
 
     @Override
@@ -129,8 +128,8 @@ final class DataWriter implements FrameSource {
                 stats.count(Count.BLOCKS_RESENT, block.deadlineNs > nowNs ? 1 : 0);
                 writeReliable(out, block, nowNs);
             }
-            if (repair == RepairPolicy.Repair.REPEAT) {
-                repeats.plan(block, out.path(), nowNs);
+            if (repair == RepairPolicy.Repair.REPEAT && block.sendCount == 1) {
+                repeats.protect(block);
             } else if (repair == RepairPolicy.Repair.PARITY) {
                 out.cover();
             }

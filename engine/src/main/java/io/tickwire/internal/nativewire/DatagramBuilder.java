@@ -38,6 +38,8 @@ final class DatagramBuilder {
     boolean hasFragment;
     /** Whether it holds a fragment of an unreliable message, which nothing but parity can save. */
     boolean hasUnreliableFragment;
+    /** The offset of its first block frame, or 0. */
+    int firstBlockOffset;
     /** The index of the source that is writing. */
     int source;
 
@@ -68,6 +70,7 @@ final class DatagramBuilder {
         sentFlags = 0;
         hasGameData = false;
         covered = false;
+        firstBlockOffset = 0;
         hasFragment = false;
         hasUnreliableFragment = false;
     }

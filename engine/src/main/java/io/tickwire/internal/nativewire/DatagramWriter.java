@@ -120,7 +120,7 @@ final class DatagramWriter {
         urgentReady = ready && urgent;
         bulkReady = ready && (!urgent || data.isBulk(requireNonNull(waiting)));
         transferReady = bulkReady && data.isTransfer(requireNonNull(waiting));
-        dataDueNs = ready ? Time.NEVER : waiting == null ? data.repairDueNs(nowNs) : nowNs;
+        dataDueNs = ready ? Time.NEVER : waiting == null ? data.repairDueNs() : nowNs;
         if (allowed && dataDueNs <= nowNs && !isRefused(nowNs)) { // Repair waits for the uplink too.
             urgentReady = true;
             dataDueNs = Time.NEVER;

@@ -43,6 +43,9 @@ final class FrameReader {
 
     // About the datagram in hand.
     private boolean alreadyRecovered;
+    /** The offset of its first block frame, or 0. */
+    private int firstBlockOffset;
+
     private boolean eliciting;
     private boolean refused;
     private boolean noRoom;
@@ -104,6 +107,7 @@ final class FrameReader {
 
     private void readFrames(NetworkPath path, Datagram datagram, int end, long counter, long nowNs) {
         alreadyRecovered = parity != null && parity.wasRecovered(counter);
+        firstBlockOffset = 0;
         eliciting = false;
         refused = false;
         noRoom = false;
@@ -151,12 +155,22 @@ final class FrameReader {
     private boolean readFrame(NetworkPath path, Datagram datagram, int offset, long counter, long nowNs) {
         UnsafeBuffer buffer = datagram.buffer;
         int type = Frames.type(buffer, offset);
+        if (type == Frames.BLOCK && firstBlockOffset == 0) {
+            firstBlockOffset = offset;
+        }
         if (alreadyRecovered && Frames.isData(buffer, offset)) {
             eliciting = true;
             return true;
         }
         switch (type) {
             case Frames.BLOCK -> onData(data.onBlock(datagram, offset, true, path.rtt, nowNs));
+            case Frames.REPEAT -> {
+                if (firstBlockOffset == 0) {
+                    onData(DataReader.Outcome.REFUSED);
+                    return false;
+                }
+                onData(data.onRepeat(datagram, offset, firstBlockOffset, path.rtt, nowNs));
+            }
             case Frames.PARITY -> {
                 eliciting = true;
                 parity().decoder.onParity(buffer, offset, counter);

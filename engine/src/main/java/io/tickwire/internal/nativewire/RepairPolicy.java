@@ -22,19 +22,19 @@ final class RepairPolicy {
     private static final int MAX_REPEATED_BYTES = 400;
     /** A longer message is bulk, whatever its channel. */
     private static final int MAX_COVERED_BLOCKS = 16;
-    /**
-     * Copies stop at the ACK, so the last of these go only in a burst. They outlast all but 1 in 100 bursts of three.
-     */
+
     private static final int MAX_REPEATS = 12;
-    /** The chance of losing every copy that is aimed for. Each such miss delays a round trip's worth of messages. */
-    private static final double TARGET_MISS_RATE = 7e-5;
+    /** The share of messages that may wait for a resend, because they or one before them lost every copy. */
+    private static final double TARGET_LATE_SHARE = 2e-4;
+    /** A longer silence is an outage, and copies would only pile up in it. */
+    private static final long MAX_FADE_NS = 400 * Time.MILLISECOND_NS;
     /** A tick's parity covers its expected losses and this many deviations, so that two ticks' fail 1 time in 100. */
     private static final double PARITY_DEVIATIONS = 2.2;
 
     private static final double MIN_LOSS_RATE = 0.002;
     /** How far loss after a loss must exceed the plain rate to count as bursts rather than as noise. */
     private static final double BURST_MARGIN = 0.2;
-    /** Where a loss follows a loss this often, the bursts outlast any repair. */
+    /** Where a loss follows a loss this often, the bursts outlast any parity. */
     private static final double HOPELESS_RATE = 0.8;
     /** On a shorter path a NAK repairs about as fast. */
     private static final long MIN_RTT_NS = 8 * Time.MILLISECOND_NS;
@@ -52,12 +52,7 @@ final class RepairPolicy {
 
     /** Chooses for a block that is being sent or resent. */
     Repair choose(Block block, Channel channel, NetworkPath path, long nowNs) {
-        if (path.ownLoss.rate() < MIN_LOSS_RATE
-                || path.ownLoss.rateAfterLoss() > HOPELESS_RATE
-                || bytesPerSecond == 0
-                || path.isFull(nowNs)
-                || !channel.repeats()
-                || channel.priority() == 0) {
+        if (bytesPerSecond == 0 || path.isFull(nowNs) || !channel.repeats() || channel.priority() == 0) {
             return Repair.NONE;
         }
         boolean reliable = channel.mode().isReliable();
@@ -68,17 +63,39 @@ final class RepairPolicy {
         if (block.isPacked() && block.length <= MAX_REPEATED_BYTES) {
             return Repair.REPEAT;
         }
+        if (path.ownLoss.rate() < MIN_LOSS_RATE || path.ownLoss.rateAfterLoss() > HOPELESS_RATE) {
+            return Repair.NONE;
+        }
         // Data that has queued for long is a backlog, which parity would only lengthen.
         boolean fresh = block.sendCount == 0 && nowNs - block.bornNs < Math.max(MIN_RTT_NS, rttNs / 2);
         return parityAgreed && fresh && block.tail.messageBlocks <= MAX_COVERED_BLOCKS ? Repair.PARITY : Repair.NONE;
     }
 
-    /** Returns the repeats for one block. */
-    double repeatCount(NetworkPath path, long nowNs) {
-        LossMeter loss = path.ownLoss;
-        double copyLossRate = Math.min(isBursty(loss) ? loss.rateAfterLoss() : loss.rate(), HOPELESS_RATE);
-        double wanted = Math.log(TARGET_MISS_RATE / loss.rate()) / Math.log(copyLossRate);
-        return Math.min(wanted, MAX_REPEATS);
+    /** Tells whether a repeat is worth a datagram of its own. */
+    static boolean isLossy(NetworkPath path) {
+        return path.ownLoss.rate() >= MIN_LOSS_RATE;
+    }
+
+    /**
+     * Tells whether the ACK for a block of this age is overdue, which shows a fade while it lasts. A link that loses
+     * nothing has more likely stalled, and copies would lengthen its queue.
+     */
+    static boolean isFading(NetworkPath path, long ageNs) {
+        long overdueNs = ageNs - LossRecovery.answerTimeoutNs(path);
+        return isLossy(path) && overdueNs > 0 && overdueNs < MAX_FADE_NS;
+    }
+
+    /** Returns in how many ticks in a row a block is repeated: in one even if nothing has been lost yet. */
+    static int repeatCount(NetworkPath path, long tickGapNs) {
+        double lossRate = Math.max(path.ownLoss.rate(), path.ownLoss.spellRate());
+        // A block that loses every copy holds up those of a round trip.
+        double heldUp = 1 + (double) path.rtt.smoothedNs() / tickGapNs;
+        int count = 1;
+        for (double late = heldUp * lossRate * lossRate; late > TARGET_LATE_SHARE && count < MAX_REPEATS; count++) {
+            late *= lossRate;
+        }
+        // The next spell does its harm before any ACK can tell of it.
+        return Math.max(count, path.ownLoss.hadSpell() ? 2 : 1);
     }
 
     /** Returns the parity frames for the datagrams of one tick. */
@@ -96,11 +113,11 @@ final class RepairPolicy {
         return loss.rateAfterLoss() > loss.rate() + BURST_MARGIN;
     }
 
-    /** Pays for up to {@code count} frames of a length, and returns how many the budget allows. */
-    int pay(int count, int frameBytes, long nowNs) {
+    /** Pays for a frame, and tells whether the budget allows it. */
+    boolean pay(int frameBytes, long nowNs) {
         budget.refill(nowNs, bytesPerSecond, Math.max(frameBytes, bytesPerSecond * BUDGET_BURST_SECONDS));
-        int paid = Math.min(count, (int) (budget.tokens() / frameBytes));
-        budget.take(paid * frameBytes);
+        boolean paid = budget.tokens() >= frameBytes;
+        budget.take(paid ? frameBytes : 0);
         return paid;
     }
 }

@@ -19,6 +19,31 @@ public final class LossMeter {
      */
     private static final double SURPRISING_CLEAN_LOSSES = 8;
 
+    /** Few enough that a spell of loss shows within a moment. */
+    private static final int SPELL_DATAGRAMS = 32;
+
+    /** The recent rate that counts as a spell, and for how many datagrams one is remembered. */
+    private static final double SPELL_RATE = 0.06;
+
+    private static final int SPELL_MEMORY_DATAGRAMS = 4096;
+
+    /** On a link that loses in runs, about this share of the losses is followed by another. */
+    private static final double RUN_RATE = 0.5;
+
+    // The bounds of the evidence for runs, what counts as enough, and what each datagram that arrives takes from it.
+    private static final double MIN_RUN_EVIDENCE = -1;
+    private static final double MAX_RUN_EVIDENCE = 10;
+    private static final double ENOUGH_RUN_EVIDENCE = 2;
+    private static final double RUN_EVIDENCE_DECAY = 0.0005;
+
+    /** The log of how much better runs explain the losses than chance does, as in a CUSUM test. */
+    private double runEvidence;
+
+    private int spellMemory;
+    private double recentRate;
+    /** The chance of a loss by itself, as it stood when the last run began. */
+    private double rateBeforeRun;
+
     private double rate;
     private double rateAfterLoss;
     private double rateAtLastLoss;
@@ -36,6 +61,9 @@ public final class LossMeter {
             lossSamples = Math.min(lossSamples + 1, WINDOW_LOSSES);
             rateAfterLoss += (value - rateAfterLoss) / lossSamples;
         }
+        weighRun(lost);
+        recentRate += (value - recentRate) / SPELL_DATAGRAMS;
+        spellMemory = recentRate >= SPELL_RATE ? SPELL_MEMORY_DATAGRAMS : Math.max(0, spellMemory - 1);
         samples = Math.min(samples + 1, WINDOW_DATAGRAMS);
         boolean changed = !lost && cleanRun * rateAtLastLoss * (1 - rateAfterLoss) > SURPRISING_CLEAN_LOSSES;
         rate += (value - rate) / (changed ? MIN_DATAGRAMS : samples);
@@ -44,7 +72,36 @@ public final class LossMeter {
         rateAtLastLoss = lost ? rate : rateAtLastLoss;
     }
 
+    private void weighRun(boolean lost) {
+        if (lossRun > 0) {
+            runEvidence += Math.log(lost ? RUN_RATE / rateBeforeRun : (1 - RUN_RATE) / (1 - rateBeforeRun));
+        } else if (lost) {
+            rateBeforeRun = Math.min(RUN_RATE, Math.max(rate, recentRate) + 0.5 / SPELL_DATAGRAMS);
+        } else {
+            runEvidence -= RUN_EVIDENCE_DECAY;
+        }
+        runEvidence = Math.max(MIN_RUN_EVIDENCE, Math.min(runEvidence, MAX_RUN_EVIDENCE));
+    }
+
+    /** Tells whether losses have come in longer runs than chance explains. This is remembered for minutes. */
+    public boolean comesInRuns() {
+        return runEvidence >= ENOUGH_RUN_EVIDENCE;
+    }
+
+    /** Returns a rate that rises at once in a spell of loss. It is halved, so that chance seldom lifts it too high. */
+    public double spellRate() {
+        return recentRate / 2;
+    }
+
+    /** Tells whether losses have lately come close together, so that they may well do so again. */
+    public boolean hadSpell() {
+        return spellMemory > 0;
+    }
+
     public void reset() {
+        spellMemory = 0;
+        runEvidence = 0;
+        recentRate = 0;
         rate = 0;
         rateAfterLoss = 0;
         samples = MIN_DATAGRAMS;

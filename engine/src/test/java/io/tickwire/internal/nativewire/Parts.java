@@ -73,7 +73,7 @@ final class Parts implements MessageSink {
                 outgoing,
                 window,
                 none,
-                new Repeats(window, stats, none),
+                new Repeats(window, stats, none, false),
                 new ParityWriter(none, outgoing, budget, stats),
                 receipts,
                 stats,

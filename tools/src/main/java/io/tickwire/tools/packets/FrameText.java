@@ -20,6 +20,7 @@ import io.tickwire.codec.session.PackedMessages;
 import io.tickwire.codec.session.ParityFrame;
 import io.tickwire.codec.session.PathFrame;
 import io.tickwire.codec.session.PieceFrame;
+import io.tickwire.codec.session.RepeatFrame;
 import io.tickwire.codec.session.ReportFrame;
 import io.tickwire.codec.session.SessionHeader;
 import io.tickwire.codec.session.UnreadFrame;
@@ -37,6 +38,7 @@ import org.agrona.DirectBuffer;
 record FrameText(OptionalInt applicationChannels, int shownBytes) {
     void describe(DirectBuffer in, int end, List<String> lines) {
         int offset = SessionHeader.BYTES;
+        int firstBlock = 0;
         while (offset < end) {
             int length = Frames.length(in, offset, end);
             if (length == Frames.MALFORMED) {
@@ -46,6 +48,12 @@ record FrameText(OptionalInt applicationChannels, int shownBytes) {
             int type = Frames.type(in, offset);
             if (type == Frames.BLOCK || type == Frames.UNRELIABLE) {
                 data(in, offset, type == Frames.BLOCK, lines);
+                firstBlock = firstBlock == 0 && type == Frames.BLOCK ? offset : firstBlock;
+            } else if (type == Frames.REPEAT && firstBlock > 0) {
+                int channel = DataFrame.channel(in, firstBlock);
+                long sequence = DataFrame.sequence(in, firstBlock, RAW_24) - RepeatFrame.distance(in, offset);
+                lines.add("repeat sequence=" + (sequence & 0xFFFFFF) + " channel=" + channel);
+                payload(in, offset, channel, lines);
             } else {
                 lines.add(control(type, in, offset));
             }
@@ -152,10 +160,15 @@ record FrameText(OptionalInt applicationChannels, int shownBytes) {
                 + (reliable
                         ? flag((flags & DataFrame.COPY) != 0, "copy")
                         : flag((flags & DataFrame.WANTS_RECEIPT) != 0, "wants-receipt"));
+        lines.add(header);
+        payload(in, at, channel, lines);
+    }
+
+    private void payload(DirectBuffer in, int at, int channel, List<String> lines) {
+        int flags = DataFrame.flags(in, at);
         int offset = DataFrame.payloadOffset(in, at);
         int end = offset + DataFrame.payloadBytes(in, at);
-        lines.add(header);
-        if (!whole) {
+        if ((flags & DataFrame.WHOLE) != DataFrame.WHOLE) {
             String position = Text.position((flags & DataFrame.FIRST) != 0, (flags & DataFrame.LAST) != 0);
             lines.add("  fragment" + position + " " + Text.payload(in, offset, end - offset, shownBytes));
         } else if ((flags & DataFrame.PACKED) == 0) {

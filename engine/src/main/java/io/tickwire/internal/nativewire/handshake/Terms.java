@@ -28,7 +28,8 @@ public record Terms(int maxMessageBytes, int windowBlocks, long idleTimeoutNs) {
                     | Capabilities.PATH_MTU
                     | Capabilities.PARITY
                     | Capabilities.CONFIRMED_CLOSE
-                    | Capabilities.UNREAD_FRAME);
+                    | Capabilities.UNREAD_FRAME
+                    | Capabilities.REPEAT_FRAME);
 
     /** Returns this end's offer. {@code aesGcm} is its wish for AES-GCM even where that makes garbage. */
     static Capabilities capabilities(Settings settings, Ciphers ciphers, boolean aesGcm) {
