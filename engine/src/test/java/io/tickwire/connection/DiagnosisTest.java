@@ -7,13 +7,22 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tickwire.Connection;
 import io.tickwire.ConnectionStats;
+import io.tickwire.ConnectionStats.Bottleneck;
+import io.tickwire.Endpoint;
+import io.tickwire.Handler;
 import io.tickwire.Limits;
+import io.tickwire.Message;
 import io.tickwire.Room;
+import io.tickwire.Ticket;
+import io.tickwire.sim.SimHost;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** The cases of docs/diagnosis.md, as the server's figures show them. */
@@ -124,6 +133,51 @@ class DiagnosisTest {
     }
 
     @Test
+    void aPlayersLinkThatFades() throws IOException {
+        play(1000);
+        assertThat(stats.bottleneck()).isEqualTo(Bottleneck.NONE);
+
+        pair.down.rate(300_000, 100_000);
+        pair.sim.runFor(MATCH);
+        assertThat(stats.bottleneck()).isEqualTo(Bottleneck.OWN_LINK);
+        assertThat(pair.server.counter("held_by_own_link")).isPositive();
+        assertThat(pair.server.counter("held_by_uplink")).isZero();
+        assertManualShows(stats);
+    }
+
+    @Test
+    void anUplinkThatThePlayersOverloadTogether() throws IOException {
+        SimHost cloud = pair.sim.host("10.0.1.1");
+        cloud.uplink().rate(4_000_000, 50_000);
+        Endpoint server = cloud.builder(Pair.PROTOCOL).plaintext().listen(7777);
+        List<Connection> players = new ArrayList<>();
+        Handler seating = new Handler() {
+            @Override
+            public void onOpen(Connection player) {
+                players.add(player);
+            }
+
+            @Override
+            public void onMessage(Connection player, Message message) {}
+        };
+        cloud.every(TICK, () -> {
+            server.poll(seating, 100);
+            players.forEach(player -> player.send(LATEST, new byte[1000]));
+        });
+        for (int i = 1; i <= 10; i++) {
+            SimHost home = pair.sim.host("10.0.2." + i).bothWays(link -> link.delay(ofMillis(25)));
+            Endpoint client = home.builder(Pair.PROTOCOL).open();
+            client.connect(Ticket.plaintext(cloud.address(7777)));
+            home.every(TICK, () -> client.poll((from, message) -> {}, 100));
+        }
+        pair.sim.runFor(MATCH);
+
+        assertThat(players).hasSize(10).allMatch(player -> player.stats().bottleneck() == Bottleneck.UPLINK);
+        assertThat(server.counters().get("held_by_uplink")).isPositive();
+        assertManualShows(players.get(0).stats());
+    }
+
+    @Test
     void aClientThatDoesNotPoll() {
         pair.client.polling = false;
         pair.server.tick(ORDERED, TICK, 200);
@@ -153,9 +207,14 @@ class DiagnosisTest {
     void theLineHasTheFormThatTheManualShows() throws IOException {
         pair.up.loss(0.3);
         play(200);
+        assertManualShows(stats);
+        assertThat(stats.toString()).matches("rtt 5\\d\\.\\d ms, .* loss out 0\\.\\d% in [23]\\d\\.\\d%, .*");
+    }
+
+    private static void assertManualShows(ConnectionStats stats) throws IOException {
+        Figures.print("%s", stats);
         assertThat(withoutNumbers(Files.readString(Path.of("../docs/diagnosis.md"))))
                 .contains(withoutNumbers(stats.toString()));
-        assertThat(stats.toString()).matches("rtt 5\\d\\.\\d ms, .* loss out 0\\.\\d% in [23]\\d\\.\\d%, .*");
     }
 
     private static String withoutNumbers(String text) {
