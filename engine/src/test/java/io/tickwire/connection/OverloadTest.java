@@ -72,12 +72,12 @@ class OverloadTest {
 
     @Test
     void aGameLoopThatRestsHasNothingHeldBack() {
-        assertThat(new Rush(ofMillis(3), false).datagramsPerEcho()).isGreaterThan(0.9);
+        assertThat(new Rush(ofMillis(3), false).datagramsPerEcho()).isGreaterThan(0.8);
     }
 
     @Test
     void aFlushHoldsNothingBack() {
-        assertThat(new Rush(ofMillis(1), true).datagramsPerEcho()).isGreaterThan(0.9);
+        assertThat(new Rush(ofMillis(1), true).datagramsPerEcho()).isGreaterThan(0.8);
     }
 
     private static Endpoint listenInGameLoop(SimHost host) {

@@ -61,6 +61,8 @@ public final class Uplink {
 
     private long sentBytes;
     private long bulkBytes;
+    private long repairBytes;
+    private double repairAllowanceBytes = UNLIMITED;
     private double lastDelivered;
     private double lastQueueNs;
     private int rises;
@@ -84,13 +86,18 @@ public final class Uplink {
         double ownLossBytes = Math.min((double) evidence.lostBytes, 2 * evidence.gameLoss.ownShare() * sentBytes);
         double passed = delivered + ownLossBytes * perSecond;
         provenRate = Math.max(provenRate, passed);
+        long suspectRepairBytes = evidence.lostBytes > (1 - CUT) * sentBytes ? repairBytes : 0;
         if (!reviewQueue(delivered, sentBytes * perSecond, nowNs)
-                && !reviewLoss(passed, bulkBytes * perSecond, nowNs)) {
+                && !reviewLoss(passed, (bulkBytes + suspectRepairBytes) * perSecond, nowNs)) {
             grow(sentBytes * perSecond, nowNs);
         }
         lastDelivered = evidence.deliveredBytes * perSecond;
+        // Repair gets a part of the room that the games leave, or it would feed the loss that it answers.
+        double room = Math.min(rate(), bulk.rate()) - (sentBytes - bulkBytes - repairBytes) * perSecond;
+        repairAllowanceBytes = room / (bulkBytes > 0 ? 8 : 2) * PERIOD_NS / Time.SECOND_NS;
         sentBytes = 0;
         bulkBytes = 0;
+        repairBytes = 0;
         evidence.beginPeriod(nowNs);
     }
 
@@ -195,6 +202,13 @@ public final class Uplink {
         freeNs += (long) (bytes * Time.SECOND_NS / rate());
         // Traffic that does not wait for the bulk pace must not leave it a lasting debt.
         bulkFreeNs = Math.min(nowNs + PERIOD_NS, bulkFreeNs + (long) (bytes * Time.SECOND_NS / bulkRate()));
+    }
+
+    /** Tells whether there is room for a frame of repair, and if so counts it. */
+    public boolean takeRepair(int bytes) {
+        boolean allowed = repairBytes + bytes <= repairAllowanceBytes;
+        repairBytes += allowed ? bytes : 0;
+        return allowed;
     }
 
     /** Lets the turns lapse that nobody took before this time. */

@@ -257,7 +257,7 @@ final class LossRecovery {
         path.mtu.onLost(udpBytes(path, counter), nowNs);
         stats.count(Count.DATAGRAMS_LOST);
         stats.setLossRate(path.loss.rate());
-        if (sent.hasAny(counter, SentDatagrams.ELICITING)) {
+        if (sent.hasAny(counter, SentDatagrams.ELICITING) && !path.mtu.mayBeTooLarge(udpBytes(path, counter))) {
             path.onLost(sent.bytes(counter), sent.sentNs(counter), counter == lastLost + 1, sent.place(counter), nowNs);
         }
         lastLost = counter;

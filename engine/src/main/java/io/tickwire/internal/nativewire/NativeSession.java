@@ -382,7 +382,7 @@ final class NativeSession extends Session implements DatagramWriter.Output {
                 Math.min(path.mtu.probeDueNs(), probeDueNs > nowNs ? probeDueNs : nowNs + PROBE_RECHECK_NS), nowNs);
         dueNs = Math.min(dueNs, Math.min(pings.keepAliveDueNs(), Math.min(recovery.lossDueNs(), parkedDueNs)));
         boolean holdsMemory = incoming.channels.holdsFragments() || parity.holdsMemory() || reader.holdsParity();
-        dueNs = Math.min(dueNs, holdsMemory ? upkeepDueNs : Time.NEVER);
+        dueNs = Math.min(dueNs, holdsMemory || !outgoing.isEmpty() ? upkeepDueNs : Time.NEVER);
         return Math.min(dueNs, closeDueNs());
     }
 

@@ -59,7 +59,7 @@ final class ParityWriter implements FrameSource {
             out.dataAllowed = false; // It needs the next datagram to itself, ahead of further data.
             return;
         }
-        if (symbols.isEmpty() || !policy.pay(frameBytes, nowNs)) {
+        if (symbols.isEmpty() || !policy.pay(frameBytes, out.path(), nowNs)) {
             owed = 0;
         } else if (out.makeRoom(frameBytes)) {
             out.addData(symbols.write(out.buffer, out.position, out.counter(), out.sum));

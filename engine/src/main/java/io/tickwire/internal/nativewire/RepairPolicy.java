@@ -114,9 +114,9 @@ final class RepairPolicy {
     }
 
     /** Pays for a frame, and tells whether the budget allows it. */
-    boolean pay(int frameBytes, long nowNs) {
+    boolean pay(int frameBytes, NetworkPath path, long nowNs) {
         budget.refill(nowNs, bytesPerSecond, Math.max(frameBytes, bytesPerSecond * BUDGET_BURST_SECONDS));
-        boolean paid = budget.tokens() >= frameBytes;
+        boolean paid = budget.tokens() >= frameBytes && path.witness.uplink.takeRepair(frameBytes);
         budget.take(paid ? frameBytes : 0);
         return paid;
     }

@@ -104,7 +104,7 @@ final class Repeats implements FrameSource {
         if (!out.makeRoom(frameBytes)) {
             return true;
         }
-        if (!policy.pay(frameBytes, nowNs)) {
+        if (!policy.pay(frameBytes, out.path(), nowNs)) {
             return false;
         }
         stats.count(Count.BLOCKS_REPEATED);

@@ -120,6 +120,11 @@ public final class PathMtu {
         }
     }
 
+    /** Tells whether a datagram's size may be why it was lost, which then says nothing about congestion. */
+    public boolean mayBeTooLarge(int datagramBytes) {
+        return datagramBytes > bytes || state == State.CHECK;
+    }
+
     public void onProbeLost(int datagramBytes, long nowNs) {
         if (state == State.STEADY || datagramBytes != probeBytes) {
             return;
