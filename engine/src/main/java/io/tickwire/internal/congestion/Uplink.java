@@ -1,6 +1,7 @@
 package io.tickwire.internal.congestion;
 
 import static io.tickwire.internal.congestion.LowDelayControl.CUT;
+import static io.tickwire.internal.congestion.LowDelayControl.MIN_BYTES_PER_SECOND;
 import static io.tickwire.internal.congestion.SharedPace.DEEP_CUT;
 import static io.tickwire.internal.congestion.SharedPace.UNLIMITED;
 import static io.tickwire.internal.congestion.UplinkEvidence.TROUBLE_NS;
@@ -62,7 +63,8 @@ public final class Uplink {
     private long sentBytes;
     private long bulkBytes;
     private long repairBytes;
-    private double repairAllowanceBytes = UNLIMITED;
+    private double repairRate = UNLIMITED;
+    private long repairFreeNs;
     private double lastDelivered;
     private double lastQueueNs;
     private int rises;
@@ -85,16 +87,16 @@ public final class Uplink {
         // What the players' own links lose has passed this one.
         double ownLossBytes = Math.min((double) evidence.lostBytes, 2 * evidence.gameLoss.ownShare() * sentBytes);
         double passed = delivered + ownLossBytes * perSecond;
-        provenRate = Math.max(provenRate, passed);
+        provenRate = Math.max(provenRate, Math.min(passed, sentBytes * perSecond));
         long suspectRepairBytes = evidence.lostBytes > (1 - CUT) * sentBytes ? repairBytes : 0;
         if (!reviewQueue(delivered, sentBytes * perSecond, nowNs)
-                && !reviewLoss(passed, (bulkBytes + suspectRepairBytes) * perSecond, nowNs)) {
+                && !reviewLoss(passed, delivered, (bulkBytes + suspectRepairBytes) * perSecond, nowNs)) {
             grow(sentBytes * perSecond, nowNs);
         }
         lastDelivered = evidence.deliveredBytes * perSecond;
         // Repair gets a part of the room that the games leave, or it would feed the loss that it answers.
         double room = Math.min(rate(), bulk.rate()) - (sentBytes - bulkBytes - repairBytes) * perSecond;
-        repairAllowanceBytes = room / (bulkBytes > 0 ? 8 : 2) * PERIOD_NS / Time.SECOND_NS;
+        repairRate = Math.max(MIN_BYTES_PER_SECOND, Math.max(room / 16, 0.75 * (room - bulkBytes * perSecond)));
         sentBytes = 0;
         bulkBytes = 0;
         repairBytes = 0;
@@ -127,7 +129,8 @@ public final class Uplink {
         return true;
     }
 
-    private boolean reviewLoss(double passed, double bulkRate, long nowNs) {
+    private boolean reviewLoss(double passed, double delivered, double bulkRate, long nowNs) {
+        
         if (evidence.overflowScore >= OVERFLOW_SCORE) {
             all.cut(all.isLimited() ? all.rate() : provenRate, all.isLimited() ? DEEP_CUT : CUT);
             fullUntilNs = nowNs + MEMORY_NS;
@@ -138,8 +141,11 @@ public final class Uplink {
         boolean limited = loaded == all || bulkRate > 0;
         LossClassifier.Verdict verdict =
                 evidence.witnesses > 1 ? evidence.gameLoss.judge(limited, false, nowNs) : LossClassifier.Verdict.NONE;
-        if (verdict == LossClassifier.Verdict.CUT && limited) {
-            loaded.tryCut(passed, loaded == all ? CUT : Math.max(CUT, 1 - bulkRate / 2 / passed));
+        if (verdict == LossClassifier.Verdict.CUT && loaded == all) {
+            all.tryCut(passed, CUT);
+        } else if (verdict == LossClassifier.Verdict.CUT && limited) {
+            // A trial that stayed above the link's rate would pass its overflow off as the players' own loss.
+            bulk.tryCut(delivered, Math.max(CUT * CUT, 1 - bulkRate / 2 / delivered));
         } else if (verdict == LossClassifier.Verdict.UNDO) {
             loaded.undo();
         }
@@ -199,16 +205,20 @@ public final class Uplink {
     public void onSent(int bytes, long nowNs) {
         sentBytes += bytes;
         bulkBytes += place == Place.OTHER ? bytes : 0;
+        
         freeNs += (long) (bytes * Time.SECOND_NS / rate());
         // Traffic that does not wait for the bulk pace must not leave it a lasting debt.
         bulkFreeNs = Math.min(nowNs + PERIOD_NS, bulkFreeNs + (long) (bytes * Time.SECOND_NS / bulkRate()));
     }
 
     /** Tells whether there is room for a frame of repair, and if so counts it. */
-    public boolean takeRepair(int bytes) {
-        boolean allowed = repairBytes + bytes <= repairAllowanceBytes;
-        repairBytes += allowed ? bytes : 0;
-        return allowed;
+    public boolean takeRepair(int bytes, long nowNs) {
+        if (repairFreeNs > nowNs) {
+            return false;
+        }
+        repairBytes += bytes;
+        repairFreeNs = Math.max(repairFreeNs, nowNs - PERIOD_NS / 2) + (long) (bytes * Time.SECOND_NS / repairRate);
+        return true;
     }
 
     /** Lets the turns lapse that nobody took before this time. */
@@ -232,6 +242,6 @@ public final class Uplink {
     }
 
     private double bulkRate() {
-        return Math.min(bulk.rate(), BEYOND_PROVEN * Math.max(MIN_PROVEN_RATE, provenRate));
+        return Math.min(bulk.rate(), (bulk.isLimited() ? 1 / CUT : BEYOND_PROVEN) * Math.max(MIN_PROVEN_RATE, provenRate));
     }
 }

@@ -116,7 +116,7 @@ final class RepairPolicy {
     /** Pays for a frame, and tells whether the budget allows it. */
     boolean pay(int frameBytes, NetworkPath path, long nowNs) {
         budget.refill(nowNs, bytesPerSecond, Math.max(frameBytes, bytesPerSecond * BUDGET_BURST_SECONDS));
-        boolean paid = budget.tokens() >= frameBytes && path.witness.uplink.takeRepair(frameBytes);
+        boolean paid = budget.tokens() >= frameBytes && path.witness.uplink.takeRepair(frameBytes, nowNs);
         budget.take(paid ? frameBytes : 0);
         return paid;
     }
