@@ -41,15 +41,15 @@ record FrameText(OptionalInt applicationChannels, int shownBytes) {
         int firstBlock = 0;
         while (offset < end) {
             int length = Frames.length(in, offset, end);
-            if (length == Frames.MALFORMED) {
+            int type = Frames.type(in, offset);
+            if (length == Frames.MALFORMED || (type == Frames.REPEAT && firstBlock == 0)) {
                 lines.add("malformed " + Text.payload(in, offset, end - offset, shownBytes));
                 return;
             }
-            int type = Frames.type(in, offset);
             if (type == Frames.BLOCK || type == Frames.UNRELIABLE) {
                 data(in, offset, type == Frames.BLOCK, lines);
                 firstBlock = firstBlock == 0 && type == Frames.BLOCK ? offset : firstBlock;
-            } else if (type == Frames.REPEAT && firstBlock > 0) {
+            } else if (type == Frames.REPEAT) {
                 int channel = DataFrame.channel(in, firstBlock);
                 long sequence = DataFrame.sequence(in, firstBlock, RAW_24) - RepeatFrame.distance(in, offset);
                 lines.add("repeat sequence=" + (sequence & 0xFFFFFF) + " channel=" + channel);

@@ -42,6 +42,24 @@ class FormatsTest {
         assertThat(oneLine(HEADER + frames + ZERO_TAG)).isEqualTo("session id=0000002a counter=7 decrypted; " + words);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            60 02 0142 | repeat sequence=4 channel=1; message bytes=1 "B"
+            6f 03 00 0142 | repeat sequence=16777205 channel=1; message bytes=0; message bytes=1 "B"
+            27 00 0001 0000 000009 00 61 01 00 | message bytes=0; repeat sequence=3 channel=1; message bytes=0
+            60 09 0142 | malformed bytes=4 60090142
+            """)
+    void aRepeatCountsBackFromTheFirstBlock(String frames, String words) throws IOException {
+        assertThat(oneLine(HEADER + "27 01 0002 0009 000005 0141" + frames + ZERO_TAG))
+                .contains("block sequence=5 channel=1 channel-sequence=9; message bytes=1 \"A\"")
+                .endsWith("; " + words);
+    }
+
+    @Test
+    void aRepeatBeforeAnyBlockIsMalformed() throws IOException {
+        assertThat(oneLine(HEADER + "01 60 02 0142" + ZERO_TAG)).endsWith("; ping; malformed bytes=4 60020142");
+    }
+
     @Test
     void aTransferHeartbeat() throws IOException {
         assertThat(oneLine(HEADER + "33 02 0012 f1 00000000 15 ffffffffffffffff 00000000" + ZERO_TAG))
