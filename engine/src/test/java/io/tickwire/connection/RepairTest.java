@@ -13,6 +13,7 @@ import io.tickwire.Channel;
 import io.tickwire.Limits;
 import io.tickwire.sim.Link;
 import java.time.Duration;
+import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,6 +58,24 @@ class RepairTest {
         assertThat(outcome.p99Ms()).isLessThanOrEqualTo(70);
         assertThat(outcome.p999Ms()).isLessThanOrEqualTo(100);
         assertThat(outcome.ipBytesPerMessage()).isLessThanOrEqualTo(560);
+    }
+
+    @Test
+    void onALinkWithRareLossAndSpellsALossCostsTicksAndNoRoundTrip() {
+        Outcome with = play("spells", ORDERED, 5, spells());
+        Outcome without = play("spells", PLAIN, 5, spells());
+
+        assertThat(with.p99Ms()).isLessThanOrEqualTo(70);
+        assertThat(with.p999Ms()).isLessThanOrEqualTo(90);
+        assertThat(with.ipBytesPerMessage()).isLessThanOrEqualTo(460);
+        assertThat(without.p999Ms()).isGreaterThan(150);
+    }
+
+    /** The demo's link: 0.2% loss, and 10% in every eighth second. */
+    private static Consumer<Link> spells() {
+        SplittableRandom random = new SplittableRandom(1);
+        return link -> link.loss(0.002)
+                .dropIf(datagram -> datagram.timeNs() / 1_000_000_000 % 8 == 7 && random.nextDouble() < 0.1);
     }
 
     @ParameterizedTest

@@ -146,7 +146,16 @@ class CommandsTest {
         Shell demo = Shell.run("demo --duration 1s --delay 20ms --loss 10%");
 
         assertThat(demo.status()).as("%s", demo).isZero();
+        assertThat(demo.out()).contains("10% loss, each way", "round trip p99.9", "UDP bytes up per message");
         assertThat(demo.out()).containsPattern("in order +480 +480").containsPattern("repeated ahead of one +0 +[1-9]");
+    }
+
+    @Test
+    void shouldPlayTheDemoThroughRareLossWithSpellsByDefault() {
+        Shell demo = Shell.start("demo");
+        demo.close();
+
+        assertThat(demo.out()).contains("0.2% loss with a spell of 10% for 1s in every 8s");
     }
 
     @Test

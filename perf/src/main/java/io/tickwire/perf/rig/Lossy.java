@@ -3,6 +3,7 @@ package io.tickwire.perf.rig;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 
+import io.tickwire.tools.proxy.LossPattern;
 import io.tickwire.tools.proxy.Proxy;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Stream;
 import org.agrona.CloseHelper;
 
 /**
@@ -22,7 +22,6 @@ import org.agrona.CloseHelper;
  */
 final class Lossy {
     private static final Duration DELAY = ofMillis(50);
-    private static final double LOSS = 0.05;
     private static final int MESSAGES_PER_SECOND = 60;
 
     /** At 60 datagrams a second, estimates of loss and RTT need longer than the compiler does. */
@@ -30,7 +29,7 @@ final class Lossy {
 
     private Lossy() {}
 
-    static Map<Metric, Double> run(Trial trial) throws IOException {
+    static Map<Metric, Double> run(Trial trial, LossPattern loss) throws IOException {
         List<Proxy> proxies = new ArrayList<>();
         try (RemoteServer server = new RemoteServer(trial)) {
             List<InetSocketAddress> addresses = new ArrayList<>();
@@ -38,19 +37,22 @@ final class Lossy {
                 long seed = ThreadLocalRandom.current().nextLong();
                 Proxy proxy = new Proxy(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), address, seed);
                 proxies.add(proxy);
-                proxy.withLinks((up, down) ->
-                        Stream.of(up, down).forEach(link -> link.delay(DELAY).loss(LOSS)));
+                proxy.withLinks((up, down) -> {
+                    loss.applyTo(up.delay(DELAY), seed + 1);
+                    loss.applyTo(down.delay(DELAY), seed + 2);
+                });
                 addresses.add(proxy.start().address());
             }
             try (Clients clients = Clients.connect(trial, addresses)) {
-                return measure(trial, server, clients, proxies);
+                return measure(trial, loss.roundUpToPeriods(trial.duration()), server, clients, proxies);
             }
         } finally {
             CloseHelper.closeAll(proxies);
         }
     }
 
-    private static Map<Metric, Double> measure(Trial trial, RemoteServer server, Clients clients, List<Proxy> proxies)
+    private static Map<Metric, Double> measure(
+            Trial trial, Duration duration, RemoteServer server, Clients clients, List<Proxy> proxies)
             throws IOException {
         Players players = new Players(clients, MESSAGES_PER_SECOND);
         Clients.run(LEARNING_THE_LINK, players);
@@ -58,7 +60,7 @@ final class Lossy {
         long bytesBefore = ipBytes(proxies);
         server.mark();
         server.restartLatencies();
-        Clients.run(trial.duration(), players);
+        Clients.run(duration, players);
         long bytes = ipBytes(proxies) - bytesBefore;
         server.mark();
         long arrived = server.betweenMarks().messages();

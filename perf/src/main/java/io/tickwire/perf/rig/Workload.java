@@ -19,6 +19,7 @@ import static io.tickwire.perf.rig.Metric.SERVER_GARBAGE;
 import io.tickwire.perf.peer.Peer;
 import io.tickwire.perf.peer.Setup;
 import io.tickwire.perf.peer.Setup.Exchange;
+import io.tickwire.tools.proxy.LossPattern;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -79,6 +80,13 @@ public enum Workload {
             P99,
             CORE_SHARE,
             CLIENTS_SHARE),
+    LOSSY_SPELLS(
+            "20 players at 60 Hz, 100 bytes, timed one way through 50 ms and rare loss with spells each way",
+            "tickwire+defaults tickwire+defaults+baseline aeron quic kcp",
+            P999,
+            P50,
+            P99,
+            IP_BYTES),
     LOSSY(
             "20 players at 60 Hz, 100 bytes, timed one way through 50 ms and 5% loss each way",
             "tickwire+defaults tickwire+defaults+baseline aeron quic kcp", P99, P50, P999, IP_BYTES),
@@ -165,7 +173,8 @@ public enum Workload {
             case PING_PONG, FLOOD, BULK, PLAYERS, FEW_PLAYERS, PLAYERS_600 -> true;
             // An Aeron server must set up the streams of all players that may come.
             case TICK -> peer.transport() != Peer.Transport.AERON;
-            case LOSSY, LOSSY_1000, LOSSY_2500 -> peer.isReliable() && peer.transport() != Peer.Transport.TCP;
+            case LOSSY_SPELLS, LOSSY, LOSSY_1000, LOSSY_2500 ->
+                peer.isReliable() && peer.transport() != Peer.Transport.TCP;
             case IDLE, JOIN, DOWNLOAD -> peer.transport() == Peer.Transport.TICKWIRE;
             case SERVE_LOAD, OVERLOAD, SEND -> usualPeers().contains(peer);
         };
@@ -186,7 +195,7 @@ public enum Workload {
             case FEW_PLAYERS, JOIN, DOWNLOAD -> new Setup(100, 100, Exchange.ECHO, 1);
             case PLAYERS_600 -> new Setup(600, 100, Exchange.ECHO, 1);
             case TICK -> new Setup(6400, 32, Exchange.TICK, 1);
-            case LOSSY -> new Setup(20, 100, Exchange.ONE_WAY, 1);
+            case LOSSY_SPELLS, LOSSY -> new Setup(20, 100, Exchange.ONE_WAY, 1);
             case LOSSY_1000 -> new Setup(20, 1000, Exchange.ONE_WAY, 1);
             case LOSSY_2500 -> new Setup(20, 2500, Exchange.ONE_WAY, 1);
             case IDLE -> new Setup(10_000, 100, Exchange.ECHO, 1);
@@ -200,7 +209,8 @@ public enum Workload {
             case PLAYERS, PLAYERS_600 -> Players.run(trial, 60);
             case FEW_PLAYERS -> Players.run(trial, 600);
             case TICK -> Capacity.run(trial);
-            case LOSSY, LOSSY_1000, LOSSY_2500 -> Lossy.run(trial);
+            case LOSSY_SPELLS -> Lossy.run(trial, LossPattern.SPELLS);
+            case LOSSY, LOSSY_1000, LOSSY_2500 -> Lossy.run(trial, LossPattern.steady(0.05));
             case IDLE -> Idle.run(trial);
             case JOIN, DOWNLOAD -> CrowdArrival.run(trial);
             case SERVE_LOAD, OVERLOAD -> Tools.serveAndLoad(trial);

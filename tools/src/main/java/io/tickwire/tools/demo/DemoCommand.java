@@ -16,6 +16,7 @@ import io.tickwire.tools.cli.Terminal;
 import io.tickwire.tools.cli.Units;
 import io.tickwire.tools.load.EchoScenario;
 import io.tickwire.tools.load.Flow;
+import io.tickwire.tools.proxy.LossPattern;
 import io.tickwire.tools.serve.Echo;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -61,8 +62,8 @@ public final class DemoCommand implements Job {
             names = "--loss",
             paramLabel = "SHARE",
             converter = Units.Share.class,
-            description = "Each way. Default: 5%%.")
-    private double loss = 0.05;
+            description = "A steady loss each way, as in 5%%. Default: rare loss, with spells.")
+    private @Nullable Double steadyLoss;
 
     @Option(
             names = "--duration",
@@ -87,8 +88,7 @@ public final class DemoCommand implements Job {
         }
         String traffic = players + " players, each sending " + TICKS_PER_SECOND + " reliable ordered messages of "
                 + messageBytes + " bytes a second, encrypted and echoed";
-        String link =
-                Units.show(delay) + " of delay and " + Units.show(loss * 100) + "% loss each way, between real sockets";
+        String link = Units.show(delay) + " of delay and " + loss().describe() + ", each way, between real sockets";
         terminal.println("Traffic: " + traffic + ".");
         terminal.println("Link:    " + link + ".");
         terminal.println("Running it twice, side by side, for " + Units.show(duration.plus(warmUp())) + "...");
@@ -133,6 +133,10 @@ public final class DemoCommand implements Job {
         terminal.println("Linux), the address object that the JDK makes each time a server hears a different player.");
     }
 
+    private LossPattern loss() {
+        return steadyLoss == null ? LossPattern.SPELLS : LossPattern.steady(steadyLoss);
+    }
+
     private Duration warmUp() {
         return duration.dividedBy(2);
     }
@@ -148,8 +152,7 @@ public final class DemoCommand implements Job {
     private CompletableFuture<DemoMatch.Result> start(
             Function<Ticket, Load> plan, Terminal terminal, Consumer<String> progress) {
         return CompletableFuture.supplyAsync(
-                () -> DemoMatch.run(plan, link -> link.delay(delay).loss(loss), terminal::stopRequested, progress),
-                NEW_THREAD);
+                () -> DemoMatch.run(plan, delay, loss(), terminal::stopRequested, progress), NEW_THREAD);
     }
 
     private static DemoMatch.Result await(CompletableFuture<DemoMatch.Result> trial) {

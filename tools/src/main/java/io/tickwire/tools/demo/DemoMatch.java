@@ -10,7 +10,7 @@ import io.tickwire.Threading;
 import io.tickwire.Ticket;
 import io.tickwire.load.Load;
 import io.tickwire.load.Outcome;
-import io.tickwire.sim.Link;
+import io.tickwire.tools.proxy.LossPattern;
 import io.tickwire.tools.proxy.Proxy;
 import io.tickwire.tools.serve.Echo;
 import io.tickwire.tools.serve.EchoHandler;
@@ -25,7 +25,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** One side of the demo: a server, a bad link and players on loopback, each with its own thread. */
 final class DemoMatch {
@@ -40,7 +39,8 @@ final class DemoMatch {
 
     static Result run(
             Function<Ticket, Load> plan,
-            Consumer<Link> faults,
+            Duration delay,
+            LossPattern loss,
             BooleanSupplier stopRequested,
             Consumer<String> progress) {
         Key key = Key.generate();
@@ -49,7 +49,10 @@ final class DemoMatch {
                         .threading(Threading.CALLER)
                         .listen(ANY_PORT);
                 Proxy proxy = new Proxy(ANY_PORT, server.localAddress(), 1)) {
-            proxy.withLinks((up, down) -> Stream.of(up, down).forEach(faults));
+            proxy.withLinks((up, down) -> {
+                loss.applyTo(up.delay(delay), 2);
+                loss.applyTo(down.delay(delay), 3);
+            });
             Ticket ticket = Ticket.pinned(proxy.start().address(), key.publicKey());
             Load load = plan.apply(ticket).threads(1).progress(progress);
             AtomicBoolean over = new AtomicBoolean();
