@@ -208,7 +208,7 @@ static void step(play *p) {
 
 static void play_handshake(play *p, bool encrypted, int64_t packets, uint8_t capabilities) {
     uint8_t cookie[69] = {0x04, 0xB0, [36] = encrypted, 9};
-    uint8_t welcome[58] = {[4] = 42, [6] = 1, [12] = 32, [16] = 2, [21] = capabilities, [56] = TW_UNREAD_EXTENSION};
+    uint8_t welcome[60] = {[4] = 42, [6] = 1, [12] = 32, [16] = 2, [21] = capabilities, [56] = 1, [58] = 2};
     if (packets > 0) {
         input_packet(p, TW_COOKIE, cookie, sizeof cookie);
     }

@@ -22,8 +22,8 @@ typedef struct tw_block {
     uint8_t channel;
     uint8_t flags;
     uint8_t receipt;
-    uint8_t repeats_left;
-    bool answer; /* it was queued during a close, or came after the server's */
+    uint8_t copies; /* since it was last sent or resent */
+    bool answer;    /* it was queued during a close, or came after the server's */
     bool acknowledged;
     bool lost;    /* waits to be sent again */
     bool dropped; /* a drop request has gone in its place */

@@ -13,6 +13,7 @@ typedef struct {
     int64_t counter;
     int64_t arrival_ns;
     size_t bytes;
+    tw_reader first_block; /* the fields of its first block frame, once that has been passed */
     uint8_t flags;
     bool recovered; /* its data has come by parity already */
     bool elicits;   /* it asks for an ACK */
@@ -34,6 +35,7 @@ typedef struct {
     uint8_t block_count;
     bool elicits;
     bool bulk;
+    bool has_game_data; /* that is new, and no bulk */
     bool has_credit;
     bool tells_of_path; /* its fate does, since it asked for an ACK and was not turned away */
     enum { TW_IN_FLIGHT, TW_ARRIVED, TW_LOST } fate;
@@ -251,7 +253,7 @@ bool tw_inbox_is_credit_due(const tickwire_client *c);
 /* Returns for how long the game has read nothing, while messages above priority 0 were waiting. */
 int64_t tw_inbox_unread_ns(const tickwire_client *c);
 bool tw_inbox_is_missing_data(const tickwire_client *c);
-tw_frame_reader tw_read_block, tw_read_unreliable, tw_read_drop;
+tw_frame_reader tw_read_block, tw_read_repeat, tw_read_unreliable, tw_read_drop;
 
 /* ---- outbox.c: messages that wait for their turn, and their receipts ---- */
 
@@ -285,26 +287,44 @@ bool tw_outbox_has_unsent(const tickwire_client *c, bool only_reliable);
 void tw_outbox_end(tickwire_client *c);
 tw_frame_reader tw_read_credit;
 
-/* ---- window.c: reliable blocks in flight, their resends and repeats ---- */
+/* ---- window.c: reliable blocks in flight, and their resends ---- */
 
-enum { TW_SEND_WINDOW = 1024, TW_SMALL_BLOCK_BYTES = 400 };
+enum { TW_SEND_WINDOW = 1024 };
 
 typedef struct {
     tw_block *blocks[TW_SEND_WINDOW];
     int64_t first, next, limit_blocks;
     int64_t progress_ns;
     bool peer_full;
-    int64_t repeats_paid_ns; /* the budget for repeats is spent up to this time */
 } tw_window;
 
+tw_block *tw_window_unacknowledged(const tw_window *w, int64_t sequence);
 bool tw_window_has_room(const tickwire_client *c);
 void tw_window_send(tickwire_client *c, tw_block *block, tw_writer *out, tw_sent *sent);
 void tw_window_write_resends(tickwire_client *c, tw_writer *out, tw_sent *sent, bool probing);
-void tw_window_write_repeats(tickwire_client *c, tw_writer *out, tw_sent *sent);
+
+/* Writes a packed block that has not expired once more, in the shortest frame that can hold it. */
+void tw_window_write_copy(tickwire_client *c, int64_t sequence, tw_writer *out, tw_sent *sent);
 int64_t tw_window_due_ns(const tickwire_client *c);
 void tw_window_on_fate(tickwire_client *c, const tw_sent *sent, int64_t counter, bool turned_away);
 void tw_window_release(tickwire_client *c, int64_t end, tickwire_receipt receipt);
 tw_frame_reader tw_read_light_ack, tw_read_nak;
+
+/* ---- repeats.c: copies that are sent ahead of a loss ---- */
+
+typedef struct {
+    int64_t tick_ns, tick_gap_ns; /* the game's last tick, and the usual time between two */
+    int64_t paid_ns;              /* the budget is spent up to this time */
+    int64_t rest_ns, rested_ns;   /* the length and the end of the last pause for congestion */
+    int64_t wary_until_ns;
+} tw_repeats;
+
+/* Takes the news that a datagram of the server's is missing. */
+void tw_repeats_on_gap(tickwire_client *c);
+void tw_repeats_write(tickwire_client *c, tw_writer *out, tw_sent *sent);
+
+/* Returns when a copy wants a datagram of its own. On a clean link none does. */
+int64_t tw_repeats_due_ns(const tickwire_client *c);
 
 /* ---- recovery.c: the fate of each datagram ---- */
 
@@ -438,6 +458,7 @@ struct tickwire_client {
     tw_inbox inbox;
     tw_outbox outbox;
     tw_window window;
+    tw_repeats repeats;
     tw_recovery recovery;
     tw_closing closing;
     tw_downloads downloads;

@@ -7,7 +7,7 @@ static void skip_nak(uint8_t type, tw_reader *in) {
     tw_take(in, 5 * (size_t)tw_get(in, 1));
 }
 
-static void skip_text(uint8_t type, tw_reader *in) {
+static void skip_short_field(uint8_t type, tw_reader *in) {
     (void)type;
     tw_get_field(in, 1);
 }
@@ -38,6 +38,7 @@ typedef struct {
 static const frame_kind KINDS[] = {
     {TW_UNRELIABLE, 0, 1, skip_data, tw_read_unreliable},
     {TW_BLOCK, 0, 1, skip_data, tw_read_block},
+    {TW_REPEAT, TW_CAN_REPEAT, 0, skip_short_field, tw_read_repeat},
     {TW_TIMED_ACK, TW_CAN_TIMED_ACK, 9, skip_words, tw_read_ack},
     {TW_ACK, 0, 8, skip_words, tw_read_ack},
     {TW_PARITY, TW_CAN_PARITY, 4, skip_sum, tw_read_parity},
@@ -48,7 +49,7 @@ static const frame_kind KINDS[] = {
     {TW_CREDIT, 0, 4, NULL, tw_read_credit},
     {TW_REPORT, 0, 10, NULL, tw_read_report},
     {TW_ACK2, 0, 14, NULL, tw_read_ack2},
-    {TW_CLOSE, 0, 1, skip_text, tw_read_close},
+    {TW_CLOSE, 0, 1, skip_short_field, tw_read_close},
     {TW_CHALLENGE, 0, 8, NULL, tw_read_challenge},
     {TW_RESPONSE, 0, 8, NULL, NULL},
     {TW_FINAL, TW_CAN_FINAL, 4, NULL, tw_read_final},
@@ -91,6 +92,9 @@ static bool read_frame(tickwire_client *c, tw_reader *in, tw_arrival *arrival) {
         return false;
     }
     tw_reader fields = tw_read_from(start + 1, (size_t)(in->at - start) - 1);
+    if (kind->type == TW_BLOCK && !arrival->first_block.at) {
+        arrival->first_block = fields;
+    }
     /* After the end, all that matters is whether the server knows of it. */
     bool matters = c->state != TW_ENDED || kind->type == TW_CLOSE;
     if (arrival->recovered && is_data(kind->type)) {

@@ -46,8 +46,10 @@ static void write_join_body(const tickwire_client *c, tw_writer *out) {
     tw_put_field(out, 2, h->ticket.token, h->ticket.token_bytes);
     tw_put_field(out, 2, h->payload, h->payload_bytes);
     tw_put(out, 2, TICKWIRE_MAX_DATAGRAM_BYTES);
-    tw_put(out, 1, TW_UNREAD_EXTENSION);
-    tw_put(out, 1, 0);
+    for (int extension = 1; extension <= TW_EXTENSIONS; extension++) {
+        tw_put(out, 1, extension);
+        tw_put(out, 1, 0);
+    }
 }
 
 static bool make_join(tickwire_client *c, const uint8_t *cookie, const uint8_t *server_key) {
@@ -131,7 +133,9 @@ static bool read_welcome(tickwire_client *c, tw_reader *in) {
     while (in->left > 0 && !in->failed) {
         uint64_t extension = tw_get(in, 1);
         tw_get_field(in, 1);
-        c->capabilities |= extension == TW_UNREAD_EXTENSION && !in->failed ? TW_CAN_UNREAD : 0;
+        if (extension >= 1 && extension <= TW_EXTENSIONS && !in->failed) {
+            c->capabilities |= (uint32_t)TW_CAN_UNREAD << (extension - 1);
+        }
     }
     c->max_message_bytes = (size_t)tw_min((int64_t)c->max_message_bytes, max_message_bytes);
     c->session.remote_id = remote_id;

@@ -201,25 +201,42 @@ static bool is_within_windows(const tickwire_client *c, const tw_channel *channe
     return false;
 }
 
-void tw_read_block(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
-    tw_channel *channel = get_channel(c, in, true, arrival);
+/* Takes the block that lies a distance before the one that a header names. */
+static void take_block(tickwire_client *c, uint8_t type, tw_reader header, int64_t distance, tw_reader payload,
+                       tw_arrival *arrival) {
+    tw_channel *channel = get_channel(c, &header, true, arrival);
     if (!channel) {
         return;
     }
-    tw_take(in, 2);
-    int64_t channel_sequence = tw_get_near(in, 2, channel->in.first + c->window_blocks / 2);
-    int64_t sequence = tw_get_near(in, 3, c->inbox.next_block);
+    tw_take(&header, 2);
+    int64_t channel_sequence = tw_get_near(&header, 2, channel->in.first + c->window_blocks / 2) - distance;
+    int64_t sequence = tw_get_near(&header, 3, c->inbox.next_block) - distance;
     if (sequence < c->inbox.next_block || !is_within_windows(c, channel, sequence, channel_sequence, arrival) ||
         c->inbox.arrived[sequence % c->window_blocks]) {
         return;
     }
     /* Only a sender that uses a channel sequence twice can find the channel full. */
-    if (!is_sound(c, type, *in) || channel->in.held >= c->window_blocks) {
+    if (!is_sound(c, type, payload) || channel->in.held >= c->window_blocks) {
         arrival->refused = true;
         return;
     }
     note_arrived(c, sequence);
-    place(c, channel, copy(c, channel, type, *in, arrival), channel_sequence);
+    place(c, channel, copy(c, channel, type, payload, arrival), channel_sequence);
+}
+
+void tw_read_block(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
+    tw_reader header = *in;
+    tw_take(in, TW_BLOCK_HEADER_BYTES - 1);
+    take_block(c, type, header, 0, *in, arrival);
+}
+
+void tw_read_repeat(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
+    if (arrival->first_block.at) {
+        take_block(c, TW_WHOLE | TW_PACKED, arrival->first_block, (type & TW_LOW_BITS) + 1, tw_get_field(in, 1),
+                   arrival);
+    } else {
+        arrival->refused = true;
+    }
 }
 
 void tw_read_drop(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {

@@ -191,6 +191,7 @@ void tw_outbox_write(tickwire_client *c, tw_writer *out, tw_sent *sent) {
     for (tw_channel *channel = choose(c); channel && tw_fits(c, channel->out.queue.head, out, sent);
          channel = choose(c)) {
         sent->bulk |= tw_is_bulk(c, channel->out.queue.head);
+        sent->has_game_data |= !tw_is_bulk(c, channel->out.queue.head);
         tw_block *block = dequeue(c, &channel->out);
         bool starved = c->now_ns - channel->out.turn_ns >= LONGEST_WAIT_FOR_TURN_NS;
         if (!starved) { /* A turn out of order is free, and moves nobody's time. */

@@ -23,8 +23,9 @@
 #define MOST_OWN_LOSS 0.2
 #define BULK_LOSS_MARGIN 0.02
 #define MOST_GAME_LOSS 0.3
+#define LEAST_SPELL_LOSS 0.055
 
-enum { LOSS_MEMORY = 256, MOST_CLEAR_ROUNDS = 16 };
+enum { LOSS_MEMORY = 256, SPELL_SAMPLES = 32, SPELL_MEMORY = 4096, MOST_CLEAR_ROUNDS = 16 };
 
 static int64_t distance(int64_t a, int64_t b) {
     return tw_max(a - b, b - a);
@@ -222,6 +223,13 @@ void tw_path_on_delay(tw_path *path, tw_delay_sample sample, int64_t now_ns) {
 void tw_path_on_fate(tw_path *path, bool lost, int64_t sent_ns) {
     path->loss_samples = tw_min(path->loss_samples + 1, LOSS_MEMORY);
     path->loss += ((lost ? 1 : 0) - path->loss) / (double)path->loss_samples;
+    path->spell_loss += ((lost ? 1 : 0) - path->spell_loss) / SPELL_SAMPLES;
+    path->spell_memory = path->spell_loss >= LEAST_SPELL_LOSS ? SPELL_MEMORY : tw_max(0, path->spell_memory - 1);
+    if (path->spell_memory == 0) {
+        path->worst_spell_loss = 0;
+    } else if (path->spell_loss > path->worst_spell_loss) {
+        path->worst_spell_loss = path->spell_loss;
+    }
     path->fates += sent_ns >= path->round.from_ns;
     path->losses += sent_ns >= path->round.from_ns && lost;
 }

@@ -32,8 +32,11 @@ typedef struct {
 
     double loss, own_loss;
     int64_t loss_samples;
-    double fates, losses; /* since the last cut for loss, fading */
-    int64_t lossy_bytes;  /* the bulk window at which loss set in */
+    double spell_loss;       /* over so few datagrams that a spell shows at once */
+    double worst_spell_loss; /* of those that are remembered, or 0 */
+    int64_t spell_memory;    /* for how many more datagrams the last spell is remembered */
+    double fates, losses;    /* since the last cut for loss, fading */
+    int64_t lossy_bytes;     /* the bulk window at which loss set in */
 
     int64_t delay_ns, noise_ns;
     int64_t base_ns;    /* the delay with no queue of this end's making */

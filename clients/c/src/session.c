@@ -73,6 +73,9 @@ bool tw_session_read(tickwire_client *c, const uint8_t *datagram, size_t bytes, 
     if (!is_piece && !tw_frames_are_whole(c, frames)) {
         return false;
     }
+    if (counter > s->seen.end) {
+        tw_repeats_on_gap(c);
+    }
     tw_counters_add(&s->seen, counter);
     s->heard_ns = c->now_ns;
     tw_absence_on_heard(c, arrival_ns);
@@ -132,7 +135,7 @@ static void write_frames(tickwire_client *c, tw_writer *out, tw_sent *sent) {
     if (!probing || c->recovery.probes % 2 == 1) {
         tw_window_write_resends(c, out, sent, probing);
         tw_outbox_write(c, out, sent);
-        tw_window_write_repeats(c, out, sent);
+        tw_repeats_write(c, out, sent);
     }
     if ((probing || c->now_ns >= s->ping_due_ns) && tw_space(c, out) > 0) {
         tw_put(out, 1, TW_PING);
@@ -184,6 +187,7 @@ int64_t tw_session_due_ns(const tickwire_client *c) {
                                 c->restart.due_ns,
                                 tw_recovery_due_ns(c),
                                 tw_window_due_ns(c),
+                                tw_repeats_due_ns(c),
                                 tw_outbox_due_ns(c),
                                 tw_downloads_due_ns(c),
                                 tw_closing_due_ns(c)};

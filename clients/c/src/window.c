@@ -1,18 +1,6 @@
 #include "client.h"
 
-#define LEAST_LOSS_TO_REPEAT 0.002
-#define TARGET_MISS_RATE 1e-4
-/* On a shorter path a resend is about as quick. */
-#define LEAST_RTT_TO_REPEAT_NS (8 * TW_MS)
-/* Copies that are closer share one moment of bad luck. */
-#define REPEAT_GAP_NS (4 * TW_MS)
-/* A repeat waits a little over a frame at 60 Hz for a datagram to ride in. */
-#define RIDE_WAIT_NS (20 * TW_MS)
-#define REPEAT_BURST_NS (250 * TW_MS)
-
-enum { MOST_REPEATS = 4, REPEAT_BYTES_PER_SECOND = 48000 };
-
-static tw_block *unacknowledged(const tw_window *w, int64_t sequence) {
+tw_block *tw_window_unacknowledged(const tw_window *w, int64_t sequence) {
     tw_block *block = sequence >= w->first && sequence < w->next ? w->blocks[sequence % TW_SEND_WINDOW] : NULL;
     return block && !block->acknowledged ? block : NULL;
 }
@@ -21,23 +9,12 @@ bool tw_window_has_room(const tickwire_client *c) {
     return c->window.next - c->window.first < c->window.limit_blocks && !c->window.peer_full;
 }
 
-/* Buys as many copies as make it unlikely that all are lost, while the budget lasts. */
-static void plan_repeats(tickwire_client *c, tw_block *block) {
-    tw_window *w = &c->window;
-    double loss = c->path.loss;
-    block->repeats_left = 0;
-    if (!c->channels[block->channel].repeats || block->length > TW_SMALL_BLOCK_BYTES || loss < LEAST_LOSS_TO_REPEAT ||
-        c->path.rtt_ns < LEAST_RTT_TO_REPEAT_NS || tw_path_is_congested(&c->path, c->now_ns)) {
-        return;
-    }
-    int64_t price_ns = (int64_t)(TW_BLOCK_HEADER_BYTES + block->length) * TW_SECOND / REPEAT_BYTES_PER_SECOND;
-    double miss_rate = loss;
-    w->repeats_paid_ns = tw_max(w->repeats_paid_ns, c->now_ns - REPEAT_BURST_NS);
-    while (miss_rate > TARGET_MISS_RATE && block->repeats_left < MOST_REPEATS && w->repeats_paid_ns < c->now_ns) {
-        miss_rate *= loss;
-        w->repeats_paid_ns += price_ns;
-        block->repeats_left++;
-    }
+static void note_written(tickwire_client *c, tw_block *block, int64_t sequence, tw_sent *sent) {
+    block->lost = false;
+    block->counter = c->recovery.counter;
+    block->time_ns = c->now_ns;
+    sent->blocks[sent->block_count++] = sequence;
+    sent->elicits = true;
 }
 
 /* Writes a block, or a drop request once its time to live has passed. */
@@ -59,11 +36,7 @@ static void write_block(tickwire_client *c, int64_t sequence, int copy_flag, tw_
         tw_put(out, 3, sequence);
         tw_put_bytes(out, block->data, block->length);
     }
-    block->lost = false;
-    block->counter = c->recovery.counter;
-    block->time_ns = c->now_ns;
-    sent->blocks[sent->block_count++] = sequence;
-    sent->elicits = true;
+    note_written(c, block, sequence, sent);
 }
 
 void tw_window_send(tickwire_client *c, tw_block *block, tw_writer *out, tw_sent *sent) {
@@ -71,18 +44,17 @@ void tw_window_send(tickwire_client *c, tw_block *block, tw_writer *out, tw_sent
     w->progress_ns = w->first == w->next ? c->now_ns : w->progress_ns;
     w->blocks[w->next % TW_SEND_WINDOW] = block;
     write_block(c, w->next++, 0, out, sent);
-    plan_repeats(c, block);
 }
 
 /* A probe carries the block that holds up delivery, whatever congestion control says. */
 void tw_window_write_resends(tickwire_client *c, tw_writer *out, tw_sent *sent, bool probing) {
     tw_window *w = &c->window;
     for (int64_t sequence = w->first; sequence < w->next; sequence++) {
-        tw_block *block = unacknowledged(w, sequence);
+        tw_block *block = tw_window_unacknowledged(w, sequence);
         if (block && (probing || (block->lost && !w->peer_full && tw_is_allowed(c, block))) &&
             tw_fits(c, block, out, sent)) {
             write_block(c, sequence, TW_COPY, out, sent);
-            plan_repeats(c, block);
+            block->copies = 0;
             sent->bulk |= tw_is_bulk(c, block);
             c->stats.blocks_resent++;
         }
@@ -90,27 +62,36 @@ void tw_window_write_resends(tickwire_client *c, tw_writer *out, tw_sent *sent, 
     }
 }
 
-void tw_window_write_repeats(tickwire_client *c, tw_writer *out, tw_sent *sent) {
-    tw_window *w = &c->window;
-    for (int64_t sequence = w->first; sequence < w->next && !w->peer_full; sequence++) {
-        tw_block *block = unacknowledged(w, sequence);
-        if (block && block->repeats_left > 0 &&
-            c->now_ns >= block->time_ns + (out->length > 0 ? REPEAT_GAP_NS : RIDE_WAIT_NS) &&
-            c->now_ns >= tw_block_due_ns(c, block) && tw_fits(c, block, out, sent)) {
-            write_block(c, sequence, TW_COPY, out, sent);
-            block->repeats_left--;
-            c->stats.blocks_repeated++;
-        }
+/* Returns the distance by which a repeat frame can borrow the header of the datagram's first block, or 0. */
+static int64_t repeat_distance(const tickwire_client *c, const tw_block *block, int64_t sequence, const tw_sent *sent) {
+    if (!(c->capabilities & TW_CAN_REPEAT) || sent->block_count == 0 || block->length > UINT8_MAX) {
+        return 0;
     }
+    const tw_block *first = c->window.blocks[sent->blocks[0] % TW_SEND_WINDOW];
+    int64_t distance = sent->blocks[0] - sequence;
+    bool in_step = first->channel == block->channel && first->channel_sequence - block->channel_sequence == distance;
+    return in_step && !first->dropped && distance > 0 && distance <= TW_LOW_BITS + 1 ? distance : 0;
+}
+
+void tw_window_write_copy(tickwire_client *c, int64_t sequence, tw_writer *out, tw_sent *sent) {
+    tw_block *block = c->window.blocks[sequence % TW_SEND_WINDOW];
+    int64_t distance = repeat_distance(c, block, sequence, sent);
+    if (distance == 0) {
+        write_block(c, sequence, TW_COPY, out, sent);
+        return;
+    }
+    tw_put(out, 1, TW_REPEAT + distance - 1);
+    tw_put_field(out, 1, block->data, block->length);
+    note_written(c, block, sequence, sent);
 }
 
 int64_t tw_window_due_ns(const tickwire_client *c) {
     const tw_window *w = &c->window;
     int64_t due_ns = TICKWIRE_NEVER;
     for (int64_t sequence = w->first; sequence < w->next && !w->peer_full; sequence++) {
-        const tw_block *block = unacknowledged(w, sequence);
-        if (block && (block->lost || block->repeats_left > 0)) {
-            due_ns = tw_min(due_ns, tw_max(tw_block_due_ns(c, block), block->lost ? 0 : block->time_ns + RIDE_WAIT_NS));
+        const tw_block *block = tw_window_unacknowledged(w, sequence);
+        if (block && block->lost) {
+            due_ns = tw_min(due_ns, tw_block_due_ns(c, block));
         }
     }
     return due_ns;
@@ -118,7 +99,7 @@ int64_t tw_window_due_ns(const tickwire_client *c) {
 
 void tw_window_on_fate(tickwire_client *c, const tw_sent *sent, int64_t counter, bool turned_away) {
     for (int i = 0; i < sent->block_count; i++) {
-        tw_block *block = unacknowledged(&c->window, sent->blocks[i]);
+        tw_block *block = tw_window_unacknowledged(&c->window, sent->blocks[i]);
         if (block && sent->fate == TW_ARRIVED) {
             block->acknowledged = true;
         } else if (block && block->counter == counter) {
@@ -155,7 +136,7 @@ void tw_read_nak(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *ar
         int64_t first = tw_get_near(in, 3, w->first);
         int64_t end = tw_min(w->next, first + (int64_t)tw_get(in, 2) + 1);
         for (sequence = tw_max(sequence, first); sequence < end; sequence++) {
-            tw_block *block = unacknowledged(w, sequence);
+            tw_block *block = tw_window_unacknowledged(w, sequence);
             if (block && c->now_ns - block->time_ns >= c->path.rtt_ns + c->recovery.lateness_ns) {
                 block->lost = true;
             }

@@ -22,8 +22,9 @@ enum {
     TW_CAN_PARITY = 32,
     TW_CAN_KICK = 64,
     TW_CAPABILITIES = TW_CAN_FINAL | TW_CAN_TIMED_ACK | TW_CAN_PIECES | TW_CAN_PARITY | TW_CAN_KICK,
-    TW_CAN_UNREAD = 256, /* beyond the byte of flags, so it is agreed as an extension */
-    TW_UNREAD_EXTENSION = 1
+    TW_CAN_UNREAD = 256, /* from here on they are agreed as extensions, whose types count from 1 */
+    TW_CAN_REPEAT = 512,
+    TW_EXTENSIONS = 2
 };
 
 /* The first byte of a session datagram. */
@@ -50,6 +51,7 @@ enum {
     TW_UNRELIABLE = 0x30,
     TW_TIMED_ACK = 0x40,
     TW_PARITY = 0x50,
+    TW_REPEAT = 0x60,
     TW_LOW_BITS = 0x0F
 };
 

@@ -13,7 +13,7 @@ static void every_mode_keeps_its_promise_on_a_bad_link(void) {
     for (uint64_t seed = 1; seed <= 6; seed++) {
         rig *r = rig_open(BAD, seed);
         r->frame_ns = seed % 2 ? TW_MS : TW_SECOND / 60;
-        r->client.c->capabilities = r->server.c->capabilities = seed % 3 ? TW_CAPABILITIES : 0;
+        r->client.c->capabilities = r->server.c->capabilities = seed % 3 ? TW_CAPABILITIES | TW_CAN_REPEAT : 0;
         for (int i = 0; i < 600; i++) {
             rig_send(r, i % 3 ? &r->client : &r->server, (uint32_t)rig_random(r, 4), random_size(r), 0);
             rig_run(r, 10 * TW_MS);

@@ -62,8 +62,8 @@ static void writes_the_manuals_hello_and_join(void) {
     CHECK(output_at(99) == 0 && output_at(100) == 128);
     CHECK(input_packet(hex("f1 01 0102030405060709" COOKIE_START "00" KEY)) == TICKWIRE_DROPPED);
     CHECK(input_packet(hex("f1 01 0102030405060708" COOKIE_START "00" KEY)) == TICKWIRE_OK);
-    CHECK(output_at(100) == 91 && sent[0] == TW_JOIN);
-    CHECK(memcmp(sent + 61, hex("68563ecb7a87b33185819e64f7a4e845 0000 0002 6869 04b0 0100").at, 26) == 0);
+    CHECK(output_at(100) == 93 && sent[0] == TW_JOIN);
+    CHECK(memcmp(sent + 61, hex("68563ecb7a87b33185819e64f7a4e845 0000 0002 6869 04b0 0100 0200").at, 28) == 0);
 }
 
 static void never_joins_another_key_and_waits_for_the_right_one(void) {
@@ -143,7 +143,7 @@ static void a_long_frame_does_not_use_up_the_connect_timeout(void) {
     dial(TICKWIRE_PLAINTEXT);
     CHECK(output_at(30000) == 128 && output_at(30000) == 0);
     input_packet(hex("f1 01 0102030405060708" COOKIE_START "00" KEY));
-    CHECK(output_at(60000) == 91 && output_at(60000) == 0);
+    CHECK(output_at(60000) == 93 && output_at(60000) == 0);
     run_until(68500);
     CHECK(c->state == TW_CONNECTING);
     run_until(70100);
@@ -155,7 +155,7 @@ static void a_long_frame_is_no_round_trip(void) {
     CHECK(output_at(0) == 128 && output_at(0) == 0);
     c->now_ns = 8 * TW_SECOND;
     input_packet(hex("f1 01 0102030405060708" COOKIE_START "00" KEY));
-    CHECK(output_at(8000) == 91 && output_at(8600) == 91);
+    CHECK(output_at(8000) == 93 && output_at(8600) == 93);
 }
 
 static void believes_in_a_closed_port_only_if_that_lasts_and_no_server_is_heard(void) {

@@ -63,10 +63,10 @@ static void a_step_of_priority_earns_four_times_the_bandwidth(void) {
     CHECK(ratio > 3.7 && ratio < 4.3 && sent[BULK].received >= 1 && sent[BULK].received <= 3);
 }
 
-static rig *play(double loss, uint32_t channel, uint64_t seed) {
+static rig *play(double loss, size_t bytes, uint32_t channel, uint64_t seed) {
     rig *r = open_at_60_hz((link_faults){.delay_ns = 49 * TW_MS, .loss = loss}, seed);
     for (int tick = 0; tick < 3000; tick++) {
-        CHECK(rig_send(r, &r->client, channel, 100, 0) == TICKWIRE_OK);
+        CHECK(rig_send(r, &r->client, channel, bytes, 0) == TICKWIRE_OK);
         rig_run(r, TICK_NS);
     }
     rig_run(r, TW_SECOND);
@@ -75,16 +75,32 @@ static rig *play(double loss, uint32_t channel, uint64_t seed) {
 
 static void a_loss_costs_ticks_and_not_a_round_trip(void) {
     for (uint64_t seed = 1; seed <= 3; seed++) {
-        CHECK(count_slower(&play(0.05, ORDERED, seed)->client.sent[ORDERED], 50 * TW_MS + 2 * TICK_NS) < 30);
+        CHECK(count_slower(&play(0.05, 100, ORDERED, seed)->client.sent[ORDERED], 50 * TW_MS + 2 * TICK_NS) < 30);
     }
-    CHECK(count_slower(&play(0.05, URGENT, 1)->client.sent[URGENT], 50 * TW_MS + 3 * TICK_NS) > 300);
+    CHECK(count_slower(&play(0.05, 100, URGENT, 1)->client.sent[URGENT], 50 * TW_MS + 3 * TICK_NS) > 300);
 }
 
-static void a_clean_link_carries_no_copies_and_is_measured_truly(void) {
+static void a_tight_budget_does_not_delay_first_copies(void) {
+    CHECK(count_slower(&play(0.05, 380, ORDERED, 1)->client.sent[ORDERED], 50 * TW_MS + 2 * TICK_NS) < 30);
+}
+
+static void a_clean_link_carries_one_copy_in_the_next_tick_and_is_measured_truly(void) {
     tickwire_stats stats;
-    tickwire_get_stats(play(0, ORDERED, 1)->client.c, &stats);
-    CHECK(stats.blocks_repeated == 0 && stats.blocks_resent == 0 && stats.loss == 0 && stats.queued_bytes == 0);
+    tickwire_get_stats(play(0, 100, ORDERED, 1)->client.c, &stats);
+    CHECK(stats.blocks_repeated == 2999); /* The last message has no tick to ride with. */
+    CHECK(stats.blocks_resent == 0 && stats.loss == 0 && stats.queued_bytes == 0);
     CHECK(stats.rtt_ns > 97 * TW_MS && stats.rtt_ns < 99 * TW_MS);
+}
+
+static void copies_give_way_on_a_link_that_only_fits_the_game(void) {
+    rig *r = open_at_60_hz((link_faults){.delay_ns = 25 * TW_MS, .bytes_per_second = 18000, .queue_ns = TW_SECOND}, 1);
+    for (int tick = 0; tick < 7200; tick++) {
+        CHECK(rig_send(r, &r->client, ORDERED, 200, 0) == TICKWIRE_OK);
+        rig_run(r, TICK_NS);
+    }
+    rig_run(r, TW_SECOND);
+    const ledger *sent = &r->client.sent[ORDERED];
+    CHECK(count_slower(sent, 50 * TW_MS) < sent->sent / 15 && count_slower(sent, 300 * TW_MS) == 0);
 }
 
 void test_pace(void) {
@@ -93,5 +109,7 @@ void test_pace(void) {
     RUN(rides_out_random_loss);
     RUN(a_step_of_priority_earns_four_times_the_bandwidth);
     RUN(a_loss_costs_ticks_and_not_a_round_trip);
-    RUN(a_clean_link_carries_no_copies_and_is_measured_truly);
+    RUN(copies_give_way_on_a_link_that_only_fits_the_game);
+    RUN(a_tight_budget_does_not_delay_first_copies);
+    RUN(a_clean_link_carries_one_copy_in_the_next_tick_and_is_measured_truly);
 }

@@ -255,20 +255,17 @@ static bool an_upload_starts_beside_a_game_whose_route_has_grown(uint64_t seed) 
 }
 
 static void sweep(const char *name, bool (*passes)(uint64_t seed)) {
-    const char *choice = getenv("TICKWIRE_SEEDS");
-    unsigned first = 1;
-    unsigned count = 6;
-    CHECK(!choice || sscanf(choice, "%u,%u", &first, &count) == 2);
+    seed_range seeds = rig_seeds(6);
     begin_test(name);
     unsigned failures = 0;
-    for (unsigned seed = first; seed < first + count; seed++) {
+    for (unsigned seed = seeds.first; seed < seeds.first + seeds.count; seed++) {
         if (!passes(seed)) {
             failures++;
             printf("  on seed %u\n", seed);
         }
     }
-    printf("  %u of %u draws pass\n", count - failures, count);
-    CHECK(failures <= count / 10);
+    printf("  %u of %u draws pass\n", seeds.count - failures, seeds.count);
+    CHECK(failures <= seeds.count / 10);
 }
 
 #define SWEEP(family) sweep(#family, family)

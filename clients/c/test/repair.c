@@ -1,4 +1,4 @@
-/* Pieces and parity. The parity is made here as the manual says, since the client sends none. */
+/* Pieces, parity and the repeat frame. The parity is made here as the manual says, since the client sends none. */
 #include "rig.h"
 
 enum { DATAGRAMS = 6, SYMBOL_BYTES = 4 + 10 * DATAGRAMS };
@@ -115,7 +115,24 @@ static void three_parity_frames_replace_any_three_datagrams(void) {
     }
 }
 
+static void a_repeat_frame_borrows_the_header_of_the_first_block(void) {
+    rig *r = rig_open((link_faults){0}, 1);
+    tw_reader frames = hex("60 02 01 09");
+    input(r, 0, 0, frames.at, frames.left);
+    CHECK(!tw_counters_have(&r->client.c->feedback.taken, 0));
+
+    /* Blocks 2 and 3, then repeats of 0, of 1, and of one before the first. */
+    frames = hex("27 00 0002 0002 000002 01 02  27 00 0002 0003 000003 01 03  61 02 01 00  60 02 01 01  6f 02 01 09");
+    input(r, 1, 0, frames.at, frames.left);
+    int count = 0;
+    for (tickwire_event event; tickwire_poll(r->client.c, &event);) {
+        CHECK(event.type != TICKWIRE_EVENT_MESSAGE || (event.bytes == 1 && event.data[0] == count++));
+    }
+    CHECK(count == 4 && tw_counters_have(&r->client.c->feedback.taken, 1));
+}
+
 void test_repair(void) {
+    RUN(a_repeat_frame_borrows_the_header_of_the_first_block);
     RUN(a_narrow_path_is_crossed_in_pieces_until_it_widens);
     RUN(loss_is_not_taken_for_a_narrow_path);
     RUN(three_parity_frames_replace_any_three_datagrams);

@@ -31,6 +31,13 @@ int rig_random(rig *r, int bound) {
     return (int)((r->random >> 33) % (uint64_t)bound);
 }
 
+seed_range rig_seeds(unsigned usual_count) {
+    const char *choice = getenv("TICKWIRE_SEEDS");
+    seed_range seeds = {1, usual_count};
+    CHECK(!choice || sscanf(choice, "%u,%u", &seeds.first, &seeds.count) == 2);
+    return seeds;
+}
+
 static bool happens(rig *r, double chance) {
     return rig_random(r, 1000000) < chance * 1e6;
 }
@@ -47,7 +54,7 @@ static void open_end(rig_end *end, link_faults link, uint8_t id, uint8_t peer_id
     tickwire_config config = {.protocol = "rig/1", .channels = CHANNELS, .channel_count = RIG_CHANNELS};
     tickwire_ticket ticket = {.trust = TICKWIRE_ANY_SERVER};
     CHECK(tickwire_create(&end->c, &config, &ticket, now_ns) == TICKWIRE_OK);
-    end->c->capabilities = TW_CAPABILITIES;
+    end->c->capabilities = TW_CAPABILITIES | TW_CAN_REPEAT;
     end->c->session = (tw_session){.local_id = id,
                                    .remote_id = peer_id,
                                    .sending = {.encrypted = true, .secret = {id}, .key_number = -1},
@@ -196,6 +203,7 @@ int main(void) {
     test_paths();
     test_pace();
     test_repair();
+    test_ticks();
     test_closing();
     test_absence();
     test_socket();

@@ -14,7 +14,7 @@ _Noreturn void fail_check(const char *file, int line, const char *condition);
 void begin_test(const char *name);
 
 enum { ORDERED, UNORDERED, UNRELIABLE, LATEST, URGENT, BULK, RIG_CHANNELS };
-enum { MOST_MESSAGES = 4000, MOST_IN_TRANSIT = 2000 };
+enum { MOST_MESSAGES = 17000, MOST_IN_TRANSIT = 2000 };
 
 typedef struct {
     int64_t delay_ns, jitter_ns;
@@ -66,6 +66,13 @@ rig *rig_open(link_faults link, uint64_t seed);
 void rig_run(rig *r, int64_t span_ns);
 int rig_random(rig *r, int bound);
 
+typedef struct {
+    unsigned first, count;
+} seed_range;
+
+/* Returns the draws of a sweep. TICKWIRE_SEEDS=FIRST,COUNT chooses others. */
+seed_range rig_seeds(unsigned usual_count);
+
 /* Sends the channel's next message, of at least 2 bytes, with its number as its tag. Its bytes are checked on arrival.
  */
 tickwire_result rig_send(rig *r, rig_end *from, uint32_t channel, size_t bytes, uint32_t time_to_live_ms);
@@ -81,6 +88,7 @@ void test_channels(void);
 void test_pace(void);
 void test_paths(void);
 void test_repair(void);
+void test_ticks(void);
 void test_closing(void);
 void test_absence(void);
 void test_socket(void);
