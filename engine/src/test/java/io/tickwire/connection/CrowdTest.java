@@ -31,7 +31,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Congestion control when players share a server, and when the game itself is the load. The properties
@@ -176,8 +175,8 @@ class CrowdTest {
     }
 
     @ParameterizedTest
-    @ValueSource(doubles = {1.5, 150})
-    void shouldServeAStormOfJoinsInOrderWithoutLaggingPlayers(double queueTicks) {
+    @CsvSource({"1.5, 0.92", "4, 0.95", "150, 0.99"})
+    void shouldServeAStormOfJoinsInOrderWithoutLaggingPlayers(double queueTicks, double leastShare) {
         try (Match match = new Match(1, 30)) {
             List<Player> players = match.join(20, LATEST, 500);
             double room = match.loadUplink(0.1, queueTicks) - match.gameBitsPerSecond();
@@ -192,7 +191,9 @@ class CrowdTest {
             }
             match.measure(1.5 * idealSeconds);
 
-            assertPrompt(match, players);
+            // A shallow queue shows its rate only by dropping, and this includes the storm's first second.
+            assertThat(print("storm: least arrived", leastArrived(players))).isGreaterThan(leastShare);
+            assertThat(print("storm: p98", lateMs(players, 98))).isLessThan(match.tickMs + 25);
             assertThat(joiners).allMatch(joiner -> joiner.downloadEndNs > 0);
             double[] doneSeconds = joiners.stream()
                     .sorted(Comparator.comparingLong(joiner -> joiner.downloadStartNs))

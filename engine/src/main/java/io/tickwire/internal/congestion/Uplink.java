@@ -130,7 +130,7 @@ public final class Uplink {
     }
 
     private boolean reviewLoss(double passed, double delivered, double bulkRate, long nowNs) {
-        
+
         if (evidence.overflowScore >= OVERFLOW_SCORE) {
             all.cut(all.isLimited() ? all.rate() : provenRate, all.isLimited() ? DEEP_CUT : CUT);
             fullUntilNs = nowNs + MEMORY_NS;
@@ -158,7 +158,7 @@ public final class Uplink {
             bulk.scale(EASE);
         } else if (evidence.troubleNs < nowNs && !evidence.gameLoss.isSuspicious()) {
             all.grow(sent, isFull(nowNs) ? FULL_STEP : STEP);
-            bulk.grow(sent, STEP);
+            bulk.grow(sent, bulkBytes > 0 ? STEP / 6 : STEP); // Each try beyond the link's rate costs players a loss.
         }
     }
 
@@ -205,7 +205,7 @@ public final class Uplink {
     public void onSent(int bytes, long nowNs) {
         sentBytes += bytes;
         bulkBytes += place == Place.OTHER ? bytes : 0;
-        
+
         freeNs += (long) (bytes * Time.SECOND_NS / rate());
         // Traffic that does not wait for the bulk pace must not leave it a lasting debt.
         bulkFreeNs = Math.min(nowNs + PERIOD_NS, bulkFreeNs + (long) (bytes * Time.SECOND_NS / bulkRate()));
@@ -242,6 +242,7 @@ public final class Uplink {
     }
 
     private double bulkRate() {
-        return Math.min(bulk.rate(), (bulk.isLimited() ? 1 / CUT : BEYOND_PROVEN) * Math.max(MIN_PROVEN_RATE, provenRate));
+        return Math.min(
+                bulk.rate(), (bulk.isLimited() ? 1 / CUT : BEYOND_PROVEN) * Math.max(MIN_PROVEN_RATE, provenRate));
     }
 }
