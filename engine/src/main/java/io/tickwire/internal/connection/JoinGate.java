@@ -228,10 +228,10 @@ public final class JoinGate {
     }
 
     /**
-     * Forgets seats whose close the application has seen. Checking two for each seat that is left keeps the queue
-     * short, even if one room is slow.
+     * Forgets seats whose close the application has seen. Checking two for each session that ends or goes keeps the
+     * queue short, even if one room is slow.
      */
-    private void forgetDeparted() {
+    void forgetDeparted() {
         for (int i = Math.min(2, departed.size()); i > 0; i--) {
             Seat seat = departed.remove();
             if (Objects.requireNonNull(seat.handle).events().isCloseTold()) {

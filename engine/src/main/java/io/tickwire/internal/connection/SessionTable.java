@@ -64,6 +64,7 @@ public final class SessionTable implements SendRing.Reader {
                 () -> {
                     sessions.remove(id);
                     releaseId(id);
+                    gate.forgetDeparted();
                     onGone.run();
                 });
         if (drainReason != null) {
