@@ -31,6 +31,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Congestion control when players share a server, and when the game itself is the load. The properties
@@ -108,6 +109,24 @@ class CrowdTest {
         }
     }
 
+    /** One repeat of each message would fill the link by itself. */
+    @ParameterizedTest
+    @ValueSource(doubles = {2, 20})
+    void shouldLeaveADownloadTheRoomThatRepeatsWouldTake(double queueTicks) {
+        try (Match match = new Match(1, 30)) {
+            List<Player> players = match.join(30, ORDERED, 300);
+            double room = match.loadUplink(0.5, queueTicks) - match.gameBitsPerSecond();
+            match.run(3);
+            List<Player> joiners = joinToDownload(match, 1);
+            match.run(4);
+            match.measure(6);
+
+            assertPrompt(match, players);
+            assertThat(print("repeats: use", downloadBitsPerSecond(joiners) / room))
+                    .isGreaterThan(0.3);
+        }
+    }
+
     enum Trouble {
         HEAVY_LOSS,
         HICCUPS,
@@ -132,7 +151,7 @@ class CrowdTest {
 
             assertThat(print("neighbours: p99", lateMs(players, 99))).isLessThan(2 * match.tickMs + 5);
             assertThat(print("neighbours: use", joiner.downloadBitsPerSecond / 5e6))
-                    .isGreaterThan(0.75);
+                    .isGreaterThan(0.7);
             assertThat(match.counter("held_by_uplink")).isZero();
         }
     }

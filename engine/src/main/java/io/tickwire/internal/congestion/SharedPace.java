@@ -30,6 +30,11 @@ final class SharedPace {
         return rate != UNLIMITED;
     }
 
+    /** Returns the rate, unless it has left the last trouble far enough behind to show that the link is wider. */
+    double rateNearTrouble() {
+        return CUT * CUT * rate < fullRate ? rate : UNLIMITED;
+    }
+
     /**
      * Cuts to a share of what is delivered. A queue of our own would keep the link busy, so if delivery has fallen with
      * the cuts they are taken back instead, and the answer is false.

@@ -39,7 +39,7 @@ public final class Uplink {
 
     private static final double FULL_STEP = 0.015;
 
-    /** What a period leaves of the bulk pace while most paths meet a queue, and of a queue that is not ours. */
+    /** What a period leaves of the bulk pace while every path meets a queue, and of a queue that is not ours. */
     private static final double EASE = 0.97;
 
     /** Bulk data may take this much more than the link has been seen to carry, or than the least. */
@@ -65,6 +65,7 @@ public final class Uplink {
     private long repairBytes;
     private double repairRate = UNLIMITED;
     private long repairFreeNs;
+    private long bulkSentNs;
     private double lastDelivered;
     private double lastQueueNs;
     private int rises;
@@ -95,8 +96,10 @@ public final class Uplink {
         }
         lastDelivered = evidence.deliveredBytes * perSecond;
         // Repair gets a part of the room that the games leave, or it would feed the loss that it answers.
-        double room = Math.min(rate(), bulk.rate()) - (sentBytes - bulkBytes - repairBytes) * perSecond;
-        repairRate = Math.max(MIN_BYTES_PER_SECOND, Math.max(room / 16, 0.75 * (room - bulkBytes * perSecond)));
+        double repairShare = Math.min(0.5, 1.0 / 16 + 4 * evidence.gameLoss.ownShare());
+        double room = Math.min(rate(), bulk.rateNearTrouble()) - (sentBytes - bulkBytes - repairBytes) * perSecond;
+        repairRate =
+                Math.max(MIN_BYTES_PER_SECOND, Math.max(room * repairShare, 0.75 * (room - bulkBytes * perSecond)));
         sentBytes = 0;
         bulkBytes = 0;
         repairBytes = 0;
@@ -152,13 +155,17 @@ public final class Uplink {
         return verdict != LossClassifier.Verdict.NONE;
     }
 
-    /** On a shallow queue, most paths see it grow some periods before the best-off one does. */
+    /** A shallow queue overflows soon after it shows, so bulk data eases off before that counts as trouble. */
     private void grow(double sent, long nowNs) {
-        if (bulk.isLimited() && bulkBytes > 0 && evidence.witnesses > Math.max(1, 2 * evidence.untroubled)) {
+        if (bulk.isLimited() && bulkBytes > 0 && lastQueueNs > foreignNs) {
             bulk.scale(EASE);
         } else if (evidence.troubleNs < nowNs && !evidence.gameLoss.isSuspicious()) {
             all.grow(sent, isFull(nowNs) ? FULL_STEP : STEP);
-            bulk.grow(sent, bulkBytes > 0 ? STEP / 6 : STEP); // Each try beyond the link's rate costs players a loss.
+            bulk.grow(
+                    sent,
+                    sent > CUT * bulk.rate()
+                            ? STEP / 6
+                            : STEP); // Each try beyond the link's rate costs players a loss.
         }
     }
 
@@ -205,15 +212,16 @@ public final class Uplink {
     public void onSent(int bytes, long nowNs) {
         sentBytes += bytes;
         bulkBytes += place == Place.OTHER ? bytes : 0;
+        bulkSentNs = place == Place.OTHER ? nowNs : bulkSentNs;
 
         freeNs += (long) (bytes * Time.SECOND_NS / rate());
         // Traffic that does not wait for the bulk pace must not leave it a lasting debt.
         bulkFreeNs = Math.min(nowNs + PERIOD_NS, bulkFreeNs + (long) (bytes * Time.SECOND_NS / bulkRate()));
     }
 
-    /** Tells whether there is room for a frame of repair, and if so counts it. */
-    public boolean takeRepair(int bytes, long nowNs) {
-        if (repairFreeNs > nowNs) {
+    /** Tells whether there is room for a frame of repair, and counts it. A mere precaution yields to bulk data. */
+    public boolean takeRepair(int bytes, boolean precaution, long nowNs) {
+        if (repairFreeNs > nowNs || (precaution && bulk.isLimited() && nowNs - bulkSentNs < MEMORY_NS)) {
             return false;
         }
         repairBytes += bytes;

@@ -90,7 +90,7 @@ final class DatagramWriter {
     private void leadPair(NetworkPath path, long nowNs) {
         Block next = data.next(false, path, nowNs);
         if (next != null && 2 * next.length > path.ipBytes && path.pacer.allows(recovery.bytesInFlight(), true)) {
-            begin(path).addEliciting(Frames.writePing(out.buffer, out.position));
+            Pings.writeOne(begin(path));
             send(path.route, nowNs);
             path.pacer.openPair();
         }

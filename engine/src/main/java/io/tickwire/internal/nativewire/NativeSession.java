@@ -382,7 +382,8 @@ final class NativeSession extends Session implements DatagramWriter.Output {
                 Math.min(path.mtu.probeDueNs(), probeDueNs > nowNs ? probeDueNs : nowNs + PROBE_RECHECK_NS), nowNs);
         dueNs = Math.min(dueNs, Math.min(pings.keepAliveDueNs(), Math.min(recovery.lossDueNs(), parkedDueNs)));
         boolean holdsMemory = incoming.channels.holdsFragments() || parity.holdsMemory() || reader.holdsParity();
-        dueNs = Math.min(dueNs, holdsMemory || !outgoing.isEmpty() ? upkeepDueNs : Time.NEVER);
+        boolean awaitsCredit = sendWindow.size() == 0 && !outgoing.isEmpty();
+        dueNs = Math.min(dueNs, holdsMemory || awaitsCredit ? upkeepDueNs : Time.NEVER);
         return Math.min(dueNs, closeDueNs());
     }
 

@@ -54,10 +54,14 @@ final class Pings implements FrameSource {
         return pingDue || probeDue ? nowNs : Time.NEVER;
     }
 
+    static void writeOne(DatagramBuilder out) {
+        out.addEliciting(Frames.writePing(out.buffer, out.position));
+    }
+
     @Override
     public void write(DatagramBuilder out, long nowNs) {
         if ((pingDue || probeDue) && !out.hasData()) {
-            out.addEliciting(Frames.writePing(out.buffer, out.position));
+            writeOne(out);
         }
         out.headerFlags |= probeDue ? SessionHeader.ACK_NOW : 0;
         pingDue = false;

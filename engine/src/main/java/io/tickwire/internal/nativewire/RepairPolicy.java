@@ -116,7 +116,8 @@ final class RepairPolicy {
     /** Pays for a frame, and tells whether the budget allows it. */
     boolean pay(int frameBytes, NetworkPath path, long nowNs) {
         budget.refill(nowNs, bytesPerSecond, Math.max(frameBytes, bytesPerSecond * BUDGET_BURST_SECONDS));
-        boolean paid = budget.tokens() >= frameBytes && path.witness.uplink.takeRepair(frameBytes, nowNs);
+        boolean paid =
+                budget.tokens() >= frameBytes && path.witness.uplink.takeRepair(frameBytes, !isLossy(path), nowNs);
         budget.take(paid ? frameBytes : 0);
         return paid;
     }
