@@ -10,13 +10,18 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tickwire.Channel;
+import io.tickwire.Connection;
 import io.tickwire.ConnectionStats.Bottleneck;
 import io.tickwire.Endpoint;
 import io.tickwire.Limits;
+import io.tickwire.Protocol;
+import io.tickwire.Ticket;
 import io.tickwire.connection.Match.Player;
 import io.tickwire.sim.Link;
 import io.tickwire.sim.SimDatagram;
 import io.tickwire.sim.SimHost;
+import io.tickwire.sim.Simulation;
 import io.tickwire.sim.Task;
 import io.tickwire.udt.Udt;
 import java.util.ArrayList;
@@ -25,8 +30,10 @@ import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -306,6 +313,30 @@ class CrowdTest {
 
             assertThat(print("slow frames: use", joiner.downloadBitsPerSecond / 1e7))
                     .isGreaterThan(0.75);
+        }
+    }
+
+    /** Each channel's turn comes round less often than a stall would be declared. */
+    @Test
+    void shouldKeepAConnectionWhoseManyChannelsTakeTurnsOnASlowLink() {
+        List<Channel> channels = IntStream.range(0, 59)
+                .mapToObj(i -> Channel.reliable("c" + i).withPriority(0))
+                .toList();
+        Protocol protocol = Protocol.of("test/1", channels.toArray(Channel[]::new));
+        Simulation sim = Simulation.withSeed(1);
+        SimHost cloud = sim.host("10.0.0.1");
+        SimHost home = sim.host("10.0.0.2").bothWays(link -> link.rate(28_000, 20_000));
+        try (Endpoint server = cloud.builder(protocol).plaintext().listen(7777);
+                Endpoint client = home.builder(protocol).open()) {
+            int[] received = {0};
+            cloud.afterEachStep(() -> server.poll((connection, message) -> received[0]++, 100));
+            home.afterEachStep(() -> client.poll((connection, message) -> {}, 100));
+            Connection player = client.connect(Ticket.plaintext(cloud.address(7777)));
+            sim.runUntil(player::isOpen, ofSeconds(5));
+            channels.forEach(channel -> player.send(channel, new byte[4000]));
+
+            sim.runUntil(() -> received[0] == channels.size(), ofSeconds(200));
+            assertThat(player.isOpen()).isTrue();
         }
     }
 

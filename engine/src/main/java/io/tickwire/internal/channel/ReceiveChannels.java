@@ -68,22 +68,27 @@ public final class ReceiveChannels {
         return holdsFragments;
     }
 
-    /** Gives up stale unreliable fragments, and returns for how long a reliable channel has been stuck. */
+    /**
+     * Gives up stale unreliable fragments, and returns for how long a reliable channel has been stuck. Channels take
+     * turns on a slow link, so the time counts for less while many have a message unfinished.
+     */
     public long checkStuckNs(long nowNs) {
         long longestNs = 0;
+        int unfinished = 0;
         holdsFragments = false;
         for (int i = 0; i < inUse.size(); i++) {
             ReceiveChannel channel = inUse.get(i);
             long stuckNs = channel.checkStuckNs(nowNs);
             if (channel.isReliable()) {
                 longestNs = Math.max(longestNs, stuckNs);
+                unfinished += channel.isWaiting() ? 1 : 0;
             } else if (stuckNs >= FRAGMENT_LIFE_NS) {
                 channel.discardWaiting();
             } else {
                 holdsFragments |= channel.isWaiting();
             }
         }
-        return longestNs;
+        return longestNs / (1 + unfinished / 8);
     }
 
     /** Returns the longest time for which one of these channels has had messages waiting and none read. */
