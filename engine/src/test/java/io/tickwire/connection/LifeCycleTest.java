@@ -7,9 +7,16 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.tickwire.CloseReason;
 import io.tickwire.CloseReason.Cause;
+import io.tickwire.Connection;
+import io.tickwire.Endpoint;
+import io.tickwire.Handler;
 import io.tickwire.Limits;
+import io.tickwire.Message;
+import io.tickwire.Ticket;
 import io.tickwire.internal.nativewire.handshake.Terms;
 import io.tickwire.sim.SimDatagram;
+import io.tickwire.sim.SimHost;
+import io.tickwire.sim.Simulation;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -31,6 +38,42 @@ class LifeCycleTest {
                     .extracting(CloseReason::cause, CloseReason::code, CloseReason::text)
                     .containsExactly(tuple(Cause.KICKED, -4003, "cheating"));
             assertThat(side.counter("connections_broken")).isZero();
+        }
+    }
+
+    @Test
+    void aClientThatIsKickedAsItOpensLearnsWhyOnALossyLink() {
+        for (long seed = 1; seed <= 40; seed++) {
+            Simulation sim = Simulation.withSeed(seed);
+            SimHost cloud = sim.host("10.0.0.1");
+            SimHost home = sim.host("10.0.0.2").bothWays(link -> link.loss(0.15));
+            List<Cause> causes = new ArrayList<>();
+            Handler kicker = new Handler() {
+                @Override
+                public void onOpen(Connection connection) {
+                    connection.kick(1, "banned");
+                }
+
+                @Override
+                public void onMessage(Connection connection, Message message) {}
+            };
+            Handler player = new Handler() {
+                @Override
+                public void onClose(Connection connection, CloseReason reason) {
+                    causes.add(reason.cause());
+                }
+
+                @Override
+                public void onMessage(Connection connection, Message message) {}
+            };
+            try (Endpoint server = cloud.builder(Pair.PROTOCOL).plaintext().listen(7777);
+                    Endpoint client = home.builder(Pair.PROTOCOL).open()) {
+                cloud.afterEachStep(() -> server.poll(kicker, 10));
+                home.afterEachStep(() -> client.poll(player, 10));
+                client.connect(Ticket.plaintext(cloud.address(7777)));
+                sim.runUntil(() -> !causes.isEmpty(), ofSeconds(15));
+                assertThat(causes).as("seed %d", seed).containsExactly(Cause.KICKED);
+            }
         }
     }
 

@@ -107,7 +107,7 @@ final class Join extends TimerHeap.Timer {
         }
     }
 
-    /** Stops welcoming a client whose connection has already ended. */
+    /** Stops welcoming a client whose connection is gone. */
     void withdrawAnswer() {
         answer = null;
     }

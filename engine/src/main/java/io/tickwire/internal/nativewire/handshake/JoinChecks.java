@@ -159,11 +159,12 @@ final class JoinChecks {
                 HandshakeBodies.termsOf(body.greeting()),
                 agreed,
                 Math.min(Integer.toUnsignedLong(body.rttMicros()) * Time.MICROSECOND_NS, join.rttBoundNs));
-        Runnable onEnded = () -> {
+        // An ended session repeats its close while it lingers, and only a welcomed client can read that.
+        Runnable onGone = () -> {
             join.withdrawAnswer();
-            leaveSeat.run();
+            restarts.forget(join.serial);
         };
-        return sessions.open(agreement, handle, onEnded, () -> restarts.forget(join.serial));
+        return sessions.open(agreement, handle, leaveSeat, onGone);
     }
 
     private void refuse(Join join, CloseReason reason, byte[] protocol) {
