@@ -95,15 +95,18 @@ public final class Uplink {
             grow(sentBytes * perSecond, nowNs);
         }
         lastDelivered = evidence.deliveredBytes * perSecond;
-        // Repair gets a part of the room that the games leave, or it would feed the loss that it answers.
-        double repairShare = Math.min(0.5, 1.0 / 16 + 4 * evidence.gameLoss.ownShare());
-        double room = Math.min(rate(), bulk.rateNearTrouble()) - (sentBytes - bulkBytes - repairBytes) * perSecond;
-        repairRate =
-                Math.max(MIN_BYTES_PER_SECOND, Math.max(room * repairShare, 0.75 * (room - bulkBytes * perSecond)));
+        allotRepair((sentBytes - bulkBytes - repairBytes) * perSecond, bulkBytes * perSecond);
         sentBytes = 0;
         bulkBytes = 0;
         repairBytes = 0;
         evidence.beginPeriod(nowNs);
+    }
+
+    /** Repair gets only a part of the room that the games leave, or it would feed the loss that it answers. */
+    private void allotRepair(double gameRate, double bulkRate) {
+        double share = Math.min(0.5, 1.0 / 16 + 4 * evidence.gameLoss.ownShare());
+        double room = Math.min(rate(), bulk.rateNearTrouble()) - gameRate;
+        repairRate = Math.max(MIN_BYTES_PER_SECOND, Math.max(room * share, 0.75 * (room - bulkRate)));
     }
 
     /** Tells whether it made a cut, or took some back. */
@@ -124,7 +127,7 @@ public final class Uplink {
         if (bulkBytes == 0 && !overloaded) {
             return false;
         }
-        double share = Math.max(DEEP_CUT, CUT * Math.min(1, delivered / sent) - queueNs / Time.SECOND_NS);
+        double share = Math.max(DEEP_CUT, CUT * Math.min(1, delivered / Math.max(1, sent)) - queueNs / Time.SECOND_NS);
         foreignNs =
                 (overloaded && 4 * bulkBytes <= sentBytes ? all : bulk).tryCut(delivered, share) ? foreignNs : leastNs;
         provenRate = delivered;
@@ -133,7 +136,6 @@ public final class Uplink {
     }
 
     private boolean reviewLoss(double passed, double delivered, double bulkRate, long nowNs) {
-
         if (evidence.overflowScore >= OVERFLOW_SCORE) {
             all.cut(all.isLimited() ? all.rate() : provenRate, all.isLimited() ? DEEP_CUT : CUT);
             fullUntilNs = nowNs + MEMORY_NS;
