@@ -81,6 +81,15 @@ class ClaimTest {
     }
 
     @Test
+    void shouldNotLetATalkativePeerPutOffACloseThatWaitsForAClaim() {
+        pair.client.connection.claim(ORDERED, 8, claim);
+        pair.client.connection.close("bye");
+        pair.server.tick(ORDERED, ofSeconds(1), 20);
+        pair.sim.runFor(ofSeconds(10));
+        assertThat(pair.client.closes).containsExactly(new CloseReason(CloseReason.Cause.CLOSED, "bye", true));
+    }
+
+    @Test
     void shouldSurviveASourceThatThrowsInTheMiddleOfASend() {
         UnsafeBuffer shrinking = new UnsafeBuffer(new byte[4]) {
             @Override

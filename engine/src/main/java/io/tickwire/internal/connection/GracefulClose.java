@@ -35,6 +35,7 @@ final class GracefulClose {
     private long deadlineNs = Time.NEVER;
     private long timeoutNs = Time.NEVER;
     private long progress;
+    private long sentProgress;
     private long progressNs;
 
     /** The sequence after the backlog's last block, once that has been sent. */
@@ -81,9 +82,12 @@ final class GracefulClose {
             handle.sends().setShutToAnswers(true);
             flush();
         }
-        long steps = window.first() + inbound + answers.readCount();
-        progressNs = steps != progress && inbound < inboundLimit ? nowNs : progressNs;
+        // What the peer sends brings no close nearer that waits for this end's own backlog to leave.
+        long steps = inbound + answers.readCount();
+        boolean moved = window.first() != sentProgress || (steps != progress && !isHeldHere());
+        progressNs = moved && inbound < inboundLimit ? nowNs : progressNs;
         progress = steps;
+        sentProgress = window.first();
         if (backlogEnd == Long.MAX_VALUE && handle.isShutToSystem() && isBacklogSent(nowNs)) {
             backlogEnd = window.next();
         }
@@ -122,9 +126,12 @@ final class GracefulClose {
         return timeoutNs == Time.NEVER ? deadlineNs : Math.min(deadlineNs, absence.postpone(progressNs) + timeoutNs);
     }
 
+    /** Tells whether something is queued or claimed, and nothing is in flight. */
+    private boolean isHeldHere() {
+        return window.size() == 0 && !handle.sends().isEmpty();
+    }
+
     long dueNs(long nowNs) {
-        boolean awaitsApplication =
-                awaitsAnswers || (window.size() == 0 && !handle.sends().isEmpty());
-        return Math.min(expiryNs(), awaitsApplication ? nowNs + RECHECK_NS : Time.NEVER);
+        return Math.min(expiryNs(), awaitsAnswers || isHeldHere() ? nowNs + RECHECK_NS : Time.NEVER);
     }
 }
