@@ -85,6 +85,7 @@ class ClaimTest {
         pair.client.connection.claim(ORDERED, 8, claim);
         pair.client.connection.close("bye");
         pair.server.tick(ORDERED, ofSeconds(1), 20);
+        pair.client.host.every(ofSeconds(1), () -> pair.client.endpoint.poll(pair.client, 1));
         pair.sim.runFor(ofSeconds(10));
         assertThat(pair.client.closes).containsExactly(new CloseReason(CloseReason.Cause.CLOSED, "bye", true));
     }
