@@ -59,7 +59,10 @@ final class TickwireOptions {
     }
 
     Endpoint.Builder secureServer(Endpoint.Builder builder) {
-        builder.set(Security.ALLOW_AES_GCM, options.contains(AES)).set(Security.CHACHA_ONLY, options.contains(CHACHA));
+        builder.set(Security.ALLOW_AES_GCM, options.contains(AES));
+        if (options.contains(CHACHA)) { // A baseline build may lack this setting.
+            builder.set(Security.CHACHA_ONLY, true);
+        }
         return isEncrypted() ? builder.key(Key.generate()) : builder.plaintext();
     }
 
