@@ -1,5 +1,5 @@
 /*
- * A Tickwire client. docs/clients.md is its manual.
+ * A Tickwire client. docs/c-client.md is its manual.
  *
  * A tickwire_client does no I/O and reads no clock: it is handed time and datagrams, usually by a tickwire_socket. It
  * takes all of its memory when it is created. Use each client from one thread at a time. Times are nanoseconds on any
