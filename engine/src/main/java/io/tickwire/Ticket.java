@@ -1,6 +1,7 @@
 package io.tickwire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.tickwire.codec.handshake.Fields;
 import io.tickwire.internal.security.keys.TextForm;
@@ -8,7 +9,11 @@ import io.tickwire.internal.support.Require;
 import java.net.InetSocketAddress;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a client connects, and whom it trusts there. A ticket from {@link TokenIssuer#issue} also holds a connect
@@ -28,29 +33,32 @@ public final class Ticket {
     private final int flags;
     private final byte[] serverKey;
     private final byte[] token;
+    private final @Nullable GatewayAddress gateway;
 
-    private Ticket(InetSocketAddress address, int flags, byte[] serverKey, byte[] token) {
+    private Ticket(
+            InetSocketAddress address, int flags, byte[] serverKey, byte[] token, @Nullable GatewayAddress gateway) {
         Require.between("server port", address.getPort(), 1, 0xFFFF);
         Require.between("server host name bytes", address.getHostString().getBytes(UTF_8).length, 1, MAX_HOST_BYTES);
         this.address = address;
         this.flags = flags;
         this.serverKey = serverKey;
         this.token = token;
+        this.gateway = gateway;
     }
 
     /** Returns a ticket for the server that holds the private half of {@code serverKey}, and no other. */
     public static Ticket pinned(InetSocketAddress address, Key.Public serverKey) {
-        return new Ticket(address, ENCRYPTED | PINNED, serverKey.bytes(), NONE);
+        return new Ticket(address, ENCRYPTED | PINNED, serverKey.bytes(), NONE, null);
     }
 
     /** Returns a ticket that encrypts, but to whoever answers: someone on the path can pose as the server. */
     public static Ticket trustingAnyServer(InetSocketAddress address) {
-        return new Ticket(address, ENCRYPTED, NONE, NONE);
+        return new Ticket(address, ENCRYPTED, NONE, NONE, null);
     }
 
     /** Returns a ticket for a server that speaks without encryption. For trusted networks only. */
     public static Ticket plaintext(InetSocketAddress address) {
-        return new Ticket(address, 0, NONE, NONE);
+        return new Ticket(address, 0, NONE, NONE, null);
     }
 
     /** Reads the text that {@link #encode()} gives, or throws {@link IllegalArgumentException} with the cause. */
@@ -65,10 +73,20 @@ public final class Ticket {
             if (!known || (token.length > 0 && serverKey.length == 0) || token.length > MAX_JOIN_BYTES) {
                 throw new IllegalArgumentException("the ticket's fields contradict each other");
             }
-            return new Ticket(address, flags, serverKey, token);
+            return new Ticket(address, flags, serverKey, token, in.hasRemaining() ? readGateway(in) : null);
         } catch (BufferUnderflowException e) {
             throw new IllegalArgumentException("the ticket ends in the middle of a field", e);
         }
+    }
+
+    private static @Nullable GatewayAddress readGateway(ByteBuffer in) {
+        String url = Fields.getText(in);
+        ByteBuffer hashes = ByteBuffer.wrap(Fields.getBytes(in));
+        List<String> texts = new ArrayList<>();
+        while (hashes.hasRemaining()) {
+            texts.add(HexFormat.of().formatHex(Fields.take(hashes, GatewayAddress.HASH_BYTES)));
+        }
+        return url.isEmpty() ? null : GatewayAddress.of(url, texts.toArray(String[]::new));
     }
 
     /** Returns the ticket as one line of text that is safe in a URL. It is a secret if the ticket holds a token. */
@@ -77,6 +95,10 @@ public final class Ticket {
         Fields.putText(out, address.getHostString());
         out.putChar((char) address.getPort()).put(serverKey);
         Fields.putBytes(out, token);
+        if (gateway != null) {
+            Fields.putText(out, gateway.url().toString());
+            Fields.putBytes(out, HexFormat.of().parseHex(String.join("", gateway.certificateHashes())));
+        }
         return TextForm.TICKET.encode(Fields.written(out));
     }
 
@@ -85,21 +107,31 @@ public final class Ticket {
      * but makes garbage. A server without {@link Security#ALLOW_AES_GCM} ignores the wish. Plaintext stays plaintext.
      */
     public Ticket withAesGcm() {
-        return isPlaintext() ? this : new Ticket(address, flags | AES_GCM, serverKey, token);
+        return isPlaintext() ? this : new Ticket(address, flags | AES_GCM, serverKey, token, gateway);
     }
 
     /** Returns a copy that reaches the same server at another address, such as a relay's. */
     public Ticket withAddress(InetSocketAddress address) {
-        return new Ticket(address, flags, serverKey, token);
+        return new Ticket(address, flags, serverKey, token, gateway);
+    }
+
+    /** Returns a copy that also names a gateway: the way in for a browser, and for a client whose UDP is blocked. */
+    public Ticket withGateway(GatewayAddress gateway) {
+        return new Ticket(address, flags, serverKey, token, requireNonNull(gateway, "gateway"));
     }
 
     Ticket withToken(byte[] token) {
-        return new Ticket(address, flags, serverKey, token);
+        return new Ticket(address, flags, serverKey, token, gateway);
     }
 
     /** Returns the server's address, which may be unresolved. */
     public InetSocketAddress address() {
         return address;
+    }
+
+    /** Returns the gateway, if the ticket names one. */
+    public Optional<GatewayAddress> gateway() {
+        return Optional.ofNullable(gateway);
     }
 
     /** Returns the pinned key, if there is one. */
@@ -126,6 +158,7 @@ public final class Ticket {
     @Override
     public String toString() {
         String trust = serverKey().map(Key.Public::toString).orElse(isPlaintext() ? "plaintext" : "any server");
-        return "Ticket[" + address + ", " + trust + (token.length > 0 ? ", with a token]" : "]");
+        String way = gateway == null ? "" : " or " + gateway.url();
+        return "Ticket[" + address + way + ", " + trust + (token.length > 0 ? ", with a token]" : "]");
     }
 }

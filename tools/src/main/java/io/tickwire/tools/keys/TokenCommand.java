@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMinutes;
 
 import io.tickwire.Key;
+import io.tickwire.Ticket;
 import io.tickwire.Token;
 import io.tickwire.TokenIssuer;
 import io.tickwire.tools.cli.Addresses;
 import io.tickwire.tools.cli.Failure;
+import io.tickwire.tools.cli.GatewayOptions;
 import io.tickwire.tools.cli.Job;
 import io.tickwire.tools.cli.Terminal;
 import io.tickwire.tools.cli.TextFiles;
@@ -16,6 +18,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -59,6 +62,9 @@ public final class TokenCommand implements Job {
     @Option(names = "--count", paramLabel = "N", description = "Print this many tickets, for players ID-1 to ID-N.")
     private int count = 1;
 
+    @Mixin
+    private final GatewayOptions gateway = new GatewayOptions();
+
     @Override
     public void run(Terminal terminal) {
         Failure.requireBetween("--count", count, 1, MAX_COUNT);
@@ -70,8 +76,8 @@ public final class TokenCommand implements Job {
         TokenIssuer issuer = TokenIssuer.load(Failure.requireFile(issuerKey));
         for (int number = 1; number <= count; number++) {
             Token token = Token.of(count == 1 ? player : player + "-" + number, serverName, Instant.now(), lifetime);
-            terminal.println(issuer.issue(server, pinned, token.withData(data.getBytes(UTF_8)))
-                    .encode());
+            Ticket ticket = issuer.issue(server, pinned, token.withData(data.getBytes(UTF_8)));
+            terminal.println(gateway.addTo(ticket).encode());
         }
     }
 }
