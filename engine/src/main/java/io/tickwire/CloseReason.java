@@ -8,7 +8,7 @@ import java.util.Locale;
  * @param cause the kind of ending; later releases may add causes
  * @param text the reason in words; it may come from the peer, so escape it before showing it
  * @param unconfirmedData whether reliable messages were still unacknowledged, and so may not have arrived; after
- *     {@link Cause#CLOSED}, also whether some of the peer's were cut off
+ *     {@link Cause#CLOSED} and {@link Cause#REDIRECTED}, also whether some of the peer's were cut off
  * @param code the number given to {@link Connection#kick} if the cause is {@link Cause#KICKED}, or else 0
  */
 public record CloseReason(Cause cause, String text, boolean unconfirmedData, int code) {
@@ -66,7 +66,44 @@ public record CloseReason(Cause cause, String text, boolean unconfirmedData, int
         /** The same player joined again, and that connection took the place of this one. Do not rejoin unasked. */
         REPLACED,
         /** So many datagrams failed authentication that the cipher no longer makes a forgery unlikely enough. */
-        TOO_MANY_FORGERIES
+        TOO_MANY_FORGERIES,
+        /** The client has followed a {@link Connection#redirect}, and goes on at the other server. */
+        REDIRECTED,
+        /** The client would not follow a redirect. Only {@link Handler#onRedirectFailed} gets this. */
+        DECLINED
+    }
+
+    /** Whether connecting again can help. */
+    public enum Retry {
+        /** The cause may pass, so try again after a pause. A token that has opened a connection needs replacing. */
+        LATER,
+        /** The ticket is at fault, so ask the matchmaker for another. */
+        WITH_NEW_TICKET,
+        /** The server's game ended or refused the connection, and only its text or code can tell. */
+        GAME_DECIDES,
+        /** The same would happen again, or the ending was wanted. */
+        NEVER
+    }
+
+    /** Tells a client whether connecting again can help. */
+    public Retry retry() {
+        return switch (cause) {
+            case TIMED_OUT,
+                    STALLED,
+                    TOO_SLOW,
+                    RESET,
+                    UNREACHABLE,
+                    CONNECT_TIMED_OUT,
+                    SERVER_FULL,
+                    PEER_FAILED,
+                    HANDLER_FAILED,
+                    INTERNAL_ERROR,
+                    TOO_MANY_FORGERIES -> Retry.LATER;
+            case WRONG_KEY, TOKEN_REQUIRED, TOKEN_EXPIRED, TOKEN_REUSED, TOKEN_FORGED, TOKEN_WRONG_SERVER ->
+                Retry.WITH_NEW_TICKET;
+            case CLOSED_BY_PEER, TRUNCATED, REFUSED, KICKED -> Retry.GAME_DECIDES;
+            case CLOSED, INCOMPATIBLE, REPLACED, REDIRECTED, DECLINED -> Retry.NEVER;
+        };
     }
 
     @Override

@@ -113,6 +113,15 @@ public interface Connection {
      */
     void kick(int code, String reason);
 
+    /**
+     * Asks a client to go on at another server. It opens the new connection first, so keep serving it. If it gets
+     * there, this connection ends as {@link CloseReason.Cause#REDIRECTED}, after every message that the client sent
+     * here. If not, {@link Handler#onRedirectFailed} says why.
+     *
+     * @return false, with nothing sent, if the connection is not open or an earlier redirect has no outcome yet
+     */
+    boolean redirect(Ticket ticket);
+
     /** Returns the verified token that the peer joined with. It is empty for a guest, and on a client. */
     Optional<Token> token();
 

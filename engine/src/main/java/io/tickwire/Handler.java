@@ -38,6 +38,19 @@ public interface Handler {
     default void onWritable(Connection connection, Channel channel) {}
 
     /**
+     * Asks a client to move to another server. By default it declines, since only the game knows where it keeps its
+     * connection.
+     */
+    default void onRedirect(Connection connection, Redirect redirect) {}
+
+    /**
+     * Tells a server that a client stays after {@link Connection#redirect}. The cause is what the client met at the
+     * other server, {@link CloseReason.Cause#DECLINED}, or {@link CloseReason.Cause#INCOMPATIBLE} also for a peer that
+     * knows no redirects. The connection goes on.
+     */
+    default void onRedirectFailed(Connection connection, CloseReason reason) {}
+
+    /**
      * Is the last event of every connection. It is the only one if the handshake failed, which on a server means that
      * {@link JoinRequest#accept} came too late.
      */

@@ -41,8 +41,11 @@ public record Capabilities(int flags, int maxDatagramBytes) {
     /** The frame that repeats a block behind a short header. */
     public static final int REPEAT_FRAME = 1 << 9;
 
+    /** The frames that send a client to another server. */
+    public static final int REDIRECT = 1 << 10;
+
     /** The highest type of extension that is known. */
-    private static final int EXTENSIONS = 2;
+    private static final int EXTENSIONS = 3;
 
     /** The most that the fields behind the base wire's take. */
     static final int MAX_TAIL_BYTES = Short.BYTES + 2 * EXTENSIONS;

@@ -28,6 +28,8 @@ public final class Frames {
     public static final int TIMED_ACK = 0x40;
     public static final int PARITY = 0x50;
     public static final int REPEAT = 0x60;
+    public static final int REDIRECT = 0x70;
+    public static final int REDIRECT_RESULT = 0x80;
 
     /** The length of a frame that is unknown or cut short. */
     public static final int MALFORMED = -1;
@@ -59,6 +61,9 @@ public final class Frames {
             case PIECE -> room < PieceFrame.HEADER_BYTES ? MALFORMED : PieceFrame.length(buffer, offset);
             case PARITY -> room < ParityFrame.HEADER_BYTES ? MALFORMED : ParityFrame.length(buffer, offset);
             case REPEAT -> room < RepeatFrame.HEADER_BYTES ? MALFORMED : DataFrame.length(buffer, offset);
+            case REDIRECT -> room < RedirectFrame.HEADER_BYTES ? MALFORMED : RedirectFrame.length(buffer, offset);
+            case REDIRECT_RESULT ->
+                room < RedirectResultFrame.HEADER_BYTES ? MALFORMED : RedirectResultFrame.length(buffer, offset);
             case FINAL -> FinalFrame.BYTES;
             case UNREAD -> UnreadFrame.BYTES;
             case KICK -> KickFrame.BYTES;

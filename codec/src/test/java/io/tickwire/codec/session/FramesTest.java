@@ -130,6 +130,20 @@ class FramesTest {
                 buffer -> PathFrame.write(buffer, 0, Frames.CHALLENGE, 0x0102030405060708L));
     }
 
+    @Test
+    void redirects() throws IOException {
+        UnsafeBuffer part =
+                frame("70 01 00 02 74 77", buffer -> RedirectFrame.write(buffer, 0, 1, new byte[] {'t', 'w'}, 0));
+        UnsafeBuffer result = frame(
+                "80 01 0c 02 6e 6f",
+                buffer -> RedirectResultFrame.write(buffer, 0, 1, 12, CloseFrame.encodeReason("no")));
+        assertThat(RedirectResultFrame.reason(result, 0)).isEqualTo("no");
+        part.putByte(0, (byte) 0x71);
+        assertThat(Frames.length(part, 0, part.capacity()))
+                .as("a part behind the ticket's end")
+                .isEqualTo(Frames.MALFORMED);
+    }
+
     @Property(tries = 500, seed = "1")
     void aTruncatedNumberIsWidenedToTheNearest(
             @ForAll int expected, @ForAll @IntRange(min = -32768, max = 32767) int distance) {

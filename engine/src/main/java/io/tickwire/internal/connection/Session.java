@@ -54,6 +54,7 @@ public abstract class Session extends ScheduledTask implements DirectSender {
     protected final Receipts receipts;
     protected final SendChannels outgoing;
     protected final SendWindow sendWindow;
+    public final Redirects redirects;
 
     /** When the peer was last heard. */
     protected long heardNs;
@@ -83,6 +84,7 @@ public abstract class Session extends ScheduledTask implements DirectSender {
         this.terms = terms;
         this.path = path;
         stats = handle.stats();
+        redirects = new Redirects(handle);
         SendAdmission sends = handle.sends();
         receipts = new Receipts(handle.events(), stats);
         outgoing = new SendChannels(
@@ -150,6 +152,7 @@ public abstract class Session extends ScheduledTask implements DirectSender {
 
     /** Runs when the application has read, closed or been refused. */
     protected void onAttention() {
+        redirects.giveUpIfUnwanted();
         context.scheduler.runSoon(this);
     }
 
@@ -161,6 +164,7 @@ public abstract class Session extends ScheduledTask implements DirectSender {
         path.publish(stats);
         handle.setLocalAddress(path.route.socket().localAddress());
         handle.onAttention(this::onAttention);
+        handle.onRedirect(redirects::start);
         handle.sends().setDirectSender(this);
         Framing framing = openingFraming();
         outgoing.resize(framing);
@@ -356,11 +360,13 @@ public abstract class Session extends ScheduledTask implements DirectSender {
                 || cause == CloseReason.Cause.KICKED;
         CloseReason reason = withLosses(overrules ? why : requireNonNull(closingReason), unsent);
         endReason = reason;
+        redirects.onEnded(cause);
         sendWindow.discardAll();
         lingerFromNs = onEnd(reason, nowNs) ? nowNs : Time.NEVER;
         stats.count(Count.CONNECTIONS_ENDED);
         if (reason.cause() != CloseReason.Cause.CLOSED
                 && reason.cause() != CloseReason.Cause.CLOSED_BY_PEER
+                && reason.cause() != CloseReason.Cause.REDIRECTED
                 && cause != CloseReason.Cause.KICKED) {
             stats.count(Count.CONNECTIONS_BROKEN);
         }
@@ -370,6 +376,11 @@ public abstract class Session extends ScheduledTask implements DirectSender {
 
     private CloseReason withLosses(CloseReason reason, boolean unsent) {
         boolean cutOff = peerLeftUnsent || isMissingData();
+        if (redirects.hasMoved()
+                && (reason.cause() == CloseReason.Cause.CLOSED || reason.cause() == CloseReason.Cause.CLOSED_BY_PEER)) {
+            return new CloseReason(
+                    CloseReason.Cause.REDIRECTED, reason.text(), unsent || sendWindow.size() > 0 || cutOff);
+        }
         boolean truncated = cutOff && reason.cause() == CloseReason.Cause.CLOSED_BY_PEER;
         return new CloseReason(
                 truncated ? CloseReason.Cause.TRUNCATED : reason.cause(),

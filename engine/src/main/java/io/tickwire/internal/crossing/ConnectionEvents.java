@@ -9,6 +9,7 @@ import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.service.Callback;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Routes a connection's events to the application's queue or the system's, and counts what has been read. */
@@ -68,6 +69,12 @@ public final class ConnectionEvents implements MessageSink {
     /** Posts a callback about this connection, which the application must have seen open first. */
     public void post(Callback callback) {
         queues.roster.post(application, callback);
+    }
+
+    /** Has the handler called between the open and the close event, or never. Any thread may call. */
+    public void tell(Consumer<Handler> call) {
+        application.postNotice(call);
+        application.announce();
     }
 
     boolean moveTo(Lane room) {

@@ -9,6 +9,7 @@ import io.tickwire.Endpoint;
 import io.tickwire.Protocol;
 import io.tickwire.Room;
 import io.tickwire.SendResult;
+import io.tickwire.Ticket;
 import io.tickwire.Token;
 import io.tickwire.internal.capture.Tap;
 import io.tickwire.internal.jfr.JfrEvents;
@@ -22,6 +23,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +57,8 @@ public final class ConnectionHandle implements SystemConnection, Tap.Holder, Jfr
     private volatile int attentionRequested;
     private final Runnable attend = this::attend;
     private Runnable onAttention = () -> {};
+    private Consumer<CloseReason> onNeverOpened = reason -> {};
+    private Predicate<Ticket> redirector = ticket -> false;
 
     private volatile InetSocketAddress remoteAddress;
     private volatile @Nullable InetSocketAddress localAddress;
@@ -128,6 +133,12 @@ public final class ConnectionHandle implements SystemConnection, Tap.Holder, Jfr
     @Override
     public void kick(int code, String reason) {
         fail(new CloseReason(CloseReason.Cause.KICKED, requireNonNull(reason, "reason"), false, code));
+    }
+
+    @Override
+    public boolean redirect(Ticket ticket) {
+        requireNonNull(ticket, "ticket");
+        return isOpen() && redirector.test(ticket);
     }
 
     @Override
@@ -256,7 +267,7 @@ public final class ConnectionHandle implements SystemConnection, Tap.Holder, Jfr
         return failure;
     }
 
-    void requestAttention() {
+    public void requestAttention() {
         if (attentionRequested == 0 && ATTENTION.compareAndSet(this, 0, 1)) {
             queues.commands().submit(attend);
         }
@@ -272,6 +283,16 @@ public final class ConnectionHandle implements SystemConnection, Tap.Holder, Jfr
     /** Names what to run when the application closes, is refused, or has read enough to free credit. */
     public void onAttention(Runnable action) {
         onAttention = action;
+    }
+
+    /** Names what serves {@link #redirect}, before the connection opens. */
+    public void onRedirect(Predicate<Ticket> action) {
+        redirector = action;
+    }
+
+    /** Names what to run if the handshake fails, before that starts. */
+    public void onNeverOpened(Consumer<CloseReason> action) {
+        onNeverOpened = action;
     }
 
     /** Lets messages in, and tells the application. */
@@ -306,7 +327,9 @@ public final class ConnectionHandle implements SystemConnection, Tap.Holder, Jfr
     /** Gives a connection that never opened its only event. */
     public void closeUnopened(CloseReason.Cause cause, String text) {
         shut();
-        events.close(new CloseReason(cause, text, false));
+        CloseReason reason = new CloseReason(cause, text, false);
+        events.close(reason);
+        onNeverOpened.accept(reason);
     }
 
     public void setRemoteAddress(InetSocketAddress address) {

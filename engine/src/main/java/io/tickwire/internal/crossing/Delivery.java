@@ -14,6 +14,7 @@ import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.EngineClock;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
+import java.util.function.Consumer;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -154,6 +155,10 @@ final class Delivery implements Message {
 
     void open(ConnectionHandle connection) {
         run(connection, () -> handler.onOpen(connection));
+    }
+
+    void tell(ConnectionHandle connection, Consumer<Handler> call) {
+        run(connection, () -> call.accept(handler));
     }
 
     void enter(ConnectionHandle connection) {

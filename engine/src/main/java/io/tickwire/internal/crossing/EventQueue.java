@@ -3,6 +3,7 @@ package io.tickwire.internal.crossing;
 import static java.util.Objects.requireNonNull;
 
 import io.tickwire.CloseReason;
+import io.tickwire.Handler;
 import io.tickwire.codec.session.PackedMessages;
 import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.memory.BlockQueue;
@@ -12,6 +13,7 @@ import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,12 @@ final class EventQueue {
             AtomicIntegerFieldUpdater.newUpdater(EventQueue.class, "taken");
     private static final AtomicReferenceFieldUpdater<EventQueue, Block> POSTED =
             AtomicReferenceFieldUpdater.newUpdater(EventQueue.class, Block.class, "posted");
+
+    @SuppressWarnings("unchecked") // A class literal has no type arguments.
+    private static final AtomicReferenceFieldUpdater<EventQueue, Consumer<Handler>> NOTICE =
+            AtomicReferenceFieldUpdater.newUpdater(
+                    EventQueue.class, (Class<Consumer<Handler>>) (Class<?>) Consumer.class, "notice");
+
     private static final ChannelMasks<EventQueue> WRITABLE =
             new ChannelMasks<>(AtomicLongFieldUpdater.newUpdater(EventQueue.class, "postedWritable"));
     private static final ChannelMasks<EventQueue> RESUMES =
@@ -43,6 +51,7 @@ final class EventQueue {
 
     private volatile long postedWritable;
     private volatile long postedResumes;
+    private volatile @Nullable Consumer<Handler> notice;
     private volatile Stay stay;
     /** Set while a poller has its turn, since the room that a connection has just left may not be done with it. */
     private volatile int taken;
@@ -114,6 +123,10 @@ final class EventQueue {
         RESUMES.set(this, channel);
     }
 
+    void postNotice(Consumer<Handler> call) {
+        NOTICE.getAndAccumulate(this, call, (earlier, later) -> earlier == null ? later : earlier.andThen(later));
+    }
+
     void open() {
         opened = true;
     }
@@ -135,6 +148,7 @@ final class EventQueue {
         return !pending.isEmpty()
                 || !receipts.isEmpty()
                 || posted != null
+                || (notice != null && openTold)
                 || (writableChannels | postedWritable | postedResumes) != 0;
     }
 
@@ -171,6 +185,10 @@ final class EventQueue {
         collect(ending != null);
         int count = 0;
         while (count < limit && stay == turn && greet(turn, delivery)) {
+            count++;
+        }
+        if (notice != null && openTold && count < limit && stay == turn) {
+            delivery.tell(handle, NOTICE.getAndSet(this, null));
             count++;
         }
         for (; writableChannels != 0 && count < limit && stay == turn; writableChannels &= writableChannels - 1) {

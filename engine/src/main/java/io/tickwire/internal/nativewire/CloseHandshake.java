@@ -135,7 +135,7 @@ final class CloseHandshake {
         String text = switch (why.cause()) {
             // An exception's text may hold the game's secrets, so the peer gets only the cause.
             case HANDLER_FAILED, INTERNAL_ERROR -> new CloseReason(why.cause(), "", false).toString();
-            case KICKED -> why.text();
+            case KICKED, REDIRECTED -> why.text();
             default ->
                 why.cause() == CloseReason.Cause.CLOSED || peerReason != null
                         ? why.text()

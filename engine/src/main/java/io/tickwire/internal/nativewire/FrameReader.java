@@ -33,6 +33,7 @@ final class FrameReader {
     private final PathValidator validator;
     private final CloseHandshake close;
     private final UnreadReports unread;
+    private final RedirectFrames redirects;
     private final Counters counters;
 
     private final int maxDatagramBytes;
@@ -61,6 +62,7 @@ final class FrameReader {
             PathValidator validator,
             CloseHandshake close,
             UnreadReports unread,
+            RedirectFrames redirects,
             Counters counters,
             int maxDatagramBytes,
             Supplier<ParityReader> newParity) {
@@ -74,6 +76,7 @@ final class FrameReader {
         this.validator = validator;
         this.close = close;
         this.unread = unread;
+        this.redirects = redirects;
         this.counters = counters;
     }
 
@@ -211,6 +214,11 @@ final class FrameReader {
             case Frames.CLOSE ->
                 close.onPeerClose(CloseFrame.reason(buffer, offset), CloseFrame.isGone(buffer, offset));
             case Frames.UNREAD -> unread.onPeerReport(UnreadFrame.unreadNs(buffer, offset));
+            case Frames.REDIRECT -> {
+                eliciting = true;
+                return redirects.onPart(buffer, offset);
+            }
+            case Frames.REDIRECT_RESULT -> eliciting |= redirects.onResult(buffer, offset);
             case Frames.KICK -> close.onPeerKick(KickFrame.code(buffer, offset));
             case Frames.FINAL -> {
                 close.onPeerFinal(FinalFrame.flags(buffer, offset));

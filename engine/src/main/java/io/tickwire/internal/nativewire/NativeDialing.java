@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.tickwire.CloseReason;
 import io.tickwire.Ticket;
+import io.tickwire.codec.handshake.Capabilities;
 import io.tickwire.codec.session.SessionHeader;
 import io.tickwire.internal.connection.AddressRace;
 import io.tickwire.internal.connection.Dialing;
+import io.tickwire.internal.connection.Redirects;
 import io.tickwire.internal.connection.Session;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Route;
@@ -20,16 +22,19 @@ final class NativeDialing extends Dialing implements HandshakeClient.Outcome {
     private final DatagramBuilder builder;
     private final Ticket ticket;
     private final byte[] joinPayload;
+    private final Redirects.Dialer dialer;
 
     private int id;
     private @Nullable HandshakeClient handshake;
     private @Nullable Session session;
 
-    NativeDialing(AddressRace race, DatagramBuilder builder, Ticket ticket, byte[] joinPayload) {
+    NativeDialing(
+            AddressRace race, DatagramBuilder builder, Ticket ticket, byte[] joinPayload, Redirects.Dialer dialer) {
         super(race);
         this.builder = builder;
         this.ticket = ticket;
         this.joinPayload = joinPayload;
+        this.dialer = dialer;
     }
 
     @Override
@@ -61,6 +66,9 @@ final class NativeDialing extends Dialing implements HandshakeClient.Outcome {
     @Override
     public void onAgreed(Agreement agreement) {
         session = NativeSession.create(table.context(), builder, handle, agreement, false, endpoint.nowNs());
+        if (agreement.capabilities().has(Capabilities.REDIRECT)) {
+            session.redirects.enable(dialer);
+        }
         open(session);
     }
 

@@ -47,6 +47,7 @@ final class NativeSession extends Session implements DatagramWriter.Output {
     private final PathValidator validator;
     private final CloseHandshake close;
     private final UnreadReports unread;
+    private final RedirectFrames redirectFrames;
     private final LossRecovery recovery;
     private final FrameReader reader;
     private final DatagramWriter writer;
@@ -124,6 +125,7 @@ final class NativeSession extends Session implements DatagramWriter.Output {
         validator = new PathValidator(context.random);
         close = new CloseHandshake(agreement.capabilities());
         unread = new UnreadReports(agreement.capabilities().has(Capabilities.UNREAD_FRAME));
+        redirectFrames = new RedirectFrames(redirects);
         peerIdleTimeoutNs = agreement.peerTerms().idleTimeoutNs();
         RepairPolicy repair = new RepairPolicy(
                 sizes.followsPath() && agreement.capabilities().has(Capabilities.PARITY),
@@ -134,7 +136,9 @@ final class NativeSession extends Session implements DatagramWriter.Output {
         DataWriter data = new DataWriter(
                 handle.channels(), outgoing, sendWindow, repair, repeats, parity, receipts, stats, peerWindowBlocks);
         // The order in a datagram.
-        FrameSource[] sources = {feedback, validator, incoming.credit, requests, parity, data, repeats, pings, unread};
+        FrameSource[] sources = {
+            feedback, validator, incoming.credit, requests, redirectFrames, parity, data, repeats, pings, unread
+        };
         recovery = new LossRecovery(sources, sendWindow, stats, first);
         reader = new FrameReader(
                 incoming,
@@ -145,6 +149,7 @@ final class NativeSession extends Session implements DatagramWriter.Output {
                 validator,
                 close,
                 unread,
+                redirectFrames,
                 stats.counters,
                 sizes.maxBytes(),
                 () -> new ParityReader(incoming, envelope.replay, context.queues.budget, builder.sum, stats));
@@ -176,6 +181,7 @@ final class NativeSession extends Session implements DatagramWriter.Output {
     protected void onAttention() {
         if (!isEnded()) {
             incoming.channels.onRead();
+            redirectFrames.collect();
             incoming.credit.renewAll(context.clock.nowNs());
         }
         super.onAttention();
@@ -334,7 +340,8 @@ final class NativeSession extends Session implements DatagramWriter.Output {
 
     /** The peer leaves once it has the close and its own data is acknowledged, so no answer may be due by then. */
     private long closeDueNs() {
-        return close.peerReason() == null && (isSettled() || feedback.isHoldingBlock()) ? close.dueNs() : Time.NEVER;
+        boolean said = (isSettled() || feedback.isHoldingBlock()) && !redirectFrames.isTicketInFlight();
+        return close.peerReason() == null && said ? close.dueNs() : Time.NEVER;
     }
 
     private long silenceDueNs() {
@@ -390,6 +397,7 @@ final class NativeSession extends Session implements DatagramWriter.Output {
     private void sendClose(Route to, long nowNs) {
         DatagramBuilder out = writer.begin(path);
         feedback.writeFinal(out, nowNs);
+        redirectFrames.writeMoved(out);
         if (isEnded()) {
             close.writeGone(out, finalFlags, sendWindow.next(), nowNs);
         } else {

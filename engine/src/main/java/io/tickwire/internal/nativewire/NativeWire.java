@@ -9,6 +9,7 @@ import io.tickwire.Protocol;
 import io.tickwire.Security;
 import io.tickwire.Security.CipherCode;
 import io.tickwire.Ticket;
+import io.tickwire.codec.handshake.Capabilities;
 import io.tickwire.codec.session.DataFrame;
 import io.tickwire.codec.session.SessionHeader;
 import io.tickwire.internal.connection.AddressRace;
@@ -32,6 +33,7 @@ import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Settings;
 import io.tickwire.internal.support.Time;
 import java.net.InetSocketAddress;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The native wire of one endpoint: it dials, and on a server it answers handshakes and routes by connection id. */
@@ -83,10 +85,16 @@ public final class NativeWire implements Service, HandshakeServer.Sessions {
 
     /** Starts a handshake from a socket of its own, and returns at once. Any thread may call. */
     public Connection dial(Ticket ticket, byte[] joinPayload) {
+        return dial(ticket, joinPayload, handle -> {});
+    }
+
+    private ConnectionHandle dial(Ticket ticket, byte[] joinPayload, Consumer<ConnectionHandle> prepare) {
         HandshakeClient.check(ticket, joinPayload);
         ConnectionHandle handle = newHandle(ticket.address());
         byte[] payload = joinPayload.clone();
-        new AddressRace(services, table, handle, race -> new NativeDialing(race, builder, ticket, payload)).start();
+        prepare.accept(handle);
+        new AddressRace(services, table, handle, race -> new NativeDialing(race, builder, ticket, payload, this::dial))
+                .start();
         return handle;
     }
 
@@ -98,6 +106,9 @@ public final class NativeWire implements Service, HandshakeServer.Sessions {
     @Override
     public Session open(Agreement agreement, ConnectionHandle handle, Runnable onEnded, Runnable onGone) {
         Session session = NativeSession.create(context, builder, handle, agreement, true, services.nowNs());
+        if (agreement.capabilities().has(Capabilities.REDIRECT)) {
+            session.redirects.enable(null);
+        }
         table.add(session, onEnded, onGone);
         return session;
     }

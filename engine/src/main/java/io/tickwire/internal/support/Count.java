@@ -22,7 +22,7 @@ public enum Count {
 
     CONNECTIONS_OPENED("Connections whose handshake succeeded."),
     CONNECTIONS_ENDED("Connections that opened and have ended."),
-    CONNECTIONS_BROKEN("Connections that ended with any cause but CLOSED, CLOSED_BY_PEER and KICKED."),
+    CONNECTIONS_BROKEN("Connections that ended with any cause but CLOSED, CLOSED_BY_PEER, REDIRECTED and KICKED."),
     CONNECTS_FAILED("This endpoint's attempts to connect that never opened."),
     MIGRATIONS("Moves of a peer to a new address."),
     HELD_BY_UPLINK("Datagrams sent while the games together asked for more than the uplink carries."),

@@ -125,6 +125,7 @@ class WireMechanismsTest {
                 new PathValidator(new SplittableRandom(1)),
                 close,
                 new UnreadReports(false),
+                null,
                 parts.stats.counters,
                 1200,
                 () -> null);

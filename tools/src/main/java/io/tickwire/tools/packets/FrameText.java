@@ -20,6 +20,8 @@ import io.tickwire.codec.session.PackedMessages;
 import io.tickwire.codec.session.ParityFrame;
 import io.tickwire.codec.session.PathFrame;
 import io.tickwire.codec.session.PieceFrame;
+import io.tickwire.codec.session.RedirectFrame;
+import io.tickwire.codec.session.RedirectResultFrame;
 import io.tickwire.codec.session.RepeatFrame;
 import io.tickwire.codec.session.ReportFrame;
 import io.tickwire.codec.session.SessionHeader;
@@ -116,6 +118,15 @@ record FrameText(OptionalInt applicationChannels, int shownBytes) {
                         + flag((FinalFrame.flags(in, at) & FinalFrame.FAILED) != 0, "failed")
                         + flag((FinalFrame.flags(in, at) & FinalFrame.REPLACED) != 0, "replaced");
             case Frames.UNREAD -> "unread ms=" + UnreadFrame.unreadNs(in, at) / 1_000_000;
+            // A ticket may hold a token, so its bytes are not shown.
+            case Frames.REDIRECT ->
+                format(
+                        "redirect serial=%d part=%d ticket-bytes=%d",
+                        RedirectFrame.serial(in, at), RedirectFrame.part(in, at), RedirectFrame.ticketBytes(in, at));
+            case Frames.REDIRECT_RESULT ->
+                format(
+                        "redirect-result serial=%d outcome=%d",
+                        RedirectResultFrame.serial(in, at), RedirectResultFrame.outcome(in, at));
             case Frames.KICK -> "kick code=" + KickFrame.code(in, at);
             case Frames.CHALLENGE -> format("challenge nonce=%016x", PathFrame.nonce(in, at));
             case Frames.RESPONSE -> format("response nonce=%016x", PathFrame.nonce(in, at));

@@ -8,6 +8,7 @@ import io.tickwire.Handler;
 import io.tickwire.JoinRequest;
 import io.tickwire.Message;
 import io.tickwire.Receipt;
+import io.tickwire.Redirect;
 import org.jspecify.annotations.Nullable;
 
 /** Passes every event on, so that a subclass overrides only those it adds to. */
@@ -51,6 +52,16 @@ public class ForwardingHandler implements Handler {
     @Override
     public void onWritable(Connection connection, Channel channel) {
         next.onWritable(connection, channel);
+    }
+
+    @Override
+    public void onRedirect(Connection connection, Redirect redirect) {
+        next.onRedirect(connection, redirect);
+    }
+
+    @Override
+    public void onRedirectFailed(Connection connection, CloseReason reason) {
+        next.onRedirectFailed(connection, reason);
     }
 
     @Override

@@ -63,6 +63,9 @@ public final class ServeCommand implements Job {
     private final UnconnectedEcho unconnected = new UnconnectedEcho();
 
     @Mixin
+    private final Redirector redirector = new Redirector(keys);
+
+    @Mixin
     private final Metrics metrics = new Metrics();
 
     @Mixin
@@ -96,16 +99,17 @@ public final class ServeCommand implements Job {
                 }
                 terminal.println("cipher code: " + endpoint.cipherCode().name().toLowerCase(Locale.ROOT));
                 terminal.println("listening on " + Addresses.format(endpoint.localAddress()));
-                serve(endpoint, handler, terminal);
+                serve(endpoint, handler, features, terminal);
             }
         } finally {
             features.forEach(ServeFeature::stop);
         }
     }
 
-    private static void serve(Endpoint endpoint, Handler handler, Terminal terminal) {
+    private static void serve(Endpoint endpoint, Handler handler, List<ServeFeature> features, Terminal terminal) {
         while (!terminal.stopRequested()) {
             endpoint.poll(handler, POLL_LIMIT, STOP_CHECK);
+            features.forEach(ServeFeature::afterPoll);
         }
         endpoint.drain("the server is stopping", DRAIN);
         while (endpoint.connectionCount() > 0) {

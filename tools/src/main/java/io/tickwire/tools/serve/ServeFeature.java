@@ -18,6 +18,9 @@ public interface ServeFeature {
         return next;
     }
 
+    /** Runs after each poll, which is at least ten times a second. */
+    default void afterPoll() {}
+
     /** Frees what {@link #configure} and {@link #start} took, even if they failed or never ran. */
     default void stop() {}
 }

@@ -78,4 +78,8 @@ final class ServerKeys implements ServeFeature {
         }
         return next;
     }
+
+    boolean isPlaintext() {
+        return plaintext;
+    }
 }

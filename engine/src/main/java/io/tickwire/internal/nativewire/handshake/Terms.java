@@ -29,7 +29,8 @@ public record Terms(int maxMessageBytes, int windowBlocks, long idleTimeoutNs) {
                     | Capabilities.PARITY
                     | Capabilities.CONFIRMED_CLOSE
                     | Capabilities.UNREAD_FRAME
-                    | Capabilities.REPEAT_FRAME);
+                    | Capabilities.REPEAT_FRAME
+                    | Capabilities.REDIRECT);
 
     /** Returns this end's offer. {@code aesGcm} is its wish for AES-GCM even where that makes garbage. */
     static Capabilities capabilities(Settings settings, Ciphers ciphers, boolean aesGcm) {
