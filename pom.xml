@@ -13,6 +13,7 @@
   <modules>
     <module>codec</module>
     <module>engine</module>
+    <module>adapters/gateway</module>
     <module>adapters/micrometer</module>
     <module>adapters/netty</module>
     <module>examples/arena</module>

@@ -39,6 +39,18 @@
       <artifactId>tickwire-arena</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- Netty stays out of the jar, since the peers need different versions of it. -->
+    <dependency>
+      <groupId>io.tickwire</groupId>
+      <artifactId>tickwire-gateway</artifactId>
+      <version>${project.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>

@@ -26,6 +26,12 @@
       <optional>true</optional>
     </dependency>
     <dependency>
+      <groupId>io.tickwire</groupId>
+      <artifactId>tickwire-gateway</artifactId>
+      <version>${project.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <optional>true</optional>

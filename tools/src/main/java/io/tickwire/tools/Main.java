@@ -3,6 +3,7 @@ package io.tickwire.tools;
 import io.tickwire.tools.cli.Cli;
 import io.tickwire.tools.demo.DemoCommand;
 import io.tickwire.tools.example.ExampleCommand;
+import io.tickwire.tools.gateway.GatewayCommand;
 import io.tickwire.tools.keys.KeygenCommand;
 import io.tickwire.tools.keys.TokenCommand;
 import io.tickwire.tools.load.LoadCommand;
@@ -33,6 +34,7 @@ import picocli.CommandLine.ScopeType;
             SendCommand.class,
             MessageCommand.class,
             DiscoverCommand.class,
+            GatewayCommand.class,
             ProxyCommand.class,
             SimulateCommand.class,
             ReportCommand.class,

@@ -14,7 +14,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Writes each kind of warning once in ten seconds, and at most ten different ones, on another thread. */
-final class ThrottledLog implements Log {
+public final class ThrottledLog implements Log {
     private static final long WINDOW_NS = 10 * SECOND_NS;
     private static final int MESSAGES_PER_WINDOW = 10;
     private static final int MAX_UNWRITTEN = 100;
@@ -30,7 +30,7 @@ final class ThrottledLog implements Log {
     private long windowStartNs;
     private long suppressed;
 
-    ThrottledLog(Logger logger, Executor writer, LongSupplier clock) {
+    public ThrottledLog(Logger logger, Executor writer, LongSupplier clock) {
         this.logger = logger;
         this.writer = writer;
         this.clock = clock;

@@ -41,8 +41,18 @@ public final class SettingOptions {
     }
 
     public void applyTo(Endpoint.Builder builder) {
+        apply(values, GROUPS, builder::set);
+    }
+
+    /** Something that takes settings. */
+    public interface Target {
+        <T> void set(Setting<T> setting, T value);
+    }
+
+    /** Gives a target the named settings, which are constants of the classes in {@code groups}. */
+    public static void apply(Map<String, String> values, List<Class<?>> groups, Target builder) {
         values.forEach((name, text) -> {
-            Map<String, Setting<?>> known = known();
+            Map<String, Setting<?>> known = known(groups);
             Setting<?> setting = known.get(name);
             if (setting == null) {
                 throw Failure.usage(
@@ -53,7 +63,7 @@ public final class SettingOptions {
     }
 
     @SuppressWarnings("unchecked") // The value is parsed to the type of the setting's default.
-    private static <T> void set(Endpoint.Builder builder, Setting<T> setting, String text) {
+    private static <T> void set(Target builder, Setting<T> setting, String text) {
         try {
             builder.set(setting, (T) parse(setting.defaultValue(), text));
         } catch (TypeConversionException e) {
@@ -82,8 +92,12 @@ public final class SettingOptions {
 
     /** Returns every setting by its name. */
     public static Map<String, Setting<?>> known() {
+        return known(GROUPS);
+    }
+
+    private static Map<String, Setting<?>> known(List<Class<?>> groups) {
         Map<String, Setting<?>> known = new TreeMap<>();
-        for (Class<?> group : GROUPS) {
+        for (Class<?> group : groups) {
             for (Field field : group.getFields()) {
                 try {
                     if (field.get(null) instanceof Setting<?> setting) {

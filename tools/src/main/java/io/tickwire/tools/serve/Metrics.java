@@ -6,21 +6,25 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.tickwire.Endpoint;
+import io.tickwire.EndpointMeter;
 import io.tickwire.Handler;
 import io.tickwire.tools.cli.Addresses;
 import io.tickwire.tools.cli.Failure;
 import io.tickwire.tools.cli.Terminal;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
 
-/** Serves the endpoint's meters and its health over HTTP, on threads of its own. */
-final class Metrics implements ServeFeature {
+/** Serves an endpoint's or a gateway's meters and health over HTTP, on threads of its own. */
+public final class Metrics implements ServeFeature {
     private static final String METRICS_PATH = "/metrics";
     private static final String HEALTH_PATH = "/health";
     private static final int THREADS = 4;
@@ -37,8 +41,14 @@ final class Metrics implements ServeFeature {
 
     @Override
     public Handler start(Endpoint endpoint, Handler next, Terminal terminal) {
+        serve(endpoint::meters, endpoint::isAlive, terminal);
+        return next;
+    }
+
+    /** Starts to serve, if the option was given. */
+    public void serve(Supplier<List<EndpointMeter>> meters, BooleanSupplier healthy, Terminal terminal) {
         if (address == null) {
-            return next;
+            return;
         }
         // Without a limit, scrapers that stall in mid-request would hold every thread for good.
         System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "5");
@@ -51,14 +61,13 @@ final class Metrics implements ServeFeature {
         ExecutorService threads =
                 new ThreadPoolExecutor(THREADS, THREADS, 0, SECONDS, new ArrayBlockingQueue<>(BACKLOG));
         server.setExecutor(threads);
-        server.createContext("/", exchange -> answer(exchange, endpoint));
+        server.createContext("/", exchange -> answer(exchange, meters, healthy));
         server.start();
         stop = () -> {
             server.stop(0);
             threads.shutdownNow();
         };
         terminal.println("metrics at http://" + Addresses.format(server.getAddress()) + METRICS_PATH);
-        return next;
     }
 
     @Override
@@ -66,7 +75,8 @@ final class Metrics implements ServeFeature {
         stop.run();
     }
 
-    static void answer(HttpExchange exchange, Endpoint endpoint) throws IOException {
+    static void answer(HttpExchange exchange, Supplier<List<EndpointMeter>> meters, BooleanSupplier healthy)
+            throws IOException {
         try (exchange) {
             String path = exchange.getRequestURI().getPath();
             if (!path.equals(METRICS_PATH) && !path.equals(HEALTH_PATH)) {
@@ -75,11 +85,11 @@ final class Metrics implements ServeFeature {
                 exchange.getResponseHeaders().set("Allow", "GET");
                 exchange.sendResponseHeaders(405, -1);
             } else if (path.equals(METRICS_PATH)) {
-                reply(exchange, 200, MetricsPage.CONTENT_TYPE, MetricsPage.of(endpoint.meters()));
-            } else if (endpoint.isAlive()) {
+                reply(exchange, 200, MetricsPage.CONTENT_TYPE, MetricsPage.of(meters.get()));
+            } else if (healthy.getAsBoolean()) {
                 reply(exchange, 200, "text/plain", "ok\n".getBytes(UTF_8));
             } else {
-                reply(exchange, 503, "text/plain", "the endpoint has stopped\n".getBytes(UTF_8));
+                reply(exchange, 503, "text/plain", "not taking players\n".getBytes(UTF_8));
             }
         }
     }

@@ -15,7 +15,7 @@ class HealthTest {
     void anEndpointThatHasStoppedIsUnhealthyAndStillHasItsMeters() throws IOException {
         HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 1);
         try (Endpoint endpoint = Endpoint.builder(Echo.PROTOCOL).open()) {
-            server.createContext("/", exchange -> Metrics.answer(exchange, endpoint));
+            server.createContext("/", exchange -> Metrics.answer(exchange, endpoint::meters, endpoint::isAlive));
             server.start();
             assertThat(status(server, "/health")).isEqualTo(200);
             endpoint.close();
