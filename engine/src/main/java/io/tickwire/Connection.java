@@ -134,10 +134,10 @@ public interface Connection {
     /** Returns the channels that this connection speaks. */
     Protocol protocol();
 
-    /** Returns the peer's address, which changes when the peer moves to another network. */
+    /** Returns the peer's address, which changes when either end moves to another network. */
     InetSocketAddress remoteAddress();
 
-    /** Returns the address, which may be the wildcard, of the socket that it opened on, or null until it has. */
+    /** Returns the address, which may be the wildcard, of the socket in use, or null until it has opened. */
     @Nullable
     InetSocketAddress localAddress();
 

@@ -46,6 +46,8 @@ public final class AddressRace extends ScheduledTask {
     private final List<InetAddress> unrouted = new ArrayList<>();
     private final List<Dialing> running = new ArrayList<>();
     private int id;
+    private List<InetAddress> addresses = List.of();
+    private boolean lookingUp;
     private long startNs;
     private long staggerNs;
     private long nextStartNs;
@@ -79,23 +81,48 @@ public final class AddressRace extends ScheduledTask {
         handle.onAttention(this::onDue);
         if (target.isUnresolved()) {
             startNs = endpoint.nowNs();
-            endpoint.host().lookUps().execute(this::lookUp);
+            lookUp();
             onDue();
         } else {
             onResolved(List.of(target.getAddress()));
         }
     }
 
-    private void lookUp() {
-        try {
-            List<InetAddress> addresses = endpoint.host().resolve(target.getHostString());
-            endpoint.onAgent(() -> onResolved(addresses));
-        } catch (UnknownHostException unknown) {
-            endpoint.onAgent(() -> fail(Cause.UNREACHABLE, "unknown host " + target.getHostString()));
+    /** Looks the name up, if there is one. Another network may give other addresses, as one with NAT64 does. */
+    void lookUp() {
+        if (target.isUnresolved() && !lookingUp) {
+            lookingUp = true;
+            endpoint.host().lookUps().execute(() -> {
+                List<InetAddress> found = resolve();
+                endpoint.onAgent(() -> onResolved(found));
+            });
         }
     }
 
-    private void onResolved(List<InetAddress> addresses) {
+    private List<InetAddress> resolve() {
+        try {
+            return endpoint.host().resolve(target.getHostString());
+        } catch (UnknownHostException unknown) {
+            return List.of();
+        }
+    }
+
+    /** Returns the server's addresses, from the last look-up that found any. */
+    List<InetAddress> addresses() {
+        return addresses;
+    }
+
+    private void onResolved(List<InetAddress> found) {
+        lookingUp = false;
+        addresses = found.isEmpty() ? addresses : found;
+        if (addresses.isEmpty()) {
+            fail(Cause.UNREACHABLE, "unknown host " + target.getHostString());
+        } else if (!resolved) {
+            startRace();
+        }
+    }
+
+    private void startRace() {
         long timeoutNs = endpoint.settings().nanos(Timing.CONNECT_TIMEOUT);
         resolved = true;
         untried.addAll(DialOrder.of(addresses));

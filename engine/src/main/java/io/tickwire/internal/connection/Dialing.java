@@ -34,7 +34,7 @@ public abstract class Dialing {
     protected final SessionTable table;
     protected final ConnectionHandle handle;
 
-    private final AddressRace race;
+    final AddressRace race;
     private final EarlyDatagrams early = new EarlyDatagrams();
     private InetSocketAddress address;
     private @Nullable Socket socket;
@@ -84,7 +84,7 @@ public abstract class Dialing {
         }
     }
 
-    private void receive(Datagram datagram) {
+    final void receive(Datagram datagram) {
         long nowNs = table.context().timeOf(datagram);
         if (onDatagram(datagram, nowNs)) {
             heardNs = nowNs;
@@ -122,6 +122,24 @@ public abstract class Dialing {
         opened = true;
         race.onOpened(session);
         early.drainTo(this::receive);
+    }
+
+    final InetSocketAddress address() {
+        return address;
+    }
+
+    /** Tells whether a datagram came to the socket in use, and not to one that a {@link PathSearch} is trying. */
+    protected final boolean isOnSocketInUse(Datagram datagram) {
+        return datagram.route.socket() == socket;
+    }
+
+    final void replaceSocket(Socket found, InetSocketAddress server) {
+        requireNonNull(socket).close();
+        socket = found;
+        address = server;
+        handle.setLocalAddress(found.localAddress());
+        handle.setRemoteAddress(server);
+        handle.stats().count(Count.PATHS_REPLACED);
     }
 
     /** Keeps a datagram that has overtaken the handshake's answer, and tells whether there was room for it. */

@@ -216,7 +216,7 @@ final class Feedback implements FrameSource {
                 writeAck(out, nowNs);
             } else if (out.hasRoom(AckFrame.LIGHT_BYTES) && schedule.isLightAckDue(1)) {
                 schedule.onLightAckSent();
-                out.add(AckFrame.writeLight(out.buffer, out.position, nextBlock()));
+                writeLightAck(out);
             }
         }
         if (isReportDue(nowNs) && out.hasRoom(ReportFrame.BYTES)) {
@@ -234,6 +234,10 @@ final class Feedback implements FrameSource {
                     out.buffer, out.position, ack2Number, Math.max(0, nowNs - ack2ArrivalNs), clock.toHostNs(nowNs)));
             ack2Number = NO_ACK2;
         }
+    }
+
+    void writeLightAck(DatagramBuilder out) {
+        out.add(AckFrame.writeLight(out.buffer, out.position, nextBlock()));
     }
 
     /** Writes an ACK whether or not one is owed, for a datagram that may be the last. */

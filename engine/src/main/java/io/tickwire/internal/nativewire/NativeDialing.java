@@ -9,7 +9,6 @@ import io.tickwire.codec.session.SessionHeader;
 import io.tickwire.internal.connection.AddressRace;
 import io.tickwire.internal.connection.Dialing;
 import io.tickwire.internal.connection.Redirects;
-import io.tickwire.internal.connection.Session;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.nativewire.handshake.Agreement;
@@ -26,7 +25,7 @@ final class NativeDialing extends Dialing implements HandshakeClient.Outcome {
 
     private int id;
     private @Nullable HandshakeClient handshake;
-    private @Nullable Session session;
+    private @Nullable NativeSession session;
 
     NativeDialing(
             AddressRace race, DatagramBuilder builder, Ticket ticket, byte[] joinPayload, Redirects.Dialer dialer) {
@@ -52,7 +51,9 @@ final class NativeDialing extends Dialing implements HandshakeClient.Outcome {
     @Override
     protected boolean onDatagram(Datagram datagram, long nowNs) {
         if (!SessionHeader.matches(datagram.buffer)) {
-            requireNonNull(handshake).onDatagram(datagram, nowNs);
+            if (isOnSocketInUse(datagram)) { // Another of the name's addresses may be another server.
+                requireNonNull(handshake).onDatagram(datagram, nowNs);
+            }
         } else if (SessionHeader.connectionId(datagram.buffer) != id) {
             return false;
         } else if (session == null) {
@@ -69,6 +70,7 @@ final class NativeDialing extends Dialing implements HandshakeClient.Outcome {
         if (agreement.capabilities().has(Capabilities.REDIRECT)) {
             session.redirects.enable(dialer);
         }
+        session.searchPathsWith(this);
         open(session);
     }
 

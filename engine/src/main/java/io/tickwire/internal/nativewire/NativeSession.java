@@ -6,6 +6,8 @@ import io.tickwire.Limits;
 import io.tickwire.SendResult;
 import io.tickwire.codec.handshake.Capabilities;
 import io.tickwire.codec.session.SessionHeader;
+import io.tickwire.internal.connection.Dialing;
+import io.tickwire.internal.connection.PathSearch;
 import io.tickwire.internal.connection.Session;
 import io.tickwire.internal.connection.SessionContext;
 import io.tickwire.internal.connection.SessionTerms;
@@ -23,9 +25,10 @@ import io.tickwire.internal.security.cipher.Protection;
 import io.tickwire.internal.service.SystemChannels;
 import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Time;
+import org.jspecify.annotations.Nullable;
 
 /** A connection on the native wire. It wires its mechanisms together and runs their timers. */
-final class NativeSession extends Session implements DatagramWriter.Output {
+final class NativeSession extends Session implements DatagramWriter.Output, PathSearch.Client {
 
     private static final int SHUTDOWN_COPIES = 3;
     private static final long PROBE_RECHECK_NS = 4 * Time.MILLISECOND_NS;
@@ -51,6 +54,9 @@ final class NativeSession extends Session implements DatagramWriter.Output {
     private final LossRecovery recovery;
     private final FrameReader reader;
     private final DatagramWriter writer;
+    /** Only a client has one. */
+    private @Nullable PathSearch search;
+
     /** The datagram size that new messages are cut for. */
     private int framedBytes;
 
@@ -282,6 +288,28 @@ final class NativeSession extends Session implements DatagramWriter.Output {
         JfrEvents.onMoved(handle);
     }
 
+    void searchPathsWith(Dialing dialing) {
+        search = new PathSearch(dialing, this);
+    }
+
+    @Override
+    public void probe(Route route, long nowNs) {
+        feedback.writeLightAck(writer.begin(path));
+        writer.finish(route, nowNs);
+    }
+
+    @Override
+    public void moveTo(Route route, long nowNs) {
+        boolean sameServerIp = path.route.remote.hasSameIp(route.remote);
+        path.route.set(route);
+        if (sameServerIp) {
+            recovery.onMoved(path, nowNs);
+        } else {
+            replacePath(path.route, nowNs);
+        }
+        pings.probe(false);
+    }
+
     /** The old round trip is only a first guess, which the first sample replaces. */
     private void replacePath(Route route, long nowNs) {
         recovery.onMoved(path, nowNs);
@@ -313,6 +341,9 @@ final class NativeSession extends Session implements DatagramWriter.Output {
         // While datagrams wait unread, the ACK may be among them, and probes would only add to the overload.
         if (context.readUpToNs >= silenceDueNs()) {
             silence.onOverdue(path, nowNs);
+        }
+        if (search != null) {
+            search.update(recovery.awaitedSinceNs(), LossRecovery.answerTimeoutNs(path), context.readUpToNs, nowNs);
         }
         if (context.readUpToNs >= recovery.probeDueNs(path) && !writer.isRefused(nowNs)) {
             probeTail();
@@ -385,6 +416,10 @@ final class NativeSession extends Session implements DatagramWriter.Output {
     @Override
     protected long transmitDueNs(long nowNs) {
         long probeDueNs = Math.min(recovery.probeDueNs(path), silenceDueNs());
+        if (search != null) {
+            probeDueNs =
+                    Math.min(probeDueNs, search.dueNs(recovery.awaitedSinceNs(), LossRecovery.answerTimeoutNs(path)));
+        }
         long dueNs = writer.dueNs(
                 Math.min(path.mtu.probeDueNs(), probeDueNs > nowNs ? probeDueNs : nowNs + PROBE_RECHECK_NS), nowNs);
         dueNs = Math.min(dueNs, Math.min(pings.keepAliveDueNs(), Math.min(recovery.lossDueNs(), parkedDueNs)));
@@ -426,6 +461,9 @@ final class NativeSession extends Session implements DatagramWriter.Output {
     protected boolean onEnd(CloseReason reason, long nowNs) {
         feedback.holdLastBlock(false);
         recovery.end();
+        if (search != null) {
+            search.stop();
+        }
         parity.forget(Time.NEVER);
         reader.forgetParity();
         incoming.channels.end();

@@ -25,6 +25,7 @@ public enum Count {
     CONNECTIONS_BROKEN("Connections that ended with any cause but CLOSED, CLOSED_BY_PEER, REDIRECTED and KICKED."),
     CONNECTS_FAILED("This endpoint's attempts to connect that never opened."),
     MIGRATIONS("Moves of a peer to a new address."),
+    PATHS_REPLACED("Times that a client left a dead path, for a new port or another address of its server."),
     HELD_BY_UPLINK("Datagrams sent while the games together asked for more than the uplink carries."),
     HELD_BY_OWN_LINK("Datagrams sent while a game asked for more than the link to its peer carries."),
     DATAGRAMS_UNSENT("Connections' datagrams that the socket did not take. They are not counted as lost."),
