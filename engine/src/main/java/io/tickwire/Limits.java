@@ -61,16 +61,6 @@ public final class Limits {
             Define.range("memoryBytes", Math.min(1L << 28, Runtime.getRuntime().maxMemory() / 4), 1L << 18, 1L << 36);
 
     /**
-     * The ring that takes messages from application threads to the agent. What does not fit crosses in pooled blocks,
-     * which is slower.
-     */
-    public static final Setting<Integer> SEND_QUEUE_BYTES = Define.powerOfTwo("sendQueueBytes", 1 << 20, 1 << 17);
-
-    /** The same as {@code sendQueueBytes}, for each further room. A room whose ring is full is flushed early. */
-    public static final Setting<Integer> ROOM_SEND_QUEUE_BYTES =
-            Define.powerOfTwo("roomSendQueueBytes", 1 << 18, 1 << 17);
-
-    /**
      * The most messages a second that are polled from one peer, after a burst of a quarter second's, or 0 for no limit.
      * Beyond it reliable messages wait, which slows their sender, and unreliable ones are dropped once the window is
      * full.

@@ -3,9 +3,9 @@ package io.tickwire;
 import java.time.Duration;
 
 /**
- * A set of connections with its own events, send queue and flush, such as one match. An {@link Endpoint} is the first
- * room, where every connection starts. {@link Endpoint#newRoom()} makes more, and {@link Connection#moveTo} fills them.
- * A room that stops polling or flushing holds up no other.
+ * A set of connections with its own events and flush, such as one match. An {@link Endpoint} is the first room, where
+ * every connection starts. {@link Endpoint#newRoom()} makes more, and {@link Connection#moveTo} fills them. A room that
+ * stops polling or flushing holds up no other.
  *
  * <p>Any thread may call any method, but only one thread at a time may poll a room.
  */

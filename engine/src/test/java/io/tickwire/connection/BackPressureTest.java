@@ -166,8 +166,7 @@ class BackPressureTest {
 
         assertThatThrownBy(() -> builder.set(Limits.DATAGRAM_BYTES, 500))
                 .hasMessage("datagramBytes=500 must be from 1200 to 8972");
-        assertThatThrownBy(() -> builder.set(Limits.SEND_QUEUE_BYTES, 1_000_000))
-                .hasMessageContaining("sendQueueBytes=1000000 must be a power of two");
+
         assertThatThrownBy(() -> builder.listen(1)).hasMessageContaining("key(...) or plaintext()");
         assertThatThrownBy(() -> builder.set(Limits.MEMORY_BYTES, 1L << 20).open())
                 .hasMessageContaining("memoryBytes=1048576 must be at least 6 times maxMessageBytes=1048576");

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tickwire.Connection;
 import io.tickwire.Limits;
+import io.tickwire.SendResult;
 import io.tickwire.Threading;
 import io.tickwire.Ticket;
 import io.tickwire.sim.SimHost;
@@ -63,13 +64,16 @@ class FoundBySeedsTest {
         pair.client.host.afterEachStep(() -> steps[0]++);
         pair.up.outage(ofMillis(200));
 
-        // On this wire each takes a block, but only once the agent has read it.
-        IntStream.range(0, 1000)
-                .forEach(i -> connection.send(connection.protocol().channels().get(0), new byte[] {1}));
+        // On this wire each takes a block.
+        long queued = IntStream.range(0, 1000)
+                .filter(i ->
+                        connection.send(connection.protocol().channels().get(0), new byte[] {1}) == SendResult.QUEUED)
+                .count();
+        assertThat(queued).isBetween(20L, 999L);
         pair.sim.runFor(ofMillis(200));
 
         assertThat(steps[0]).isLessThan(2000);
-        pair.runUntilServerHas(1000, ofSeconds(30));
+        pair.runUntilServerHas((int) queued, ofSeconds(30));
     }
 
     @Test

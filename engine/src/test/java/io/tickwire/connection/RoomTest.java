@@ -350,7 +350,7 @@ class RoomTest {
         return IntStream.range(0, 24);
     }
 
-    /** Several actions fall between two steps of the agent, so rings hold messages when their connection leaves. */
+    /** Several actions fall between two steps of the agent, so queues hold messages when their connection leaves. */
     @ParameterizedTest
     @MethodSource("seeds")
     void movesUnderLossKeepEveryMessageInOrderUpToARacingClose(int seed) {

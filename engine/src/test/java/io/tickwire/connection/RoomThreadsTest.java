@@ -10,7 +10,6 @@ import io.tickwire.CloseReason;
 import io.tickwire.Connection;
 import io.tickwire.Endpoint;
 import io.tickwire.Handler;
-import io.tickwire.Limits;
 import io.tickwire.Message;
 import io.tickwire.Protocol;
 import io.tickwire.Receipt;
@@ -161,8 +160,7 @@ class RoomThreadsTest {
     })
     void movesAndClosingRoomsRaceWithTrafficAndWithTheClose(Threading threading, boolean manualFlush, String closer)
             throws Exception {
-        Endpoint.Builder builder =
-                Endpoint.builder(GAME).plaintext().threading(threading).set(Limits.ROOM_SEND_QUEUE_BYTES, 1 << 17);
+        Endpoint.Builder builder = Endpoint.builder(GAME).plaintext().threading(threading);
         try (Endpoint server = (manualFlush ? builder.manualFlush() : builder).listen(LOOPBACK);
                 Endpoint client = Endpoint.builder(GAME).open()) {
             List<Connection> ends = join(server, client);

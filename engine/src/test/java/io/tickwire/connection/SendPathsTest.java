@@ -10,7 +10,7 @@ import io.tickwire.Threading;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
-/** The thread that runs the agent sends round the ring where it can, and nobody may notice. */
+/** Messages keep their order and their promises whichever thread sends them, also the one that runs the agent. */
 class SendPathsTest {
     /** Each side polls after every step of its host, so a timer stands in for the game loop. */
     private static Pair.Setup callers() {

@@ -2,7 +2,6 @@ package io.tickwire.fuzz;
 
 import static java.time.Duration.ofSeconds;
 
-import io.tickwire.Limits;
 import io.tickwire.Ticket;
 import io.tickwire.codec.session.DataFrame;
 import io.tickwire.codec.session.SessionHeader;
@@ -36,10 +35,8 @@ final class Rogue {
                 sent.add(datagram.copy());
             }
         });
-        host.builder(Stage.PROTOCOL)
-                .set(Limits.SEND_QUEUE_BYTES, 1 << 17)
-                .open()
-                .connect(Ticket.plaintext(stage.address));
+        host.builder(Stage.PROTOCOL).open().connect(Ticket.plaintext(stage.address));
+
         stage.sim.runUntil(() -> !sent.isEmpty(), ofSeconds(1));
         SimDatagram first = sent.get(0);
         socket = host.crash().rawSocket(first.from().getPort()).onDatagram(ignored -> {});

@@ -49,8 +49,7 @@ final class Stage {
 
     /** Has small limits and short timeouts, so that a short input can reach them. */
     static Stage small() {
-        return new Stage(builder -> builder.set(Limits.SEND_QUEUE_BYTES, 1 << 17)
-                .set(Limits.MEMORY_BYTES, 1L << 19)
+        return new Stage(builder -> builder.set(Limits.MEMORY_BYTES, 1L << 19)
                 .set(Limits.MAX_MESSAGE_BYTES, 8000)
                 .set(Limits.WINDOW_BLOCKS, 32)
                 .set(Timing.KEEP_ALIVE, ofMillis(200))

@@ -53,19 +53,6 @@ final class ConnectionTrials {
         backPressures(rig, server, rig.client(DEFAULTS), Limits.CHANNEL_QUEUE_BYTES.defaultValue());
     }
 
-    public static void sendQueueBytes(Rig rig) {
-        Party server = rig.server(DEFAULTS);
-        Party client = rig.client(
-                builder -> builder.set(Limits.CHANNEL_QUEUE_BYTES, 1 << 30).set(Limits.MEMORY_BYTES, 1L << 26));
-        Connection connection = rig.connect(client);
-        int count = 3 * Limits.SEND_QUEUE_BYTES.defaultValue() / 1024;
-        for (int i = 0; i < count; i++) {
-            assertThat(connection.send(RELIABLE, new byte[1024])).isEqualTo(SendResult.QUEUED);
-        }
-        rig.sim.runUntil(() -> server.messages == count, ofSeconds(5));
-        rig.checkServes();
-    }
-
     private static void backPressures(Rig rig, Party server, Party client, int limitBytes) {
         Connection connection = rig.connect(client);
         byte[] message = new byte[1024];

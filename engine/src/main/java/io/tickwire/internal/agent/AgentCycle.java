@@ -152,7 +152,7 @@ public final class AgentCycle implements Duty {
         long startNs = context.clock.nowNs();
         int work = runCommands(COMMAND_BUDGET);
         long nowNs = work == 0 ? startNs : context.clock.nowNs();
-        work += table.readSendRings(nowNs);
+        work += context.queues.readMessages(nowNs);
         work += context.scheduler.doWork(nowNs, overload.isOn());
         for (int i = 0; i < services.size(); i++) {
             try {
@@ -255,7 +255,7 @@ public final class AgentCycle implements Duty {
         commands.shut();
         runCommands(Integer.MAX_VALUE);
         if (fatal == null && !closed) {
-            context.queues.rings.flushAll();
+            table.flushAll();
             insistOnSending();
             send();
         }

@@ -4,10 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tickwire.Channel;
 import io.tickwire.Receipt;
-import io.tickwire.codec.session.PackedMessages;
 import io.tickwire.internal.crossing.ChannelGate;
-import io.tickwire.internal.crossing.Framing;
-import io.tickwire.internal.crossing.Payloads;
 import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.memory.BlockQueue;
 import io.tickwire.internal.memory.MemoryBudget;
@@ -16,8 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One channel's unsent blocks, and the peer's credit for them. */
 final class SendChannel {
-    /** Messages whose deadlines are this close share a block, and the earliest holds for all. */
-    private static final long DEADLINE_SLACK_NS = Time.MILLISECOND_NS;
 
     /** A channel that has sent nothing for this long is idle. */
     private static final long IDLE_NS = 2 * Time.SECOND_NS;
@@ -64,30 +59,17 @@ final class SendChannel {
         this.creditLimit = creditLimit;
     }
 
-    /** Queues a message that fits a block. */
-    void add(Framing framing, Object source, int offset, int length, long tag, long deadlineNs, long nowNs) {
+    /** Queues a block of whole messages, which joins the last if it fits, or the fragments of one message. */
+    void add(Block first, int blockBytes, long nowNs) {
         replaceUnsent();
-        Block block = unsent.last();
-        if (block == null || !fits(block, length, deadlineNs, framing)) {
-            block = gate.account.takeOrAllocate();
-            block.prepareToSend(index, framing.wholeFlags(), deadlineNs, block);
-            enqueue(block, nowNs);
+        Block last = unsent.last();
+        if (last != null
+                && first.isPacked()
+                && last.hasRoom(first.length, first.tagCount, first.deadlineNs, blockBytes)) {
+            last.append(first);
+            first.release();
+            return;
         }
-        Payloads.pack(source, offset, length, tag, block);
-    }
-
-    private boolean fits(Block block, int length, long deadlineNs, Framing framing) {
-        int end = block.length + PackedMessages.prefixBytes(length) + length;
-        long laterNs = deadlineNs - block.deadlineNs;
-        return block.isPacked()
-                && end <= Math.min(framing.blockBytes(), block.roomBelowTags())
-                && laterNs >= 0
-                && laterNs <= DEADLINE_SLACK_NS;
-    }
-
-    /** Queues the fragments of one message. */
-    void addChain(Block first, long nowNs) {
-        replaceUnsent();
         Block block = first;
         while (block != null) {
             Block next = block.next;

@@ -56,22 +56,14 @@ public final class SendChannels {
         return channel;
     }
 
-    /** Queues a message that fits a block. */
-    public void add(int index, Object source, int offset, int length, long tag, long deadlineNs, long nowNs) {
-        activate(index, nowNs).add(framing, source, offset, length, tag, deadlineNs, nowNs);
-    }
-
-    public void addChain(int index, Block first, long nowNs) {
-        activate(index, nowNs).addChain(first, nowNs);
-    }
-
-    private SendChannel activate(int index, long nowNs) {
-        SendChannel channel = at(index);
-        if ((waiting >>> index & 1) == 0) {
-            waiting |= 1L << index;
+    /** Queues a block of whole messages, or the fragments of one. */
+    public void add(Block first, long nowNs) {
+        SendChannel channel = at(first.channel);
+        if ((waiting >>> first.channel & 1) == 0) {
+            waiting |= 1L << first.channel;
             channel.servedNs = nowNs;
         }
-        return channel;
+        channel.add(first, framing.blockBytes(), nowNs);
     }
 
     /** Returns the block whose turn it is if the send window sets no limit, or null. */

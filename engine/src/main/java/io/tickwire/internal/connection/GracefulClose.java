@@ -80,7 +80,6 @@ final class GracefulClose {
             awaitsAnswers = false;
             // Shut the gate, since more could come while it is open, even if it is empty.
             handle.sends().setShutToAnswers(true);
-            flush();
         }
         // What the peer sends brings no close nearer that waits for this end's own backlog to leave.
         long steps = inbound + answers.readCount();
@@ -90,12 +89,6 @@ final class GracefulClose {
         sentProgress = window.first();
         if (backlogEnd == Long.MAX_VALUE && handle.isShutToSystem() && isBacklogSent(nowNs)) {
             backlogEnd = window.next();
-        }
-    }
-
-    void flush() {
-        if (handle.stats().queuedBytes() > 0) {
-            handle.sends().flush();
         }
     }
 

@@ -11,7 +11,7 @@ final class HeapBudget {
     /** An encrypted connection with the largest token, apart from the protocol's channels. */
     static final int CONNECTION_BYTES = 9_500;
     /** A channel that has been used in both directions. */
-    static final int CHANNEL_BYTES = 700;
+    static final int CHANNEL_BYTES = 750;
     /** A join that is remembered after its answer, with the count for its address. */
     static final int JOIN_BYTES = 600;
     /** What a join with the largest payload holds besides, until its answer. */

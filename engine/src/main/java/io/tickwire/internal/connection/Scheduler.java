@@ -43,7 +43,6 @@ public final class Scheduler {
     private final EngineClock clock;
     private final Faults faults;
     private final BooleanSupplier bulkMustYield;
-    private long batchStartNs = Time.NEVER;
 
     /** Makes a scheduler whose bulk step ends early when {@code bulkMustYield} says that game messages wait. */
     public Scheduler(EngineClock clock, BooleanSupplier bulkMustYield, Faults faults, Uplink uplink) {
@@ -92,14 +91,6 @@ public final class Scheduler {
         return bulkMustYield.getAsBoolean();
     }
 
-    /** Returns the time of the first call since the last cycle, so that a batch of sends reads the clock once. */
-    long batchStartNs() {
-        if (batchStartNs == Time.NEVER) {
-            batchStartNs = clock.nowNs();
-        }
-        return batchStartNs;
-    }
-
     public boolean hasReadyTasks() {
         return !ready.isEmpty() || nextTurnNs() <= turnNs;
     }
@@ -119,7 +110,7 @@ public final class Scheduler {
      */
     public int doWork(long nowNs, boolean overloaded) {
         noticeAbsence(nowNs);
-        batchStartNs = Time.NEVER;
+
         while (timers.nextDueNs() <= nowNs) {
             runSoon(timers.removeFirst());
         }

@@ -8,7 +8,6 @@ import io.tickwire.codec.session.FinalFrame;
 import io.tickwire.internal.channel.Receipts;
 import io.tickwire.internal.channel.SendChannels;
 import io.tickwire.internal.crossing.ConnectionHandle;
-import io.tickwire.internal.crossing.DirectSender;
 import io.tickwire.internal.crossing.Framing;
 import io.tickwire.internal.crossing.LiveStats;
 import io.tickwire.internal.crossing.SendAdmission;
@@ -36,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * A closing session sends the messages that it has, and takes no more but answers. An ended one posts its close event
  * once every message has its receipt, answers its peer for a moment longer, and is then gone from the table.
  */
-public abstract class Session extends ScheduledTask implements DirectSender {
+public abstract class Session extends ScheduledTask {
     /** How often to look for messages that were admitted before a close and have yet to reach the agent. */
     private static final long STRAGGLER_CHECK_NS = Time.MILLISECOND_NS;
 
@@ -165,33 +164,20 @@ public abstract class Session extends ScheduledTask implements DirectSender {
         handle.setLocalAddress(path.route.socket().localAddress());
         handle.onAttention(this::onAttention);
         handle.onRedirect(redirects::start);
-        handle.sends().setDirectSender(this);
+        handle.sends().setReader(this::onBlocks);
         Framing framing = openingFraming();
         outgoing.resize(framing);
         handle.open(terms.localId(), framing);
         context.scheduler.runSoon(this);
     }
 
-    /** Queues a message that fits a block. */
-    @Override
-    public final void onMessage(
-            int channel, Object source, int offset, int length, long tag, long deadlineNs, long nowNs) {
+    private void onBlocks(Block first, long nowNs) {
+        context.scheduler.runSoon(this);
         try {
-            outgoing.add(channel, source, offset, length, tag, deadlineNs, nowNs);
+            outgoing.add(first, nowNs);
         } catch (RuntimeException bug) {
             onBug(bug, nowNs);
         }
-        context.scheduler.runSoon(this);
-    }
-
-    @Override
-    public final long batchStartNs() {
-        return context.scheduler.batchStartNs();
-    }
-
-    public final void onChain(Block first, long nowNs) {
-        context.scheduler.runSoon(this);
-        outgoing.addChain(first.channel, first, nowNs);
     }
 
     @Override
@@ -260,7 +246,6 @@ public abstract class Session extends ScheduledTask implements DirectSender {
                     inboundLimit,
                     context.scheduler.absence,
                     context.clock.nowNs());
-            closing.flush();
         }
         context.scheduler.runSoon(this);
         return closing;
@@ -345,9 +330,7 @@ public abstract class Session extends ScheduledTask implements DirectSender {
             return;
         }
         handle.shut();
-        if (stats.queuedBytes() > 0) {
-            handle.sends().flush();
-        }
+
         boolean unsent = handle.sends().end(nowNs);
         boolean failed = cause == CloseReason.Cause.HANDLER_FAILED || cause == CloseReason.Cause.INTERNAL_ERROR;
         finalFlags = (unsent ? FinalFrame.UNSENT : 0)
@@ -420,7 +403,7 @@ public abstract class Session extends ScheduledTask implements DirectSender {
     private void wrapUp(long nowNs) {
         long lingerUntilNs = lingerFromNs == Time.NEVER || gone ? 0 : linger(lingerFromNs, nowNs);
         if (!tellEnd(false)) {
-            handle.sends().flush();
+
             context.scheduler.runAt(this, nowNs + STRAGGLER_CHECK_NS);
         } else if (nowNs < lingerUntilNs) {
             context.scheduler.runAt(this, lingerUntilNs);

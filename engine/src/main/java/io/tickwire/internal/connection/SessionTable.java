@@ -2,19 +2,16 @@ package io.tickwire.internal.connection;
 
 import io.tickwire.CloseReason;
 import io.tickwire.Sockets;
-import io.tickwire.internal.crossing.SendRing;
-import io.tickwire.internal.memory.Block;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import org.agrona.DirectBuffer;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.agrona.collections.IntHashSet;
 import org.jspecify.annotations.Nullable;
 
-/** An endpoint's sessions by connection id, and the way from the send rings and the sockets to them. */
-public final class SessionTable implements SendRing.Reader {
+/** An endpoint's sessions by connection id. */
+public final class SessionTable {
     private static final int SHARD_SHIFT = 24;
 
     private final SessionContext context;
@@ -29,7 +26,6 @@ public final class SessionTable implements SendRing.Reader {
 
     private int liveCount;
     private @Nullable String drainReason;
-    private long nowNs;
 
     public SessionTable(SessionContext context, int channels) {
         this.context = context;
@@ -115,32 +111,7 @@ public final class SessionTable implements SendRing.Reader {
         return drainReason;
     }
 
-    /** Moves the messages of the send rings into their sessions, and returns their number. */
-    public int readSendRings(long timeNs) {
-        nowNs = timeNs;
-        return context.queues.readMessages(this);
-    }
-
     // A session stays in the table until its gates are empty, so only a forced shutdown leaves a message without one.
-
-    @Override
-    public void onMessage(
-            int connectionId, int channel, DirectBuffer buffer, int offset, int length, long tag, long deadlineNs) {
-        Session session = sessions.get(connectionId);
-        if (session != null) {
-            session.onMessage(channel, buffer, offset, length, tag, deadlineNs, nowNs);
-        }
-    }
-
-    @Override
-    public void onChain(int connectionId, Block first) {
-        Session session = sessions.get(connectionId);
-        if (session == null) {
-            Block.releaseChain(first);
-        } else {
-            session.onChain(first, nowNs);
-        }
-    }
 
     public void drain(String reason, long deadlineNs) {
         drainReason = reason;
@@ -148,6 +119,11 @@ public final class SessionTable implements SendRing.Reader {
                 .forEach(handshake -> handshake.abort(
                         new CloseReason(CloseReason.Cause.CLOSED, reason, false), context.clock.nowNs()));
         sessions.values().forEach(session -> session.drain(reason, deadlineNs));
+    }
+
+    /** Releases the messages that wait for a flush. */
+    public void flushAll() {
+        sessions.values().forEach(session -> session.handle.sends().hold.end());
     }
 
     /** Ends everything now. */
@@ -160,8 +136,7 @@ public final class SessionTable implements SendRing.Reader {
 
     /** Gives the ended sessions' last messages their receipts, and tells whether every close event has been posted. */
     public boolean tellEnds(boolean force) {
-        context.queues.rings.flushAll();
-        readSendRings(context.clock.nowNs());
+        context.queues.readMessages(context.clock.nowNs());
         boolean all = true;
         for (Session session : sessions.values()) {
             all &= session.tellEnd(force);

@@ -17,8 +17,8 @@ public final class ChannelGate {
 
     private static final AtomicLongFieldUpdater<ChannelGate> ADMITTED =
             AtomicLongFieldUpdater.newUpdater(ChannelGate.class, "admittedBytes");
-    private static final AtomicLongFieldUpdater<ChannelGate> BALANCE =
-            AtomicLongFieldUpdater.newUpdater(ChannelGate.class, "agentBalanceBytes");
+    private static final AtomicLongFieldUpdater<ChannelGate> LEFT =
+            AtomicLongFieldUpdater.newUpdater(ChannelGate.class, "leftBytes");
     private static final AtomicLongFieldUpdater<ChannelGate> OLDEST =
             AtomicLongFieldUpdater.newUpdater(ChannelGate.class, "oldestQueuedNs");
 
@@ -27,9 +27,10 @@ public final class ChannelGate {
 
     private final int limitBytes;
 
-    // The queue is the sum of these two. Only the agent writes the second, and so it needs no atomic instruction.
+    // The queue is the difference of these two. Only the agent writes the second, and so it needs no atomic
+    // instruction.
     private volatile long admittedBytes;
-    private volatile long agentBalanceBytes;
+    private volatile long leftBytes;
 
     private volatile long oldestQueuedNs = Time.NEVER;
 
@@ -61,7 +62,7 @@ public final class ChannelGate {
         if (admitted < 0) {
             return SendResult.CLOSED;
         }
-        return admitted + agentBalanceBytes >= limitBytes ? SendResult.BACK_PRESSURED : SendResult.QUEUED;
+        return admitted - leftBytes >= limitBytes ? SendResult.BACK_PRESSURED : SendResult.QUEUED;
     }
 
     /** Counts a message that was promised its place earlier, even if the gate is full or shut by now. */
@@ -74,14 +75,9 @@ public final class ChannelGate {
         ADMITTED.addAndGet(this, -bytes);
     }
 
-    /** Counts a message of the thread that holds the agent, which cannot find the gate empty in the meantime. */
-    void enterAsAgent(int bytes) {
-        BALANCE.lazySet(this, agentBalanceBytes + bytes);
-    }
-
     /** Only the agent may call. */
     public void leave(int bytes) {
-        BALANCE.lazySet(this, agentBalanceBytes - bytes);
+        LEFT.lazySet(this, leftBytes + bytes);
     }
 
     void setShut(boolean shut) {
@@ -89,8 +85,8 @@ public final class ChannelGate {
     }
 
     public long queuedBytes() {
-        long balance = agentBalanceBytes; // First, so that no message is seen to leave without having entered.
-        return (admittedBytes & ~SHUT) + balance;
+        long left = leftBytes; // First, so that no message is seen to leave without having entered.
+        return (admittedBytes & ~SHUT) - left;
     }
 
     /** Tells whether enough has left to be worth a writable event. */

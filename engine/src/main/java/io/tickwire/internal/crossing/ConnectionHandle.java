@@ -82,12 +82,13 @@ public final class ConnectionHandle implements SystemConnection, Tap.Holder, Jfr
     @Override
     public SendResult send(Channel channel, byte[] bytes, int offset, int length, long tag) {
         Objects.checkFromIndexSize(offset, length, bytes.length);
-        return sends.offer(channel, bytes, offset, length, tag, channel.timeToLiveNs());
+        return sends.offer(sendIndex(channel), bytes, offset, length, tag, channel.timeToLiveNs());
     }
 
     @Override
     public SendResult send(Channel channel, ByteBuffer buffer, long tag) {
-        return sends.offer(channel, buffer, buffer.position(), buffer.remaining(), tag, channel.timeToLiveNs());
+        return sends.offer(
+                sendIndex(channel), buffer, buffer.position(), buffer.remaining(), tag, channel.timeToLiveNs());
     }
 
     @Override
@@ -95,12 +96,20 @@ public final class ConnectionHandle implements SystemConnection, Tap.Holder, Jfr
             Channel channel, DirectBuffer buffer, int offset, int length, long tag, @Nullable Duration timeToLive) {
         Objects.checkFromIndexSize(offset, length, buffer.capacity());
         long timeToLiveNs = timeToLive == null ? channel.timeToLiveNs() : Require.timeToLiveNs(timeToLive);
-        return sends.offer(channel, buffer, offset, length, tag, timeToLiveNs);
+        return sends.offer(sendIndex(channel), buffer, offset, length, tag, timeToLiveNs);
     }
 
     @Override
     public SendResult claim(Channel channel, int length, Claim claim) {
-        return sends.claim(channel, length, claim);
+        return sends.claim(sendIndex(channel), length, claim);
+    }
+
+    private int sendIndex(Channel channel) {
+        int index = channels.indexOf(channel);
+        if (channels.isSystem(index)) {
+            events.useSystemLane();
+        }
+        return index;
     }
 
     @Override

@@ -17,13 +17,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The queues between an endpoint's agent and other threads, and what all of its connections share to use them. */
 public final class EndpointQueues {
-    /** Small, since a segment that misses the ring fills a block anyway. */
-    private static final int SYSTEM_RING_BYTES = 1 << 17;
 
     public final MemoryBudget budget;
     public final DirectMemory memory = new DirectMemory();
     public final HeldWakeups wakeups = new HeldWakeups();
-    final BlockPool pool;
+
     final EngineClock clock;
     final Endpoint endpoint;
 
@@ -33,17 +31,18 @@ public final class EndpointQueues {
     final int datagramBytes;
     public final Counters counters;
     public final Faults faults;
-    public final SendRings rings;
+    public final SendLine gameLine;
+    /** The system channels have a line of their own, so that bulk data never passes for a waiting game. */
+    final FlushHold systemHold;
+
     public final Roster roster;
 
     private final int channelQueueBytes;
     private final AtomicLong lastId = new AtomicLong();
     private final AtomicInteger connectionCount = new AtomicInteger();
-    private final AgentLock agentLock = new AgentLock();
     private final CommandQueue commands;
 
-    private final boolean manualFlush;
-    private final int roomRingBytes;
+    final boolean manualFlush;
     private final Lane firstRoom;
     private volatile @Nullable Lane system;
     private volatile boolean workerRunning;
@@ -61,7 +60,7 @@ public final class EndpointQueues {
             Faults faults,
             HandlerErrors errors) {
         this.endpoint = endpoint;
-        this.pool = pool;
+
         budget = new MemoryBudget(pool);
         this.clock = clock;
         this.commands = commands;
@@ -73,10 +72,10 @@ public final class EndpointQueues {
         maxInboundMessageBytes = settings.get(Limits.MAX_INBOUND_MESSAGE_BYTES);
         inboundMessagesPerSecond = settings.get(Limits.INBOUND_MESSAGES_PER_SECOND);
         this.manualFlush = manualFlush;
-        roomRingBytes = settings.get(Limits.ROOM_SEND_QUEUE_BYTES);
-        SendRing ring = new SendRing(settings.get(Limits.SEND_QUEUE_BYTES), manualFlush, commands, pool, memory);
-        firstRoom = new Lane(this, ownRoom, ring, new WholeMessage(memory), wakePoller, errors);
-        rings = new SendRings(ring);
+        gameLine = new SendLine(commands::wake);
+        systemHold = new FlushHold(new SendLine(commands::wake), new AtomicInteger(), false);
+        firstRoom = new Lane(this, ownRoom, new WholeMessage(memory), wakePoller, errors);
+
         roster = new Roster(firstRoom);
     }
 
@@ -94,17 +93,11 @@ public final class EndpointQueues {
 
     /** Makes a further room, in the memory of {@code spent} if that is given: a closed room that nobody is polling. */
     public Lane openRoom(Room room, @Nullable Lane spent, Runnable wakePoller, HandlerErrors errors) {
-        SendRing ring = spent == null ? newRoomRing() : spent.ring();
+
         WholeMessage wholeMessage = spent == null ? new WholeMessage(memory) : spent.wholeMessage;
-        Lane lane = new Lane(this, room, ring, wholeMessage, wakePoller, errors);
+        Lane lane = new Lane(this, room, wholeMessage, wakePoller, errors);
         roster.open(lane);
         return lane;
-    }
-
-    private SendRing newRoomRing() {
-        SendRing ring = new SendRing(roomRingBytes, manualFlush, commands, pool, memory);
-        rings.add(ring);
-        return ring;
     }
 
     @Nullable
@@ -112,10 +105,10 @@ public final class EndpointQueues {
         return system;
     }
 
-    /** Gives the system channels queues of their own, so that bulk neither fills the game's nor waits for a flush. */
+    /** Gives the events of the system channels a dispatcher of their own. */
     public EventDispatcher openSystemLane(Runnable wakeWorker) {
-        SendRing ring = new SendRing(SYSTEM_RING_BYTES, false, commands, pool, memory);
-        Lane lane = new Lane(this, firstRoom.room, ring, new WholeMessage(memory), wakeWorker, faults::onWorkerError);
+
+        Lane lane = new Lane(this, firstRoom.room, new WholeMessage(memory), wakeWorker, faults::onWorkerError);
         system = lane;
         return lane.dispatcher();
     }
@@ -136,26 +129,19 @@ public final class EndpointQueues {
         }
     }
 
-    /** Passes on the flushed messages of the rooms and then the system's, and returns their number. */
-    public int readMessages(SendRing.Reader into) {
-        Lane lane = system;
-        return rings.read(into) + (lane == null ? 0 : lane.ring().read(into));
+    /** Passes on the flushed messages of the rooms and then the system's, and returns the work done. */
+    public int readMessages(long nowNs) {
+        return gameLine.read(nowNs) + systemHold.line.read(nowNs);
     }
 
     /** Tells whether the agent has yet to read something that was flushed. */
     public boolean hasUnreadMessages() {
-        Lane lane = system;
-        return rings.hasMessages() || (lane != null && lane.ring().hasMessages());
+        return gameLine.isDue() || systemHold.line.isDue();
     }
 
     /** Returns how soon {@link #readMessages} is needed, or {@link Time#NEVER}. */
     public long nextReadInNs() {
-        Lane lane = system;
-        return Math.min(rings.waitNs(), lane == null ? Time.NEVER : lane.ring().waitNs());
-    }
-
-    public AgentLock agentLock() {
-        return agentLock;
+        return Math.min(gameLine.waitNs(), systemHold.line.waitNs());
     }
 
     public CommandQueue commands() {

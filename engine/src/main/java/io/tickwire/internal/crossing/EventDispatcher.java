@@ -3,6 +3,7 @@ package io.tickwire.internal.crossing;
 import static java.util.Objects.requireNonNull;
 
 import io.tickwire.Handler;
+import io.tickwire.internal.support.LinkedQueue;
 import java.util.ArrayDeque;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -17,8 +18,8 @@ public final class EventDispatcher {
 
     private static final int CHUNK_SIZE = 1024;
 
-    // Bounded by their users: a stay is in line at most once, and handshakes in progress are limited.
-    private final MpscUnboundedAtomicArrayQueue<Stay> arrivals = new MpscUnboundedAtomicArrayQueue<>(CHUNK_SIZE);
+    private final LinkedQueue<Stay> arrivals = new LinkedQueue<>();
+    // Bounded by its users, since handshakes in progress are limited.
     private final MpscUnboundedAtomicArrayQueue<Consumer<Delivery>> calls =
             new MpscUnboundedAtomicArrayQueue<>(CHUNK_SIZE);
 
@@ -92,7 +93,7 @@ public final class EventDispatcher {
     }
 
     private int pollInboxes(int limit) {
-        for (Stay stay = arrivals.relaxedPoll(); stay != null; stay = arrivals.relaxedPoll()) {
+        for (Stay stay = arrivals.poll(); stay != null; stay = arrivals.poll()) {
             line.add(stay);
         }
         int count = 0;

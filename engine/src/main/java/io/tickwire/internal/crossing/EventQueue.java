@@ -7,7 +7,9 @@ import io.tickwire.Handler;
 import io.tickwire.codec.session.PackedMessages;
 import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.memory.BlockQueue;
+import io.tickwire.internal.service.Callback;
 import io.tickwire.internal.support.Count;
+import io.tickwire.internal.support.LinkedQueue;
 import io.tickwire.internal.support.TokenBucket;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
@@ -42,7 +44,7 @@ final class EventQueue {
     private static final @Nullable BlockQueue[] NONE_DEFERRED = {};
 
     final ConnectionHandle handle;
-    final CallbackQueue callbacks = new CallbackQueue();
+    final LinkedQueue<Callback> callbacks = new LinkedQueue<>();
     private final int messagesPerSecond;
     private final boolean application;
 
@@ -172,7 +174,7 @@ final class EventQueue {
         int count = 0;
         for (; !callbacks.isEmpty() && count < limit && stay == turn; count++) {
             if (closeTold || !greet(turn, delivery)) {
-                delivery.run(null, callbacks.remove());
+                delivery.run(null, requireNonNull(callbacks.poll()));
             }
         }
         return count;

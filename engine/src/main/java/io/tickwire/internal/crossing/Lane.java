@@ -1,6 +1,7 @@
 package io.tickwire.internal.crossing;
 
 import io.tickwire.Room;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** The two queues of one user of the agent: a room, or the worker behind the system channels. */
 public final class Lane {
@@ -14,26 +15,21 @@ public final class Lane {
     final Room room;
 
     final WholeMessage wholeMessage;
-    private final SendRing ring;
+    final AtomicInteger flushes = new AtomicInteger();
     private final EventDispatcher dispatcher;
     private volatile boolean closed;
 
     Lane(
             EndpointQueues queues,
             Room room,
-            SendRing ring,
             WholeMessage wholeMessage,
             Runnable wakePoller,
             Delivery.ErrorPolicy errors) {
         this.queues = queues;
         this.room = room;
-        this.ring = ring;
+
         this.wholeMessage = wholeMessage;
         dispatcher = new EventDispatcher(new Delivery(queues.clock, wholeMessage, errors), wakePoller, queues.wakeups);
-    }
-
-    SendRing ring() {
-        return ring;
     }
 
     public EventDispatcher dispatcher() {
@@ -41,8 +37,9 @@ public final class Lane {
     }
 
     public void flush() {
-        if (!closed) { // The ring may be another room's by now.
-            ring.flush();
+        if (queues.manualFlush) {
+            flushes.incrementAndGet();
+            queues.gameLine.signal();
         }
     }
 

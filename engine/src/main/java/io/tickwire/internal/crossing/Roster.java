@@ -78,7 +78,7 @@ public final class Roster {
         strikeOff(queue);
         queue.begin(next);
         enrol(queue);
-        queue.handle.sends().route.moveTo(room.ring());
+        queue.handle.sends().hold.moveTo(room.flushes);
         old.announce();
         next.announce();
     }

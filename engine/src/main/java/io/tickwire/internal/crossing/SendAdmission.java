@@ -1,7 +1,5 @@
 package io.tickwire.internal.crossing;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tickwire.Channel;
 import io.tickwire.Claim;
 import io.tickwire.Connection;
@@ -16,16 +14,17 @@ import io.tickwire.internal.support.Time;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Admits one connection's messages, from any thread, and passes them to the agent or answers why not. */
 public final class SendAdmission {
     private static final ChannelMasks<SendAdmission> REFUSED =
             new ChannelMasks<>(AtomicLongFieldUpdater.newUpdater(SendAdmission.class, "refusedChannels"));
 
+    private static final byte[] NO_BYTES = {};
+
     public final ChannelGate[] gates;
     final OpenClaims claims = new OpenClaims();
-    final SendRoute route;
+    public final FlushHold hold;
     volatile Framing framing;
     /** The most that has ever gone unfragmented, so that a path which narrows fails no claim. */
     volatile int maxClaimBytes;
@@ -35,7 +34,7 @@ public final class SendAdmission {
     private final ChannelTable channels;
 
     private volatile long refusedChannels;
-    private @Nullable DirectSender directSender;
+    private SendQueue[] sendQueues = {};
 
     /** Published by {@link #opened}. */
     int wireId;
@@ -53,100 +52,82 @@ public final class SendAdmission {
         this.queues = queues;
         this.channels = channels;
         resize(framing);
-        route = new SendRoute(this, queues);
+        hold = new FlushHold(queues.gameLine, queues.firstRoom().flushes, queues.manualFlush);
 
         gates = new ChannelGate[channels.size()];
         Arrays.setAll(gates, i -> new ChannelGate(queues.queueBytes(channels.get(i)), queues.budget.newSendAccount()));
     }
 
-    SendResult offer(Channel channel, Object source, int offset, int length, long tag, long timeToLiveNs) {
-        int index = channels.indexOf(channel);
+    /** Queues a message from a {@code DirectBuffer}, a {@code byte[]} or a {@code ByteBuffer}. */
+    SendResult offer(int index, Object source, int offset, int length, long tag, long timeToLiveNs) {
         boolean open = opened; // Read first: the framing is final only once the connection is open.
         Framing sizes = framing;
         sizes.check(length, queues.maxMessageBytes, timeToLiveNs);
         if (length > sizes.maxMessageBytes()) {
             return tooLarge();
         }
-        boolean small = length <= sizes.maxUnfragmentedBytes();
-        SendResult result = check(index, open, small ? wholeBlocks(length) : sizes.blocksFor(length));
-        long deadlineNs = deadlineNs(timeToLiveNs);
-        if (result == SendResult.QUEUED && small && trySendDirectly(index, source, offset, length, tag, deadlineNs)) {
-            return result;
-        }
-        result = result == SendResult.QUEUED ? gates[index].enter(length + ChannelGate.MESSAGE_OVERHEAD_BYTES) : result;
+        int bytes = length + ChannelGate.MESSAGE_OVERHEAD_BYTES;
+        SendResult result =
+                isShutByClose(index) ? SendResult.CLOSED : open ? gates[index].enter(bytes) : answerEarly(index);
         if (result != SendResult.QUEUED) {
             return result == SendResult.BACK_PRESSURED ? refuse(index) : result;
         }
         boolean queued = false;
         try {
-            if (small) {
-                queueWhole(index, source, offset, length, tag, deadlineNs);
-            }
-            queued = small || queueFragments(sizes, index, source, offset, length, tag, deadlineNs);
+            queued = queue(sizes, index, source, offset, length, tag, deadlineNs(timeToLiveNs), false);
         } finally {
             if (!queued) { // Also if the caller's buffer threw.
-                gates[index].withdraw(length + ChannelGate.MESSAGE_OVERHEAD_BYTES);
+                gates[index].withdraw(bytes);
             }
         }
         return queued ? result : refuse(index);
     }
 
-    /** The thread that runs the agent has no threads to cross, and saves the gate's atomic step and the ring's copy. */
-    private boolean trySendDirectly(int index, Object source, int offset, int length, long tag, long deadlineNs) {
-        if (!queues.agentLock().tryTakeAsPollingThread()) {
+    /** Copies a message into the channel's queue, unless there is no memory for it and it was not {@code promised}. */
+    private boolean queue(
+            Framing sizes,
+            int index,
+            Object source,
+            int offset,
+            int length,
+            long tag,
+            long deadlineNs,
+            boolean promised) {
+        SendQueue queue = sendQueues[index];
+        if (queue.tryAppend(source, offset, length, tag, deadlineNs, sizes.blockBytes())) {
+            return true;
+        }
+        boolean whole = promised || length <= sizes.maxUnfragmentedBytes();
+        int blocks = whole ? wholeBlocks(length) : sizes.blocksFor(length);
+        if (!promised && !hasMemory(index, blocks)) {
+            return false;
+        }
+        MemoryAccount account = gates[index].account;
+        Block first = whole ? account.takeOrAllocate() : Payloads.takeChain(account, blocks);
+        if (first == null) {
             return false;
         }
         try {
-            // Another thread may have run the agent, and ended the connection, since the last look at the gate.
-            boolean direct = ring(index).mayBypass() && gates[index].peek() == SendResult.QUEUED;
-            if (direct) {
-                gates[index].enterAsAgent(length + ChannelGate.MESSAGE_OVERHEAD_BYTES);
-                DirectSender session = requireNonNull(directSender);
-                session.onMessage(index, source, offset, length, tag, deadlineNs, session.batchStartNs());
+            if (whole) {
+                first.prepareToSend(index, sizes.wholeFlags(), deadlineNs, first);
+                Payloads.pack(source, offset, length, tag, first);
+            } else {
+                Payloads.fragment(source, offset, length, first, sizes.fragmentBytes(length), index, deadlineNs);
+                first.tail.addMessage(tag);
             }
-            return direct;
-        } finally {
-            queues.agentLock().leave();
-        }
-    }
-
-    private void queueWhole(int index, Object source, int offset, int length, long tag, long deadlineNs) {
-        SendRing ring = ring(index);
-        int record = ring.claim(wireId, index, length, deadlineNs);
-        if (record >= 0 && ring != ring(index)) {
-            ring.abort(record); // The connection has moved, and the agent may have finished with its old ring.
-            record = -1;
-        }
-        if (record < 0) {
-            Block block = gates[index].account.takeOrAllocate();
-            block.prepareToSend(index, framing.wholeFlags(), deadlineNs, block);
-            Payloads.pack(source, offset, length, tag, block);
-            addChain(index, block);
-            return;
-        }
-        try {
-            Payloads.copy(source, offset, length, ring.buffer(), record + SendRing.HEADER_BYTES);
         } catch (Throwable fromSource) {
-            ring.abort(record); // Or it would hold up the ring for good.
+            Block.releaseChain(first);
             throw fromSource;
         }
-        ring.commit(record, length, tag);
-    }
 
-    private boolean queueFragments(
-            Framing sizes, int index, Object source, int offset, int length, long tag, long deadlineNs) {
-        Block chain = Payloads.takeChain(gates[index].account, sizes.blocksFor(length));
-        if (chain == null) {
-            return false;
+        if (first.isPacked() && channels.get(index).mode() != Channel.Mode.LATEST) {
+            first.allowAppends();
         }
-        Payloads.fragment(source, offset, length, chain, sizes.fragmentBytes(length), index, deadlineNs);
-        chain.tail.addMessage(tag);
-        addChain(index, chain);
+        queue.push(first);
         return true;
     }
 
-    SendResult claim(Channel channel, int length, Claim claim) {
-        int index = channels.indexOf(channel);
+    SendResult claim(int index, int length, Claim claim) {
 
         if (length < 0 || length > Math.max(maxClaimBytes, Math.min(queues.datagramBytes, queues.maxMessageBytes))) {
             Require.between("claim length", length, 0, framing.maxUnfragmentedBytes());
@@ -156,13 +137,21 @@ public final class SendAdmission {
             return tooLarge();
         }
         return open
-                ? ((ClaimBuffer) claim).open(this, index, length, deadlineNs(channel.timeToLiveNs()))
-                : answerEarly(index);
+                ? ((ClaimBuffer) claim)
+                        .open(
+                                this,
+                                index,
+                                length,
+                                deadlineNs(channels.get(index).timeToLiveNs()))
+                : isShutByClose(index) || answerEarly(index) == SendResult.CLOSED ? SendResult.CLOSED : refuse(index);
     }
 
     SendResult admitClaim(int index, int length) {
         claims.open(); // Before the look at the gate, so that an agent which shuts that sees the claim.
-        SendResult result = check(index, true, wholeBlocks(length));
+        SendResult result = isShutByClose(index) ? SendResult.CLOSED : gates[index].peek();
+        result = result == SendResult.QUEUED && !hasMemory(index, wholeBlocks(length))
+                ? SendResult.BACK_PRESSURED
+                : result;
         if (result != SendResult.QUEUED) {
             claims.abort();
         }
@@ -174,9 +163,9 @@ public final class SendAdmission {
         try {
             if (!live) {
                 failLate(index, tag);
-            } else if (!trySendDirectly(index, bytes, 0, length, tag, deadlineNs)) {
+            } else {
                 gates[index].enterClaimed(length + ChannelGate.MESSAGE_OVERHEAD_BYTES);
-                queueWhole(index, bytes, 0, length, tag, deadlineNs);
+                queue(framing, index, bytes, 0, length, tag, deadlineNs, true);
             }
         } finally {
             claims.endCommit();
@@ -208,25 +197,22 @@ public final class SendAdmission {
         return length <= MemoryBudget.SMALL_BYTES ? MemoryAccount.SMALL_MESSAGE : 1;
     }
 
-    /** Tells whether a message of this many blocks would be admitted now. */
-    private SendResult check(int index, boolean open, int blocks) {
-        SendResult result = peek(index);
-        if (result == SendResult.QUEUED && !gates[index].account.hasRoomToSend(blocks, peerSilent)) {
+    private boolean hasMemory(int index, int blocks) {
+        boolean has = gates[index].account.hasRoomToSend(blocks, peerSilent);
+        if (!has) {
             gates[index].wantedBlocks = blocks;
-            return SendResult.BACK_PRESSURED;
         }
-        return result == SendResult.QUEUED && !open ? SendResult.BACK_PRESSURED : result;
-    }
-
-    private SendResult peek(int index) {
-        boolean refused = closing
-                && !channels.isSystem(index)
-                && (handle.failure() != null || !handle.events().answers.isOpen());
-        return refused ? SendResult.CLOSED : gates[index].peek();
+        return has;
     }
 
     private SendResult answerEarly(int index) {
-        return peek(index) == SendResult.CLOSED ? SendResult.CLOSED : refuse(index);
+        return gates[index].peek() == SendResult.CLOSED ? SendResult.CLOSED : SendResult.BACK_PRESSURED;
+    }
+
+    private boolean isShutByClose(int index) {
+        return closing
+                && !channels.isSystem(index)
+                && (handle.failure() != null || !handle.events().answers.isOpen());
     }
 
     private SendResult tooLarge() {
@@ -237,7 +223,9 @@ public final class SendAdmission {
     private SendResult refuse(int index) {
         queues.counters.increment(Count.SENDS_BACK_PRESSURED);
         if (REFUSED.set(this, index)) {
-            ring(index).flush(); // A full channel could otherwise wait for a flush that waits for room.
+            if (!channels.isSystem(index)) {
+                hold.flush();
+            } // A full channel could otherwise wait for a flush that waits for room.
             handle.requestAttention();
         }
         return SendResult.BACK_PRESSURED;
@@ -247,36 +235,10 @@ public final class SendAdmission {
         return timeToLiveNs == 0 ? Time.NEVER : queues.clock.nowNs() + timeToLiveNs;
     }
 
-    private SendRing ring(int index) {
-        return channels.isSystem(index) ? handle.events().useSystemLane().ring() : route.ring();
-    }
-
-    private void addChain(int index, Block first) {
-        if (channels.isSystem(index)) {
-            ring(index).addChain(wireId, first);
-        } else {
-            route.addChain(wireId, first);
-        }
-    }
-
-    /** Tells whether a message of the application has been admitted and not yet sent. */
-    boolean hasGameMessages() {
-        for (int i = 0; i < gates.length; i++) {
-            if (!channels.isSystem(i) && gates[i].queuedBytes() > 0) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    /** Releases the messages of this connection's room. */
-    public void flush() {
-        route.ring().flush();
-    }
-
     /** Has the application's channels take only answers from now on, and shuts the system's if {@code system}. */
     void beginClosing(boolean system) {
         closing = true;
+        hold.end();
         for (int i = 0; i < gates.length; i++) {
             if (system && channels.isSystem(i)) {
                 gates[i].setShut(true);
@@ -292,6 +254,14 @@ public final class SendAdmission {
     }
 
     // The rest is the agent's.
+
+    /** Queues an empty message, unless the channel has one queued already. */
+    public void offerEmptyIfIdle(int index) {
+        if (gates[index].queuedBytes() == 0
+                && gates[index].enter(ChannelGate.MESSAGE_OVERHEAD_BYTES) == SendResult.QUEUED) {
+            queue(framing, index, NO_BYTES, 0, 0, Connection.NO_RECEIPT, Time.NEVER, true);
+        }
+    }
 
     public void setPeerSilent(boolean silent) {
         if (silent != peerSilent) {
@@ -316,9 +286,10 @@ public final class SendAdmission {
         framing = sizes;
     }
 
-    /** Names the session that takes messages from the thread that runs the agent. */
-    public void setDirectSender(DirectSender session) {
-        directSender = session;
+    /** Names who takes the messages. It must come before {@link #open}. */
+    public void setReader(SendQueue.Reader reader) {
+        sendQueues = new SendQueue[gates.length];
+        Arrays.setAll(sendQueues, i -> new SendQueue(channels.isSystem(i) ? queues.systemHold : hold, reader));
     }
 
     /** Returns a bit for each channel that has refused a send and not been called writable since. */

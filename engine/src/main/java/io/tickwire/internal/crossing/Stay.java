@@ -1,12 +1,13 @@
 package io.tickwire.internal.crossing;
 
+import io.tickwire.internal.support.LinkedQueue;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 
 /**
  * A connection's time in one room, and its place in that room's line. A move begins a new stay and leaves the old one
  * behind, so it needs nothing of the old room's thread.
  */
-final class Stay {
+final class Stay extends LinkedQueue.Node<Stay> {
     private static final AtomicIntegerFieldUpdater<Stay> IN_LINE =
             AtomicIntegerFieldUpdater.newUpdater(Stay.class, "inLine");
 

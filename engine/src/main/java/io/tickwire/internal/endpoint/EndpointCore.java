@@ -114,7 +114,7 @@ final class EndpointCore implements ServiceContext {
                 faults,
                 errors);
         Scheduler scheduler = new Scheduler(
-                clock, queues.rings::hasMessages, faults, new Uplink(settings.get(Limits.UPLINK_BYTES_PER_SECOND)));
+                clock, queues.gameLine::isDue, faults, new Uplink(settings.get(Limits.UPLINK_BYTES_PER_SECOND)));
         SessionContext context = new SessionContext(settings, queues, scheduler, clock, host.random());
         table = new SessionTable(context, plan.protocol().channels().size());
         agent = new AgentCycle(network, table, plan.threading() == Threading.SPINNING_THREAD, this::wakeAll);

@@ -1,26 +1,29 @@
 package io.tickwire.internal.endpoint;
 
 import io.tickwire.internal.agent.AgentCycle;
-import io.tickwire.internal.crossing.AgentLock;
-import io.tickwire.internal.crossing.EndpointQueues;
 import io.tickwire.internal.crossing.Faults;
 import io.tickwire.internal.support.Time;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** Runs an agent that has no thread on its caller's. A call does nothing while another thread is in the agent. */
 final class InlineAgent {
     /** Bounds the cycles in one call, so that a flood cannot keep the game loop here. */
     static final int MAX_CYCLES = 64;
 
-    final AgentLock lock;
+    /** Set by whichever thread is in the agent. */
+    private final AtomicBoolean taken = new AtomicBoolean();
+
     private final AgentCycle agent;
     private final Faults faults;
     private volatile boolean closing;
+    /** Only a hint, so it needs no fence: safety rests on {@link #taken}. */
+    private @Nullable Thread pollingThread;
 
-    InlineAgent(AgentCycle agent, EndpointQueues queues) {
+    InlineAgent(AgentCycle agent, Faults faults) {
         this.agent = agent;
-        lock = queues.agentLock();
-        faults = queues.faults;
+        this.faults = faults;
     }
 
     /** Reads the sockets, and tells whether datagrams are left in them. */
@@ -35,7 +38,7 @@ final class InlineAgent {
             faults.onFatal(e);
             throw e;
         } finally {
-            lock.leave();
+            taken.lazySet(false);
         }
     }
 
@@ -56,7 +59,7 @@ final class InlineAgent {
             faults.onFatal(e);
             throw e;
         } finally {
-            lock.leave();
+            taken.lazySet(false);
         }
     }
 
@@ -72,7 +75,7 @@ final class InlineAgent {
             return true;
         } finally {
             signal.endWait();
-            lock.leave();
+            taken.lazySet(false);
         }
     }
 
@@ -84,8 +87,17 @@ final class InlineAgent {
         try {
             return agent.nextWorkInNs();
         } finally {
-            lock.leave();
+            taken.lazySet(false);
         }
+    }
+
+    /** Notes that the calling thread is the one that polls the endpoint. */
+    void setPollingThread() {
+        pollingThread = Thread.currentThread();
+    }
+
+    boolean isPollingThread() {
+        return pollingThread == Thread.currentThread();
     }
 
     boolean isClosing() {
@@ -93,18 +105,18 @@ final class InlineAgent {
     }
 
     private boolean enter() {
-        return !closing && faults.fatal() == null && lock.tryTake();
+        return !closing && faults.fatal() == null && taken.compareAndSet(false, true);
     }
 
     /** Shuts the agent down, once no other thread is in it. */
     void close() {
         closing = true;
         while (!agent.isFinished()) {
-            if (lock.tryTake()) {
+            if (taken.compareAndSet(false, true)) {
                 try {
                     agent.onClose();
                 } finally {
-                    lock.leave();
+                    taken.lazySet(false);
                 }
             } else {
                 agent.wake();

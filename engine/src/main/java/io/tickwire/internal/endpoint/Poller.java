@@ -135,12 +135,12 @@ final class Poller {
      */
     private @Nullable InlineAgent agentToRun() {
         InlineAgent agent = pollers.inlineAgent;
-        return agent != null && (firstRoom || agent.lock.isPollingThread()) ? agent : null;
+        return agent != null && (firstRoom || agent.isPollingThread()) ? agent : null;
     }
 
     private int cycleAndDeliver(InlineAgent agent, Handler handler, int limit) {
         if (firstRoom) {
-            agent.lock.setPollingThread();
+            agent.setPollingThread();
         }
         int events = 0;
         boolean unread = true;

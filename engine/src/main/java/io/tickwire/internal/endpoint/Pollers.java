@@ -33,7 +33,7 @@ final class Pollers {
         this.host = host;
         this.queues = queues;
         this.agent = agent;
-        inlineAgent = callerRunsAgent ? new InlineAgent(agent, queues) : null;
+        inlineAgent = callerRunsAgent ? new InlineAgent(agent, queues.faults) : null;
     }
 
     synchronized Poller add(Poller poller) {

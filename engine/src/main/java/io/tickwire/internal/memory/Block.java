@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.tickwire.Connection;
 import io.tickwire.Receipt;
 import io.tickwire.codec.session.DataFrame;
+import io.tickwire.internal.support.Time;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +28,15 @@ public final class Block {
     }
 
     static final int UNPOOLED = -1;
+
+    /** Messages whose deadlines are this close share a block, and the earliest holds for all. */
+    private static final long DEADLINE_SLACK_NS = Time.MILLISECOND_NS;
+
+    private static final int SEALED = 0;
+    private static final int OPEN = 1;
+    private static final int APPENDING = 2;
+    private static final AtomicIntegerFieldUpdater<Block> APPENDS =
+            AtomicIntegerFieldUpdater.newUpdater(Block.class, "appends");
 
     public final UnsafeBuffer bytes;
     public @Nullable Block next;
@@ -49,8 +60,8 @@ public final class Block {
 
     // The rest is the sender's.
 
-    /** The connection that sends it, while it waits for the agent outside the ring. */
-    public int connectionId;
+    /** Which flush it waits for on its way to the agent. */
+    public long flushStamp;
 
     public long deadlineNs;
     public long lastSentNs;
@@ -80,10 +91,12 @@ public final class Block {
     /** The worst fate of any block of the message so far; null in a received block. */
     public @Nullable Receipt receipt;
 
-    public final int id;
+    final int id;
     int nextFreeId;
 
     private @Nullable Owner owner;
+    /** Only a block in a send queue is ever not sealed. */
+    private volatile int appends;
 
     Block(int id, UnsafeBuffer bytes) {
         this.id = id;
@@ -121,27 +134,52 @@ public final class Block {
     /** Copies a block that has its channel sequence, and has yet to enter the send window. */
     void copyUnsent(Block from) {
         prepareToSend(from.channel, from.flags, from.deadlineNs, this);
-        length = from.length;
         channelSequence = from.channelSequence;
         bornNs = from.bornNs;
-        messageCount = from.messageCount;
-        tagCount = from.tagCount;
-        int tagBytes = tagCount * Long.BYTES;
-        bytes.putBytes(0, from.bytes, 0, length);
-        bytes.putBytes(bytes.capacity() - tagBytes, from.bytes, from.bytes.capacity() - tagBytes, tagBytes);
+        append(from);
     }
 
-    /** Returns how far the bytes may grow while one more tag still fits. */
-    public int roomBelowTags() {
-        return bytes.capacity() - (tagCount + 1) * Long.BYTES;
+    /** Adds a copy of another outgoing block's whole messages. */
+    public void append(Block from) {
+        bytes.putBytes(length, from.bytes, 0, from.length);
+        length += from.length;
+        admittedBytes += from.admittedBytes;
+        messageCount += from.messageCount;
+        tagCount += from.tagCount;
+        int tagBytes = from.tagCount * Long.BYTES;
+        bytes.putBytes(
+                bytes.capacity() - tagCount * Long.BYTES, from.bytes, from.bytes.capacity() - tagBytes, tagBytes);
+    }
+
+    /** Tells whether further messages, with their tags, may share this outgoing block. */
+    public boolean hasRoom(int moreBytes, int moreTags, long theirDeadlineNs, int blockBytes) {
+        long laterNs = theirDeadlineNs - deadlineNs;
+        return isPacked()
+                && length + moreBytes <= Math.min(blockBytes, bytes.capacity() - (tagCount + moreTags) * Long.BYTES)
+                && laterNs >= 0
+                && laterNs <= DEADLINE_SLACK_NS;
+    }
+
+    /** Lets any sender {@link #tryBeginAppend}. */
+    public void allowAppends() {
+        APPENDS.lazySet(this, OPEN);
+    }
+
+    /** Tells whether the caller now has the block to itself, until it calls {@link #allowAppends}. */
+    public boolean tryBeginAppend() {
+        return APPENDS.compareAndSet(this, OPEN, APPENDING);
+    }
+
+    /** Seals the block, unless a sender is writing to it. */
+    public boolean tryEndAppends() {
+        return appends == SEALED || APPENDS.compareAndSet(this, OPEN, SEALED);
     }
 
     /** Counts a message that ends in this block, and keeps its tag if it has one. */
     public void addMessage(long tag) {
         messageCount++;
         if (tag != Connection.NO_RECEIPT) {
-            bytes.putLong(roomBelowTags(), tag);
-            tagCount++;
+            bytes.putLong(bytes.capacity() - ++tagCount * Long.BYTES, tag);
         }
     }
 

@@ -73,7 +73,7 @@ public final class BlockPool implements Block.Owner {
         return (long) inUse.get() * blockBytes;
     }
 
-    public Block byId(int id) {
+    private Block byId(int id) {
         return slabs.get(id / slabBlocks).blocks[id % slabBlocks];
     }
 

@@ -16,7 +16,6 @@ import io.tickwire.internal.reliability.ReceiveWindow;
 import io.tickwire.internal.reliability.RttEstimator;
 import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
-import java.util.function.LongConsumer;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 
@@ -38,9 +37,9 @@ final class DataReader {
     private final Framing framing;
     private final int maxBlockBytes;
     private final Counters counters;
-    private final LongConsumer onUnserved;
+    private final Runnable onUnserved;
 
-    /** Makes a reader; {@code onUnserved} gets the arrival time of data for a channel that nobody reads. */
+    /** Makes a reader; {@code onUnserved} runs when data comes for a channel that nobody reads. */
     DataReader(
             ChannelTable table,
             MessageSink sink,
@@ -51,7 +50,7 @@ final class DataReader {
             int floorBlocks,
             long firstSequence,
             Counters counters,
-            LongConsumer onUnserved) {
+            Runnable onUnserved) {
         this.sink = sink;
         this.framing = framing;
         this.maxBlockBytes = maxBlockBytes;
@@ -205,7 +204,7 @@ final class DataReader {
         block.bornNs = datagram.arrivalNs;
         block.bytes.putBytes(0, buffer, DataFrame.payloadOffset(buffer, offset), block.length);
         if (!sink.isServed(block.channel) && block.length > 1) {
-            onUnserved.accept(block.bornNs);
+            onUnserved.run();
         }
     }
 

@@ -1,9 +1,7 @@
 package io.tickwire.internal.nativewire;
 
 import io.tickwire.CloseReason;
-import io.tickwire.Connection;
 import io.tickwire.Limits;
-import io.tickwire.SendResult;
 import io.tickwire.codec.handshake.Capabilities;
 import io.tickwire.codec.session.SessionHeader;
 import io.tickwire.internal.connection.Dialing;
@@ -11,7 +9,6 @@ import io.tickwire.internal.connection.PathSearch;
 import io.tickwire.internal.connection.Session;
 import io.tickwire.internal.connection.SessionContext;
 import io.tickwire.internal.connection.SessionTerms;
-import io.tickwire.internal.crossing.ChannelGate;
 import io.tickwire.internal.crossing.ConnectionHandle;
 import io.tickwire.internal.crossing.Framing;
 import io.tickwire.internal.host.Datagram;
@@ -319,12 +316,8 @@ final class NativeSession extends Session implements DatagramWriter.Output, Path
     }
 
     /** An empty control message tells the peer that nobody here takes transfers. It is never answered itself. */
-    private void answerUnserved(long nowNs) {
-        int control = handle.channels().indexOf(SystemChannels.CONTROL);
-        ChannelGate gate = handle.sends().gate(control);
-        if (gate.queuedBytes() == 0 && gate.enter(ChannelGate.MESSAGE_OVERHEAD_BYTES) == SendResult.QUEUED) {
-            onMessage(control, context.sendBuffer, 0, 0, Connection.NO_RECEIPT, Time.NEVER, nowNs);
-        }
+    private void answerUnserved() {
+        handle.sends().offerEmptyIfIdle(handle.channels().indexOf(SystemChannels.CONTROL));
     }
 
     @Override

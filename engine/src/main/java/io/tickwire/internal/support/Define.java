@@ -40,12 +40,4 @@ public final class Define {
         return new Checked<>(
                 name, 0, List.of(min, max), value -> Require.between(name, value == 0 ? min : value, min, max));
     }
-
-    public static Setting<Integer> powerOfTwo(String name, int defaultValue, int min) {
-        return new Checked<>(name, defaultValue, List.of(min), value -> {
-            if (value < min || Integer.bitCount(value) != 1) {
-                throw new IllegalArgumentException(name + "=" + value + " must be a power of two, at least " + min);
-            }
-        });
-    }
 }

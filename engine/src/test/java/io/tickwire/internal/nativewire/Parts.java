@@ -14,6 +14,7 @@ import io.tickwire.internal.crossing.ChannelTable;
 import io.tickwire.internal.crossing.Framing;
 import io.tickwire.internal.crossing.LiveStats;
 import io.tickwire.internal.crossing.MessageSink;
+import io.tickwire.internal.crossing.Payloads;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.memory.Block;
@@ -91,12 +92,15 @@ final class Parts implements MessageSink {
                 WINDOW_BLOCKS,
                 0,
                 stats.counters,
-                arrivalNs -> {});
+                () -> {});
     }
 
     void queue(int channel, int length, long tag) {
         gates[channel].enter(length + ChannelGate.MESSAGE_OVERHEAD_BYTES);
-        outgoing.add(channel, new byte[length], 0, length, tag, Time.NEVER, NOW);
+        Block block = gates[channel].account.takeOrAllocate();
+        block.prepareToSend(channel, framing.wholeFlags(), Time.NEVER, block);
+        Payloads.pack(new byte[length], 0, length, tag, block);
+        outgoing.add(block, NOW);
     }
 
     /** Has a source write one datagram, and returns the types of its frames. */

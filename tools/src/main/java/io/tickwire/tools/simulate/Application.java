@@ -83,7 +83,7 @@ final class Application implements Handler {
         set(builder, Limits.MAX_CONNECTIONS, dice.scale(world.crowded ? 8 : 2, 64));
         set(builder, Limits.WINDOW_BLOCKS, windowBlocks);
         set(builder, Limits.CHANNEL_QUEUE_BYTES, dice.scale(500, 1 << 19));
-        set(builder, Limits.SEND_QUEUE_BYTES, 1 << 17);
+
         set(builder, Limits.DATAGRAM_BYTES, datagramBytes);
         set(builder, Limits.INBOUND_MESSAGES_PER_SECOND, dice.oneIn(8) ? dice.scale(200, 2000) : 0);
         if (world.crowded && world.isServer(this) && dice.oneIn(3)) {

@@ -129,8 +129,7 @@ final class Crowd {
         return host.builder(PROTOCOL)
                 .threading(dice.oneIn(3) ? Threading.CALLER : Threading.OWN_THREAD)
                 .set(Limits.MEMORY_BYTES, memoryBytes)
-                .set(Limits.MAX_MESSAGE_BYTES, maxMessageBytes)
-                .set(Limits.SEND_QUEUE_BYTES, 1 << 17);
+                .set(Limits.MAX_MESSAGE_BYTES, maxMessageBytes);
     }
 
     private Endpoint track(Endpoint endpoint) {
