@@ -1,6 +1,6 @@
 package io.tickwire;
 
-import io.tickwire.internal.crossing.ClaimBuffer;
+import io.tickwire.internal.send.ClaimBuffer;
 import org.agrona.MutableDirectBuffer;
 
 /**

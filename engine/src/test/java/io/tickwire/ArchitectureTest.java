@@ -18,10 +18,11 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.dependencies.SliceAssignment;
+import com.tngtech.archunit.library.dependencies.SliceIdentifier;
 import io.tickwire.internal.congestion.CongestionControl;
 import io.tickwire.internal.connection.Session;
 import io.tickwire.internal.connection.SessionContext;
-import io.tickwire.internal.crossing.Roster;
 import io.tickwire.internal.path.NetworkPath;
 import io.tickwire.internal.reliability.RttEstimator;
 import java.nio.channels.DatagramChannel;
@@ -48,13 +49,18 @@ class ArchitectureTest {
             List.of("connection"),
             List.of("channel", "path"),
             List.of("reliability", "congestion", "parity"),
-            List.of("crossing"),
+            List.of("handle"),
+            List.of("room"),
+            List.of("events"),
+            List.of("stats"),
+            List.of("send"),
             List.of("memory"),
             List.of("host", "files", "thread"),
             List.of("support"));
 
     private static final String[] WIRES = packages("nativewire", "udt");
     private static final String[] MECHANISMS = packages("channel", "path", "reliability", "congestion", "memory");
+    private static final String[] BETWEEN_THREADS = packages("handle", "room", "events", "stats", "send");
     /** In a wire, only these may know a session or its handle. The rest are mechanisms. */
     private static final String COORDINATORS =
             ".*(Session|Dialing|Wire|UdtJoins|UdtTerms|StreamChannel|JoinChecks|HandshakeServer)(\\$.*)?";
@@ -77,11 +83,29 @@ class ArchitectureTest {
     }
 
     @Test
+    void theClassesBetweenThreadsFormNoCycle() {
+        SliceAssignment byClass = new SliceAssignment() {
+            @Override
+            public SliceIdentifier getIdentifierOf(JavaClass type) {
+                return resideInAnyPackage(BETWEEN_THREADS).test(type)
+                        ? SliceIdentifier.of(type.getName().replaceFirst("\\$.*", ""))
+                        : SliceIdentifier.ignore();
+            }
+
+            @Override
+            public String getDescription() {
+                return "top-level classes";
+            }
+        };
+        slices().assignedFrom(byClass).should().beFreeOfCycles().check(CLASSES);
+    }
+
+    @Test
     void noInternalPackageOutgrowsOneJob() {
         Map<String, Long> sizes = CLASSES.stream()
                 .filter(type -> type.isTopLevelClass() && !type.getSimpleName().equals("package-info"))
                 .map(JavaClass::getPackageName)
-                .filter(name -> name.contains(".internal.") && !name.matches(".*\\.(crossing|nativewire)"))
+                .filter(name -> name.contains(".internal."))
                 .collect(groupingBy(name -> name, counting()));
         assertThat(sizes).allSatisfy((name, size) -> assertThat(size).as(name).isLessThanOrEqualTo(25));
     }
@@ -230,7 +254,13 @@ class ArchitectureTest {
     void hotPathsNeitherLockNorLog() {
         String[] hot = Stream.concat(
                         Stream.of(MECHANISMS),
-                        Stream.of("..internal.connection", "..internal.crossing", "..internal.nativewire"))
+                        Stream.concat(
+                                Stream.of(BETWEEN_THREADS),
+                                Stream.of(
+                                        "..internal.connection",
+                                        "..internal.nativewire",
+                                        "..nativewire.datagram",
+                                        "..nativewire.repair")))
                 .toArray(String[]::new);
         noClasses()
                 .that()
@@ -245,8 +275,6 @@ class ArchitectureTest {
                 .that()
                 .areDeclaredInClassesThat()
                 .resideInAnyPackage(hot)
-                .and()
-                .areNotDeclaredIn(Roster.class) // It serves moves, closes and transfers' callbacks, and no message.
                 .and()
                 .haveNameNotMatching(ONCE_PER_CONNECTION)
                 .should()

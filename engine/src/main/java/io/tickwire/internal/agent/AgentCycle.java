@@ -3,8 +3,6 @@ package io.tickwire.internal.agent;
 import io.tickwire.CloseReason;
 import io.tickwire.internal.connection.SessionContext;
 import io.tickwire.internal.connection.SessionTable;
-import io.tickwire.internal.crossing.CommandQueue;
-import io.tickwire.internal.crossing.Faults;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Duty;
 import io.tickwire.internal.host.Network;
@@ -12,7 +10,9 @@ import io.tickwire.internal.host.Receiver;
 import io.tickwire.internal.jfr.CycleWatch;
 import io.tickwire.internal.service.Service;
 import io.tickwire.internal.support.Count;
+import io.tickwire.internal.support.Faults;
 import io.tickwire.internal.support.Time;
+import io.tickwire.internal.thread.CommandQueue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -69,7 +69,7 @@ public final class AgentCycle implements Duty {
 
         this.table = table;
         this.context = table.context();
-        this.commands = context.queues.commands();
+        this.commands = context.queues.commands;
         this.spinning = spinning;
         faults = context.queues.faults;
     }
@@ -152,7 +152,7 @@ public final class AgentCycle implements Duty {
         long startNs = context.clock.nowNs();
         int work = runCommands(COMMAND_BUDGET);
         long nowNs = work == 0 ? startNs : context.clock.nowNs();
-        work += context.queues.readMessages(nowNs);
+        work += context.queues.sending.read(nowNs);
         work += context.scheduler.doWork(nowNs, overload.isOn());
         for (int i = 0; i < services.size(); i++) {
             try {
@@ -217,7 +217,7 @@ public final class AgentCycle implements Duty {
         for (int i = 0; i < services.size(); i++) {
             dueNs = Math.min(dueNs, services.get(i).nextWorkNs());
         }
-        long waitNs = Math.min(MAX_SLEEP_NS, context.queues.nextReadInNs());
+        long waitNs = Math.min(MAX_SLEEP_NS, context.queues.sending.nextReadInNs());
         return Math.max(0, Math.min(waitNs, dueNs - context.clock.nowNs()));
     }
 

@@ -1,10 +1,10 @@
 package io.tickwire.internal.channel;
 
 import io.tickwire.Receipt;
-import io.tickwire.internal.crossing.LiveStats;
-import io.tickwire.internal.crossing.MessageSink;
 import io.tickwire.internal.memory.Block;
+import io.tickwire.internal.memory.MessageSink;
 import io.tickwire.internal.reliability.SendWindow;
+import io.tickwire.internal.stats.LiveStats;
 import io.tickwire.internal.support.Count;
 
 /** Ends the life of outgoing blocks, and gives each tagged message exactly one receipt. */

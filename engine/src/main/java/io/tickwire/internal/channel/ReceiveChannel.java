@@ -1,11 +1,11 @@
 package io.tickwire.internal.channel;
 
 import io.tickwire.Channel;
-import io.tickwire.internal.crossing.Framing;
-import io.tickwire.internal.crossing.MessageSink;
 import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.memory.MemoryAccount;
 import io.tickwire.internal.memory.MemoryBudget;
+import io.tickwire.internal.memory.MessageSink;
+import io.tickwire.internal.send.Framing;
 import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Time;

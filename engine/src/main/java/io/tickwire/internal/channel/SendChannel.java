@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.tickwire.Channel;
 import io.tickwire.Receipt;
-import io.tickwire.internal.crossing.ChannelGate;
 import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.memory.BlockQueue;
 import io.tickwire.internal.memory.MemoryBudget;
+import io.tickwire.internal.send.ChannelGate;
 import io.tickwire.internal.support.Time;
 import org.jspecify.annotations.Nullable;
 

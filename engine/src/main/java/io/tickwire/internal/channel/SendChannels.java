@@ -2,10 +2,10 @@ package io.tickwire.internal.channel;
 
 import io.tickwire.Channel;
 import io.tickwire.Receipt;
-import io.tickwire.internal.crossing.ChannelGate;
-import io.tickwire.internal.crossing.ChannelTable;
-import io.tickwire.internal.crossing.Framing;
 import io.tickwire.internal.memory.Block;
+import io.tickwire.internal.send.ChannelGate;
+import io.tickwire.internal.send.ChannelTable;
+import io.tickwire.internal.send.Framing;
 import io.tickwire.internal.support.Time;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;

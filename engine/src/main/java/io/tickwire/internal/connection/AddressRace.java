@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tickwire.CloseReason;
 import io.tickwire.CloseReason.Cause;
 import io.tickwire.Timing;
-import io.tickwire.internal.crossing.ConnectionHandle;
+import io.tickwire.internal.handle.ConnectionHandle;
 import io.tickwire.internal.service.ServiceContext;
 import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Time;

@@ -3,7 +3,7 @@ package io.tickwire.internal.connection;
 import static java.util.Objects.requireNonNull;
 
 import io.tickwire.CloseReason;
-import io.tickwire.internal.crossing.ConnectionHandle;
+import io.tickwire.internal.handle.ConnectionHandle;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.host.Socket;

@@ -1,10 +1,10 @@
 package io.tickwire.internal.connection;
 
 import io.tickwire.CloseReason;
-import io.tickwire.internal.crossing.Answers;
-import io.tickwire.internal.crossing.ChannelGate;
-import io.tickwire.internal.crossing.ConnectionHandle;
+import io.tickwire.internal.events.Answers;
+import io.tickwire.internal.handle.ConnectionHandle;
 import io.tickwire.internal.reliability.SendWindow;
+import io.tickwire.internal.send.ChannelGate;
 import io.tickwire.internal.support.Absence;
 import io.tickwire.internal.support.Time;
 

@@ -4,7 +4,7 @@ import io.tickwire.CloseReason;
 import io.tickwire.Limits;
 import io.tickwire.Security;
 import io.tickwire.Token;
-import io.tickwire.internal.crossing.ConnectionHandle;
+import io.tickwire.internal.handle.ConnectionHandle;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

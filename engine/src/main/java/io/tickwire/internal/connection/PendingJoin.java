@@ -7,9 +7,9 @@ import io.tickwire.Handler;
 import io.tickwire.Security;
 import io.tickwire.Timing;
 import io.tickwire.Token;
-import io.tickwire.internal.crossing.ConnectionHandle;
-import io.tickwire.internal.crossing.EventDispatcher;
-import io.tickwire.internal.crossing.JoinCall;
+import io.tickwire.internal.events.EventDispatcher;
+import io.tickwire.internal.events.JoinCall;
+import io.tickwire.internal.handle.ConnectionHandle;
 import io.tickwire.internal.support.Time;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -71,7 +71,7 @@ public final class PendingJoin extends ScheduledTask implements JoinCall {
 
     /** Puts the join to {@link Handler#onJoin}. Only the agent calls this. */
     public void ask() {
-        EventDispatcher dispatcher = context.queues.firstRoom().dispatcher();
+        EventDispatcher dispatcher = context.queues.firstRoom.dispatcher;
         if (dispatcher.waitingJoins() >= context.settings.get(Security.MAX_HANDSHAKES)) {
             refuse("the server is not answering joins");
         } else {
@@ -107,7 +107,7 @@ public final class PendingJoin extends ScheduledTask implements JoinCall {
             handle.attach(attachment);
             token.ifPresent(handle::setToken);
             accepted = handle;
-            if (!context.queues.commands().submit(() -> open(handle))) {
+            if (!context.queues.commands.submit(() -> open(handle))) {
                 handle.closeUnopened(CloseReason.Cause.CLOSED, "the endpoint is closed");
             }
         }
@@ -137,7 +137,7 @@ public final class PendingJoin extends ScheduledTask implements JoinCall {
     public void refuse(String reason) {
         requireNonNull(reason, "reason");
         if (answered.compareAndSet(false, true)) {
-            context.queues.commands().submit(() -> turnAway(CloseReason.Cause.REFUSED, reason));
+            context.queues.commands.submit(() -> turnAway(CloseReason.Cause.REFUSED, reason));
         }
     }
 

@@ -10,7 +10,7 @@ import io.tickwire.Handler;
 import io.tickwire.Redirect;
 import io.tickwire.Ticket;
 import io.tickwire.codec.session.RedirectFrame;
-import io.tickwire.internal.crossing.ConnectionHandle;
+import io.tickwire.internal.handle.ConnectionHandle;
 import io.tickwire.internal.support.Require;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.function.Consumer;

@@ -1,11 +1,11 @@
 package io.tickwire.internal.connection;
 
 import io.tickwire.internal.congestion.Uplink;
-import io.tickwire.internal.crossing.Faults;
 import io.tickwire.internal.path.Pacer;
 import io.tickwire.internal.path.PathMtu;
 import io.tickwire.internal.support.Absence;
 import io.tickwire.internal.support.EngineClock;
+import io.tickwire.internal.support.Faults;
 import io.tickwire.internal.support.Time;
 import io.tickwire.internal.support.TimerHeap;
 import java.util.ArrayDeque;

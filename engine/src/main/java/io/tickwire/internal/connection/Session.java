@@ -7,15 +7,15 @@ import io.tickwire.Limits;
 import io.tickwire.codec.session.FinalFrame;
 import io.tickwire.internal.channel.Receipts;
 import io.tickwire.internal.channel.SendChannels;
-import io.tickwire.internal.crossing.ConnectionHandle;
-import io.tickwire.internal.crossing.Framing;
-import io.tickwire.internal.crossing.LiveStats;
-import io.tickwire.internal.crossing.SendAdmission;
+import io.tickwire.internal.handle.ConnectionHandle;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.path.NetworkPath;
 import io.tickwire.internal.reliability.SendWindow;
+import io.tickwire.internal.send.Framing;
+import io.tickwire.internal.send.SendAdmission;
+import io.tickwire.internal.stats.LiveStats;
 import io.tickwire.internal.support.Absence;
 import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Require;
@@ -89,7 +89,8 @@ public abstract class Session extends ScheduledTask {
         outgoing = new SendChannels(
                 handle.channels(), sends.gates, receipts, terms.framing(), terms.firstSequence(), terms.creditLimit());
         sendWindow = new SendWindow(terms.firstSequence(), handle.channels().bulkChannels(), receipts);
-        writability = new Writability(sends, handle.channels(), context.slowPeerTimeoutNs, context.scheduler.absence);
+        writability = new Writability(
+                sends, handle.events(), handle.channels(), context.slowPeerTimeoutNs, context.scheduler.absence);
         heardNs = nowNs;
         stats.set(LiveStats.Level.HEARD_NS, nowNs);
     }
@@ -189,7 +190,7 @@ public abstract class Session extends ScheduledTask {
             sent = transmit(nowNs, budget, bulkAllowed);
             stats.setBottleneck(path.bottleneck(nowNs), bulkAllowed ? 0 : sent);
             if (closing != null && !isEnded()) {
-                handle.sends().resumeRefusedChannels();
+                writability.resumeShutChannels();
             }
             handle.sends()
                     .setPeerSilent(sendWindow.size() > 0
@@ -392,10 +393,10 @@ public abstract class Session extends ScheduledTask {
         if (!endTold
                 && (force
                         || !handle.sends().hasStragglers()
-                        || (countsAreUnsound && !context.queues.hasUnreadMessages()))) {
+                        || (countsAreUnsound && context.queues.sending.nextReadInNs() == Time.NEVER))) {
             endTold = true;
             stats.freeze();
-            handle.events().close(requireNonNull(endReason));
+            handle.postClose(requireNonNull(endReason));
         }
         return endTold;
     }

@@ -4,7 +4,7 @@ import io.tickwire.Limits;
 import io.tickwire.Setting;
 import io.tickwire.Timing;
 import io.tickwire.internal.congestion.Uplink;
-import io.tickwire.internal.crossing.EndpointQueues;
+import io.tickwire.internal.handle.EndpointQueues;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.path.PathMtu;
 import io.tickwire.internal.support.Counters;

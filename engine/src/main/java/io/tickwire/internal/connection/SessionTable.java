@@ -136,7 +136,7 @@ public final class SessionTable {
 
     /** Gives the ended sessions' last messages their receipts, and tells whether every close event has been posted. */
     public boolean tellEnds(boolean force) {
-        context.queues.readMessages(context.clock.nowNs());
+        context.queues.sending.read(context.clock.nowNs());
         boolean all = true;
         for (Session session : sessions.values()) {
             all &= session.tellEnd(force);

@@ -1,6 +1,6 @@
 package io.tickwire.internal.connection;
 
-import io.tickwire.internal.crossing.Framing;
+import io.tickwire.internal.send.Framing;
 
 /**
  * What a handshake has settled, as far as every wire needs it.

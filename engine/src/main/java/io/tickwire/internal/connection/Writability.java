@@ -1,9 +1,10 @@
 package io.tickwire.internal.connection;
 
 import io.tickwire.Channel;
-import io.tickwire.internal.crossing.ChannelTable;
-import io.tickwire.internal.crossing.SendAdmission;
+import io.tickwire.internal.handle.ConnectionEvents;
 import io.tickwire.internal.memory.MemoryBudget;
+import io.tickwire.internal.send.ChannelTable;
+import io.tickwire.internal.send.SendAdmission;
 import io.tickwire.internal.support.Absence;
 import io.tickwire.internal.support.Time;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,7 @@ final class Writability {
     private static final long RECHECK_NS = 2 * Time.MILLISECOND_NS;
 
     private final SendAdmission sends;
+    private final ConnectionEvents events;
     private final ChannelTable channels;
     private final long slowPeerTimeoutNs;
     private final Absence absence;
@@ -21,9 +23,15 @@ final class Writability {
     private long watchedChannels;
     private long dueNs = Time.NEVER;
 
-    Writability(SendAdmission sends, ChannelTable channels, long slowPeerTimeoutNs, Absence absence) {
+    Writability(
+            SendAdmission sends,
+            ConnectionEvents events,
+            ChannelTable channels,
+            long slowPeerTimeoutNs,
+            Absence absence) {
         this.absence = absence;
         this.sends = sends;
+        this.events = events;
         this.channels = channels;
         this.slowPeerTimeoutNs = slowPeerTimeoutNs;
         this.refusedSinceNs = new long[channels.size()];
@@ -52,7 +60,8 @@ final class Writability {
     private @Nullable Channel checkRefused(long nowNs) {
         for (long rest = sends.refusedChannels(); rest != 0; rest &= rest - 1) {
             int index = Long.numberOfTrailingZeros(rest);
-            if (sends.trySignalWritable(index)) {
+            if (sends.takeWritable(index)) {
+                events.postWritable(index);
                 watchedChannels &= ~(1L << index);
                 continue;
             }
@@ -76,6 +85,16 @@ final class Writability {
             }
         }
         return null;
+    }
+
+    /** No writable event comes to a shut channel, so a handler that waits for one must be woken otherwise. */
+    void resumeShutChannels() {
+        for (long rest = sends.refusedChannels(); rest != 0; rest &= rest - 1) {
+            int index = Long.numberOfTrailingZeros(rest);
+            if (sends.takeShut(index)) {
+                events.resume(index);
+            }
+        }
     }
 
     long dueNs() {

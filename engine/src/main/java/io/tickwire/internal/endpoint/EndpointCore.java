@@ -13,11 +13,9 @@ import io.tickwire.internal.connection.Scheduler;
 import io.tickwire.internal.connection.SessionContext;
 import io.tickwire.internal.connection.SessionTable;
 import io.tickwire.internal.connection.WakeWatch;
-import io.tickwire.internal.crossing.CommandQueue;
-import io.tickwire.internal.crossing.ConnectionHandle;
-import io.tickwire.internal.crossing.EndpointQueues;
-import io.tickwire.internal.crossing.Faults;
-import io.tickwire.internal.crossing.HandlerErrors;
+import io.tickwire.internal.events.HandlerErrors;
+import io.tickwire.internal.handle.ConnectionHandle;
+import io.tickwire.internal.handle.EndpointQueues;
 import io.tickwire.internal.host.Host;
 import io.tickwire.internal.host.Network;
 import io.tickwire.internal.host.Receiver;
@@ -30,7 +28,9 @@ import io.tickwire.internal.service.Service;
 import io.tickwire.internal.service.ServiceContext;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.EngineClock;
+import io.tickwire.internal.support.Faults;
 import io.tickwire.internal.support.Settings;
+import io.tickwire.internal.thread.CommandQueue;
 import io.tickwire.internal.udt.UdtWire;
 import java.io.IOException;
 import java.lang.invoke.VarHandle;
@@ -114,12 +114,15 @@ final class EndpointCore implements ServiceContext {
                 faults,
                 errors);
         Scheduler scheduler = new Scheduler(
-                clock, queues.gameLine::isDue, faults, new Uplink(settings.get(Limits.UPLINK_BYTES_PER_SECOND)));
+                clock,
+                queues.sending.gameLine::isDue,
+                faults,
+                new Uplink(settings.get(Limits.UPLINK_BYTES_PER_SECOND)));
         SessionContext context = new SessionContext(settings, queues, scheduler, clock, host.random());
         table = new SessionTable(context, plan.protocol().channels().size());
         agent = new AgentCycle(network, table, plan.threading() == Threading.SPINNING_THREAD, this::wakeAll);
         pollers = new Pollers(host, queues, agent, plan.threading() == Threading.CALLER);
-        poller = pollers.add(new Poller(pollers, queues.firstRoom(), signal, errors));
+        poller = pollers.add(new Poller(pollers, queues.firstRoom, signal, errors));
         runner = () -> requireNonNull(pollers.inlineAgent).close();
         nativeWire = register(new NativeWire(this, table, plan.protocol()));
         register(new UdtWire(this, table));
@@ -265,12 +268,12 @@ final class EndpointCore implements ServiceContext {
 
     @Override
     public boolean onAgent(Runnable command) {
-        return queues.commands().submit(command);
+        return queues.commands.submit(command);
     }
 
     @Override
     public void onPoller(Runnable callback) {
-        queues.firstRoom().dispatcher().post(callback);
+        queues.firstRoom.dispatcher.post(callback);
     }
 
     @Override
@@ -281,7 +284,7 @@ final class EndpointCore implements ServiceContext {
     @Override
     public void wakeAgent() {
         VarHandle.fullFence();
-        queues.commands().wake();
+        queues.commands.wake();
     }
 
     @Override

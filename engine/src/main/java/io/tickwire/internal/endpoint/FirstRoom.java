@@ -1,7 +1,7 @@
 package io.tickwire.internal.endpoint;
 
 import io.tickwire.Handler;
-import io.tickwire.internal.crossing.Lane;
+import io.tickwire.internal.room.RoomQueues;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * The endpoint's own room, as {@link Connection#room()} gives it. It equals the endpoint, but cannot be closed, so a
  * game that closes a player's room never stops its server.
  */
-record FirstRoom(PublicEndpoint endpoint) implements Lane.Owner {
+record FirstRoom(PublicEndpoint endpoint) implements RoomQueues.Owner {
 
     @Override
     public int poll(Handler handler, int limit, Duration timeout) {
@@ -25,8 +25,8 @@ record FirstRoom(PublicEndpoint endpoint) implements Lane.Owner {
     public void close() {}
 
     @Override
-    public Lane lane() {
-        return endpoint.lane();
+    public RoomQueues roomQueues() {
+        return endpoint.roomQueues();
     }
 
     @Override

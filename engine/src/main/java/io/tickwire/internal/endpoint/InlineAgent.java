@@ -1,7 +1,7 @@
 package io.tickwire.internal.endpoint;
 
 import io.tickwire.internal.agent.AgentCycle;
-import io.tickwire.internal.crossing.Faults;
+import io.tickwire.internal.support.Faults;
 import io.tickwire.internal.support.Time;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;

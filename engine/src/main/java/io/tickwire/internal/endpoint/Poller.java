@@ -3,9 +3,9 @@ package io.tickwire.internal.endpoint;
 import static java.util.Objects.requireNonNull;
 
 import io.tickwire.Handler;
-import io.tickwire.internal.crossing.EventDispatcher;
-import io.tickwire.internal.crossing.HandlerErrors;
-import io.tickwire.internal.crossing.Lane;
+import io.tickwire.internal.events.EventDispatcher;
+import io.tickwire.internal.events.HandlerErrors;
+import io.tickwire.internal.room.RoomQueues;
 import io.tickwire.internal.service.Service;
 import io.tickwire.internal.support.Require;
 import io.tickwire.internal.support.Time;
@@ -23,7 +23,7 @@ final class Poller {
     /** Nothing signals when a rate limit releases events, so the poll looks again this often. */
     private static final long THROTTLED_WAIT_NS = Time.MILLISECOND_NS;
 
-    final Lane lane;
+    final RoomQueues room;
     private final List<Service> services = new CopyOnWriteArrayList<>();
     private final AtomicBoolean polling = new AtomicBoolean();
     private final Pollers pollers;
@@ -40,13 +40,13 @@ final class Poller {
 
     private boolean servicesFirst;
 
-    Poller(Pollers pollers, Lane lane, PollSignal signal, HandlerErrors errors) {
+    Poller(Pollers pollers, RoomQueues room, PollSignal signal, HandlerErrors errors) {
         this.pollers = pollers;
-        this.lane = lane;
+        this.room = room;
         this.signal = signal;
         this.errors = errors;
-        dispatcher = lane.dispatcher();
-        firstRoom = lane == pollers.queues.firstRoom();
+        dispatcher = room.dispatcher;
+        firstRoom = room == pollers.queues.firstRoom;
     }
 
     void add(Service service) {
@@ -175,7 +175,7 @@ final class Poller {
     }
 
     void flush() {
-        lane.flush();
+        pollers.queues.sending.flush(room.flushes);
         InlineAgent agent = agentToRun();
         if (agent != null) {
             agent.send(true);
@@ -201,10 +201,10 @@ final class Poller {
 
     /** Tells whether the room has closed and can never be in the middle of a message again. */
     boolean isReusable() {
-        return lane.isClosed() && !isPolling();
+        return room.isClosed() && !isPolling();
     }
 
     private boolean isClosed() {
-        return pollers.isClosed() || lane.isClosed();
+        return pollers.isClosed() || room.isClosed();
     }
 }

@@ -2,10 +2,11 @@ package io.tickwire.internal.endpoint;
 
 import io.tickwire.Room;
 import io.tickwire.internal.agent.AgentCycle;
-import io.tickwire.internal.crossing.EndpointQueues;
-import io.tickwire.internal.crossing.HandlerErrors;
-import io.tickwire.internal.crossing.Lane;
+import io.tickwire.internal.events.HandlerErrors;
+import io.tickwire.internal.events.WholeMessage;
+import io.tickwire.internal.handle.EndpointQueues;
 import io.tickwire.internal.host.Host;
+import io.tickwire.internal.room.RoomQueues;
 import java.util.Arrays;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,13 +47,15 @@ final class Pollers {
                 Arrays.stream(all).filter(Poller::isReusable).findFirst().orElse(null);
         PollSignal signal = new PollSignal(agent::wake);
         HandlerErrors errors = new HandlerErrors(queues.faults);
-        Lane lane = queues.openRoom(room, reusable == null ? null : reusable.lane, signal::raise, errors);
+        WholeMessage whole =
+                reusable == null ? new WholeMessage(queues.memory) : reusable.room.dispatcher.wholeMessage();
+        RoomQueues opened = new RoomQueues(room, queues.newDispatcher(whole, signal::raise, errors), queues.firstRoom);
         all = Arrays.stream(all).filter(poller -> poller != reusable).toArray(Poller[]::new);
-        return add(new Poller(this, lane, signal, errors));
+        return add(new Poller(this, opened, signal, errors));
     }
 
     void close(Poller poller) {
-        queues.roster.close(poller.lane);
+        poller.room.close();
         poller.wake();
     }
 

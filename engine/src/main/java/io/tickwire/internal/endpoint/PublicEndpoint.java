@@ -10,7 +10,7 @@ import io.tickwire.Room;
 import io.tickwire.Security;
 import io.tickwire.Sockets;
 import io.tickwire.Ticket;
-import io.tickwire.internal.crossing.Lane;
+import io.tickwire.internal.room.RoomQueues;
 import io.tickwire.internal.service.ServiceContext;
 import io.tickwire.internal.service.SystemEvents;
 import io.tickwire.internal.support.Count;
@@ -22,7 +22,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** An endpoint as the application sees it. */
-final class PublicEndpoint implements Endpoint, Lane.Owner, ServiceContext.Source, SystemEvents.Source {
+final class PublicEndpoint implements Endpoint, RoomQueues.Owner, ServiceContext.Source, SystemEvents.Source {
 
     private final EndpointCore core;
     /** Kept, so that a registry which holds the meters weakly has them for as long as the endpoint lives. */
@@ -53,8 +53,8 @@ final class PublicEndpoint implements Endpoint, Lane.Owner, ServiceContext.Sourc
     }
 
     @Override
-    public Lane lane() {
-        return core.poller.lane;
+    public RoomQueues roomQueues() {
+        return core.poller.room;
     }
 
     @Override
@@ -150,7 +150,7 @@ final class PublicEndpoint implements Endpoint, Lane.Owner, ServiceContext.Sourc
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Lane.Owner room && room.lane() == lane();
+        return other instanceof RoomQueues.Owner room && room.roomQueues() == roomQueues();
     }
 
     @Override

@@ -1,11 +1,11 @@
 package io.tickwire.internal.endpoint;
 
 import io.tickwire.Handler;
-import io.tickwire.internal.crossing.Lane;
+import io.tickwire.internal.room.RoomQueues;
 import java.time.Duration;
 
 /** A room other than the endpoint, as the application sees it. */
-final class PublicRoom implements Lane.Owner {
+final class PublicRoom implements RoomQueues.Owner {
     private final Pollers pollers;
     private final Poller poller;
 
@@ -30,7 +30,7 @@ final class PublicRoom implements Lane.Owner {
     }
 
     @Override
-    public Lane lane() {
-        return poller.lane;
+    public RoomQueues roomQueues() {
+        return poller.room;
     }
 }

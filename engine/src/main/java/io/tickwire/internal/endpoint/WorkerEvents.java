@@ -1,7 +1,7 @@
 package io.tickwire.internal.endpoint;
 
 import io.tickwire.Handler;
-import io.tickwire.internal.crossing.EventDispatcher;
+import io.tickwire.internal.events.EventDispatcher;
 import io.tickwire.internal.service.SystemEvents;
 
 /** The system channels' events, for a worker whose last callbacks a failed endpoint waits for. */
@@ -11,7 +11,7 @@ final class WorkerEvents implements SystemEvents {
 
     WorkerEvents(Pollers pollers, Runnable wakeWorker) {
         this.pollers = pollers;
-        dispatcher = pollers.queues.openSystemLane(wakeWorker);
+        dispatcher = pollers.queues.openSystemEvents(wakeWorker);
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.tickwire.codec.session.FinalFrame;
 import io.tickwire.codec.session.Frames;
 import io.tickwire.codec.session.KickFrame;
 import io.tickwire.codec.session.SessionHeader;
+import io.tickwire.internal.nativewire.datagram.DatagramBuilder;
 import io.tickwire.internal.support.Time;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
@@ -147,7 +148,7 @@ final class CloseHandshake {
 
     void writeDrained(DatagramBuilder out, long nowNs) {
         saidDrained = true;
-        dueNs = nowNs + LossRecovery.answerTimeoutNs(out.path());
+        dueNs = nowNs + out.path().answerTimeoutNs();
         out.add(CloseFrame.write(out.buffer, out.position, false, reason));
     }
 

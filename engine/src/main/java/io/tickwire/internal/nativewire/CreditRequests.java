@@ -2,6 +2,8 @@ package io.tickwire.internal.nativewire;
 
 import io.tickwire.codec.session.CreditRequestFrame;
 import io.tickwire.internal.channel.SendChannels;
+import io.tickwire.internal.nativewire.datagram.DatagramBuilder;
+import io.tickwire.internal.nativewire.datagram.FrameSource;
 import io.tickwire.internal.support.Time;
 
 /** Asks the peer for credit when more is queued than may be sent, and gives back what an idle channel does not use. */

@@ -4,6 +4,8 @@ import io.tickwire.codec.session.CreditFrame;
 import io.tickwire.codec.session.CreditRequestFrame;
 import io.tickwire.internal.channel.ReceiveChannel;
 import io.tickwire.internal.channel.ReceiveChannels;
+import io.tickwire.internal.nativewire.datagram.DatagramBuilder;
+import io.tickwire.internal.nativewire.datagram.FrameSource;
 import io.tickwire.internal.support.Time;
 import org.agrona.DirectBuffer;
 

@@ -6,6 +6,10 @@ import io.tickwire.codec.session.Frames;
 import io.tickwire.codec.session.SessionHeader;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.memory.Block;
+import io.tickwire.internal.nativewire.datagram.DatagramBuilder;
+import io.tickwire.internal.nativewire.datagram.DatagramSizes;
+import io.tickwire.internal.nativewire.datagram.FrameSource;
+import io.tickwire.internal.nativewire.datagram.SentDatagrams;
 import io.tickwire.internal.path.NetworkPath;
 import io.tickwire.internal.support.Time;
 

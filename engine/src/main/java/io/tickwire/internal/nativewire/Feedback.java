@@ -5,8 +5,9 @@ import io.tickwire.codec.session.AckFrame;
 import io.tickwire.codec.session.NakFrame;
 import io.tickwire.codec.session.ReportFrame;
 import io.tickwire.codec.session.SessionHeader;
-import io.tickwire.internal.crossing.LiveStats;
 import io.tickwire.internal.host.Datagram;
+import io.tickwire.internal.nativewire.datagram.DatagramBuilder;
+import io.tickwire.internal.nativewire.datagram.FrameSource;
 import io.tickwire.internal.path.NetworkPath;
 import io.tickwire.internal.path.ProbeSchedule;
 import io.tickwire.internal.reliability.AckHistory;
@@ -16,6 +17,7 @@ import io.tickwire.internal.reliability.ClockOffset;
 import io.tickwire.internal.reliability.CounterWindow;
 import io.tickwire.internal.reliability.ReceiveWindow;
 import io.tickwire.internal.reliability.RttEstimator;
+import io.tickwire.internal.stats.LiveStats;
 import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.EngineClock;
 import io.tickwire.internal.support.Time;
@@ -23,9 +25,8 @@ import org.agrona.DirectBuffer;
 
 /** What a native receiver tells the sender: ACKs, light and full ACKs and NAKs, and the ACK2 exchange. */
 final class Feedback implements FrameSource {
-    /** The longest that an ACK waits for a ride, and the most datagrams that it waits for. */
-    static final long ACK_PERIOD_NS = 25 * Time.MILLISECOND_NS;
 
+    /** The most datagrams that an ACK waits for. */
     private static final int ACK_INTERVAL = 64;
 
     /** A full path carries this much for each bare ACK, which is about a tenth of it. */
@@ -105,17 +106,19 @@ final class Feedback implements FrameSource {
                 datagram.isGapMeasurable());
         schedule.onArrival(nowNs, ackPeriodNs(path, nowNs), ACK_INTERVAL);
         if (!inOrder || SessionHeader.has(datagram.buffer, SessionHeader.ACK_NOW)) {
-            schedule.hurry();
+            schedule.requestNow();
         }
     }
 
     /** On a full link, bare ACKs could take half of the room, so they wait longer for a ride. */
     private static long ackPeriodNs(NetworkPath path, long nowNs) {
         return switch (path.bottleneck(nowNs)) {
-            case NONE -> ACK_PERIOD_NS;
-            case UPLINK -> 4 * ACK_PERIOD_NS;
+            case NONE -> NetworkPath.MAX_ACK_DELAY_NS;
+            case UPLINK -> 4 * NetworkPath.MAX_ACK_DELAY_NS;
             case OWN_LINK ->
-                Math.max(ACK_PERIOD_NS, ACK_SPACING_BYTES * Time.SECOND_NS / path.congestion.paceBytesPerSecond());
+                Math.max(
+                        NetworkPath.MAX_ACK_DELAY_NS,
+                        ACK_SPACING_BYTES * Time.SECOND_NS / path.congestion.paceBytesPerSecond());
         };
     }
 
@@ -131,7 +134,7 @@ final class Feedback implements FrameSource {
 
     /** Nothing will come by to carry a keep-alive's ACK, and a timer for it would cost a second wake-up. */
     void onPing() {
-        schedule.hurry();
+        schedule.requestNow();
     }
 
     /**
@@ -140,7 +143,7 @@ final class Feedback implements FrameSource {
      */
     void holdLastBlock(boolean hold) {
         if (!hold && isHoldingBlock()) {
-            schedule.hurry();
+            schedule.requestNow();
         }
         holding = hold;
     }
@@ -173,7 +176,7 @@ final class Feedback implements FrameSource {
         ack2ArrivalNs = arrivalNs;
         hurryAck2UntilNs = Math.min(hurryAck2UntilNs, arrivalNs + Time.SECOND_NS);
         if (arrivalNs < hurryAck2UntilNs) {
-            schedule.hurry();
+            schedule.requestNow();
         }
     }
 

@@ -1,10 +1,10 @@
 package io.tickwire.internal.nativewire;
 
 import io.tickwire.codec.handshake.Capabilities;
-import io.tickwire.internal.crossing.Framing;
 import io.tickwire.internal.memory.MemoryBudget;
 import io.tickwire.internal.nativewire.handshake.Agreement;
 import io.tickwire.internal.nativewire.handshake.Terms;
+import io.tickwire.internal.send.Framing;
 
 /** The window and the first credit, which both ends work out alike from the handshake. */
 final class FirstWindows {

@@ -13,6 +13,7 @@ import io.tickwire.codec.session.SessionHeader;
 import io.tickwire.codec.session.UnreadFrame;
 import io.tickwire.internal.channel.SendChannels;
 import io.tickwire.internal.host.Datagram;
+import io.tickwire.internal.nativewire.datagram.Pieces;
 import io.tickwire.internal.path.NetworkPath;
 import io.tickwire.internal.reliability.RttEstimator;
 import io.tickwire.internal.reliability.SendWindow;

@@ -3,11 +3,13 @@ package io.tickwire.internal.nativewire;
 import io.tickwire.codec.session.AckFrame;
 import io.tickwire.codec.session.SessionHeader;
 import io.tickwire.internal.congestion.Uplink;
-import io.tickwire.internal.crossing.LiveStats;
 import io.tickwire.internal.host.Datagram;
+import io.tickwire.internal.nativewire.datagram.FrameSource;
+import io.tickwire.internal.nativewire.datagram.SentDatagrams;
 import io.tickwire.internal.path.NetworkPath;
 import io.tickwire.internal.reliability.RttEstimator;
 import io.tickwire.internal.reliability.SendWindow;
+import io.tickwire.internal.stats.LiveStats;
 import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Time;
 import org.agrona.DirectBuffer;
@@ -109,7 +111,7 @@ final class LossRecovery {
         }
         if (SessionHeader.has(buffer, SessionHeader.NO_ROOM)) {
             turnedAwayUpTo = Math.max(turnedAwayUpTo, largest);
-            window.excuseDelay(nowNs);
+            window.restartStallTimer(nowNs);
         }
         long lowest = largest - AckFrame.reach(buffer, offset);
         for (long counter = Math.max(lowest, sent.first()); counter <= largest; counter++) {
@@ -156,7 +158,7 @@ final class LossRecovery {
         if (heldNs != AckFrame.HELD_TOO_LONG && rttNs >= 0) {
             rtt.onSample(rttNs);
         }
-        rtt.onHostLag(Math.max(0, nowNs - sentNs - rtt.currentNs() - Feedback.ACK_PERIOD_NS));
+        rtt.onHostLag(Math.max(0, nowNs - sentNs - rtt.currentNs() - NetworkPath.MAX_ACK_DELAY_NS));
     }
 
     private void onTiming(NetworkPath path, Datagram ack, int offset, long counter, long nowNs) {
@@ -173,7 +175,8 @@ final class LossRecovery {
             peerAheadNs = arrivalNs - sentNs - rttNs / 2;
         }
         // A peer could hide a queue by claiming to have held the ACK, so only a wait that it was allowed is believed.
-        long excusedNs = sent.hasAny(counter, SentDatagrams.ACK_NOW) ? 0 : Math.min(heldNs, Feedback.ACK_PERIOD_NS);
+        long excusedNs =
+                sent.hasAny(counter, SentDatagrams.ACK_NOW) ? 0 : Math.min(heldNs, NetworkPath.MAX_ACK_DELAY_NS);
         path.onTiming(sentNs, arrivalNs, Math.max(0, elapsedNs - excusedNs), nowNs);
     }
 
@@ -249,7 +252,7 @@ final class LossRecovery {
         if (counter <= turnedAwayUpTo) {
             long last = sent.tokensEnd(counter) - 1;
             if (last >= sent.tokensStart(counter)) {
-                sources[sent.source(last)].onTurnedAway(sent.token(last), nowNs + answerTimeoutNs(path));
+                sources[sent.source(last)].onTurnedAway(sent.token(last), nowNs + path.answerTimeoutNs());
             }
             return;
         }
@@ -288,12 +291,7 @@ final class LossRecovery {
     long probeDueNs(NetworkPath path) {
         return bytesInFlight == 0 && window.size() == 0 && awaitedSinceNs == Time.NEVER
                 ? Time.NEVER
-                : lastElicitingNs + path.probeDelayNs(answerTimeoutNs(path));
-    }
-
-    /** Returns the time within which an ACK should have come. */
-    static long answerTimeoutNs(NetworkPath path) {
-        return path.rtt.timeoutNs() + Feedback.ACK_PERIOD_NS;
+                : lastElicitingNs + path.probeDelayNs(path.answerTimeoutNs());
     }
 
     /** Gives up on what went to the old address. Waiting for an ACK to show it lost would cost a round trip more. */

@@ -11,6 +11,7 @@ import io.tickwire.internal.connection.Dialing;
 import io.tickwire.internal.connection.Redirects;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Route;
+import io.tickwire.internal.nativewire.datagram.DatagramBuilder;
 import io.tickwire.internal.nativewire.handshake.Agreement;
 import io.tickwire.internal.nativewire.handshake.HandshakeClient;
 import java.util.function.LongSupplier;

@@ -9,16 +9,23 @@ import io.tickwire.internal.connection.PathSearch;
 import io.tickwire.internal.connection.Session;
 import io.tickwire.internal.connection.SessionContext;
 import io.tickwire.internal.connection.SessionTerms;
-import io.tickwire.internal.crossing.ConnectionHandle;
-import io.tickwire.internal.crossing.Framing;
+import io.tickwire.internal.handle.ConnectionHandle;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.jfr.JfrEvents;
 import io.tickwire.internal.memory.Block;
+import io.tickwire.internal.nativewire.datagram.DatagramBuilder;
+import io.tickwire.internal.nativewire.datagram.DatagramSizes;
+import io.tickwire.internal.nativewire.datagram.Envelope;
+import io.tickwire.internal.nativewire.datagram.FrameSource;
 import io.tickwire.internal.nativewire.handshake.Agreement;
 import io.tickwire.internal.nativewire.handshake.Terms;
+import io.tickwire.internal.nativewire.repair.ParityWriter;
+import io.tickwire.internal.nativewire.repair.RepairPolicy;
+import io.tickwire.internal.nativewire.repair.Repeats;
 import io.tickwire.internal.path.PathMtu;
 import io.tickwire.internal.security.cipher.Protection;
+import io.tickwire.internal.send.Framing;
 import io.tickwire.internal.service.SystemChannels;
 import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Time;
@@ -369,7 +376,7 @@ final class NativeSession extends Session implements DatagramWriter.Output, Path
     }
 
     private long silenceDueNs() {
-        return silence.dueNs(recovery.awaitedSinceNs(), LossRecovery.answerTimeoutNs(path));
+        return silence.dueNs(recovery.awaitedSinceNs(), path.answerTimeoutNs());
     }
 
     /** Probes take turns to resend what holds up delivery and to ping, which gets through where data may not. */
@@ -466,7 +473,7 @@ final class NativeSession extends Session implements DatagramWriter.Output, Path
             sendClose(path.route, nowNs);
         }
         if (peerListens && reason.cause() != CloseReason.Cause.TIMED_OUT) {
-            close.startRepeats(LossRecovery.answerTimeoutNs(path), nowNs);
+            close.startRepeats(path.answerTimeoutNs(), nowNs);
         }
         return peerListens;
     }

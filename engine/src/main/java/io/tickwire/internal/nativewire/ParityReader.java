@@ -1,14 +1,15 @@
 package io.tickwire.internal.nativewire;
 
 import io.tickwire.codec.session.Frames;
-import io.tickwire.internal.crossing.LiveStats;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.memory.MemoryBudget;
+import io.tickwire.internal.nativewire.datagram.Envelope;
 import io.tickwire.internal.parity.ParityDecoder;
 import io.tickwire.internal.parity.SymbolSum;
 import io.tickwire.internal.reliability.CounterWindow;
 import io.tickwire.internal.reliability.RttEstimator;
+import io.tickwire.internal.stats.LiveStats;
 import io.tickwire.internal.support.Count;
 import org.agrona.DirectBuffer;
 

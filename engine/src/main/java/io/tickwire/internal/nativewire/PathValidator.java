@@ -3,6 +3,8 @@ package io.tickwire.internal.nativewire;
 import io.tickwire.codec.session.Frames;
 import io.tickwire.codec.session.PathFrame;
 import io.tickwire.internal.host.Route;
+import io.tickwire.internal.nativewire.datagram.DatagramBuilder;
+import io.tickwire.internal.nativewire.datagram.FrameSource;
 import io.tickwire.internal.path.NetworkPath;
 import io.tickwire.internal.support.Time;
 import java.util.random.RandomGenerator;

@@ -2,6 +2,8 @@ package io.tickwire.internal.nativewire;
 
 import io.tickwire.codec.session.Frames;
 import io.tickwire.codec.session.SessionHeader;
+import io.tickwire.internal.nativewire.datagram.DatagramBuilder;
+import io.tickwire.internal.nativewire.datagram.FrameSource;
 import io.tickwire.internal.support.Time;
 
 /** Draws an ACK from the peer: to keep a quiet connection alive, and to find out what became of the last datagrams. */

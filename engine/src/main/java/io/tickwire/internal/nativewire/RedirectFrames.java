@@ -9,6 +9,8 @@ import io.tickwire.codec.session.CloseFrame;
 import io.tickwire.codec.session.RedirectFrame;
 import io.tickwire.codec.session.RedirectResultFrame;
 import io.tickwire.internal.connection.Redirects;
+import io.tickwire.internal.nativewire.datagram.DatagramBuilder;
+import io.tickwire.internal.nativewire.datagram.FrameSource;
 import io.tickwire.internal.support.Time;
 import java.util.List;
 import org.agrona.DirectBuffer;

@@ -56,7 +56,7 @@ final class SilenceWatch {
     void onOverdue(NetworkPath path, long nowNs) {
         boolean streamBroke = nowNs >= streamDueNs;
         // A fast stream on a short path gains most from the tie, and has time to try with it first.
-        if (tied && (!streamBroke || gapNs + LossRecovery.answerTimeoutNs(path) > PATIENCE_NS)) {
+        if (tied && (!streamBroke || gapNs + path.answerTimeoutNs() > PATIENCE_NS)) {
             tied = false;
             path.route.socket().disconnect();
             path.onAnswered(); // Probes that took the old route are no reason to back off on the new one.

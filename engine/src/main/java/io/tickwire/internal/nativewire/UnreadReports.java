@@ -1,6 +1,8 @@
 package io.tickwire.internal.nativewire;
 
 import io.tickwire.codec.session.UnreadFrame;
+import io.tickwire.internal.nativewire.datagram.DatagramBuilder;
+import io.tickwire.internal.nativewire.datagram.FrameSource;
 
 /**
  * Tells the peer when the application has stopped reading, and keeps what the peer says of its own. The agent goes on

@@ -4,11 +4,11 @@ import io.tickwire.ConnectionStats;
 import io.tickwire.internal.congestion.CongestionControl;
 import io.tickwire.internal.congestion.Uplink;
 import io.tickwire.internal.congestion.UplinkWitness;
-import io.tickwire.internal.crossing.LiveStats;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.reliability.LossMeter;
 import io.tickwire.internal.reliability.ReorderAllowance;
 import io.tickwire.internal.reliability.RttEstimator;
+import io.tickwire.internal.stats.LiveStats;
 import io.tickwire.internal.support.Time;
 
 /**
@@ -16,6 +16,9 @@ import io.tickwire.internal.support.Time;
  * moves to another network replaces the whole object. Mechanisms are handed it with each call, and do not keep it.
  */
 public final class NetworkPath {
+    /** The longest that a native ACK waits for a ride. */
+    public static final long MAX_ACK_DELAY_NS = 25 * Time.MILLISECOND_NS;
+
     private static final long MAX_PROBE_BACKOFF_NS = 500 * Time.MILLISECOND_NS;
 
     public final Route route;
@@ -61,6 +64,11 @@ public final class NetworkPath {
     public long probeDelayNs(long timeoutNs) {
         long ceilingNs = Math.max(MAX_PROBE_BACKOFF_NS, Math.max(2 * rtt.smoothedNs(), timeoutNs));
         return Math.min(timeoutNs << Math.min(unansweredProbes, Byte.SIZE), ceilingNs);
+    }
+
+    /** Returns the time within which a native ACK should have come. */
+    public long answerTimeoutNs() {
+        return rtt.timeoutNs() + MAX_ACK_DELAY_NS;
     }
 
     /** Counts a tail probe, and returns the number since the last answer. */

@@ -1,6 +1,6 @@
 package io.tickwire.internal.path;
 
-import io.tickwire.internal.crossing.Framing;
+import io.tickwire.internal.send.Framing;
 import io.tickwire.internal.support.Time;
 
 /**

@@ -14,7 +14,7 @@ public final class AckSchedule {
         dueNs = Math.min(dueNs, pendingCount >= interval ? nowNs : nowNs + periodNs);
     }
 
-    public void hurry() {
+    public void requestNow() {
         dueNs = 0;
     }
 

@@ -70,7 +70,7 @@ public final class SendWindow {
     }
 
     /** Notes that the peer has reported a lack of room, so that the wait does not count as a stall. */
-    public void excuseDelay(long nowNs) {
+    public void restartStallTimer(long nowNs) {
         progressNs = nowNs;
     }
 

@@ -1,4 +1,4 @@
-/** Making threads, and parking them briefly. */
+/** Making threads, parking them briefly, and passing commands to the agent. */
 @NullMarked
 package io.tickwire.internal.thread;
 

@@ -6,7 +6,7 @@ import io.tickwire.Connection;
 import io.tickwire.Handler;
 import io.tickwire.Message;
 import io.tickwire.SendResult;
-import io.tickwire.internal.crossing.ConnectionHandle;
+import io.tickwire.internal.handle.ConnectionHandle;
 import io.tickwire.udt.Udt;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -44,7 +44,7 @@ public final class StreamChannel implements ByteChannel, Handler {
             throw new IllegalArgumentException(connection + " is not a UDT stream: it speaks " + connection.protocol());
         }
         StreamChannel channel = new StreamChannel(handle, blocking);
-        handle.events().divertTo(channel);
+        handle.events().recipient.divertTo(channel);
         return channel;
     }
 

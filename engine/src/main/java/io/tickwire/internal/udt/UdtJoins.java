@@ -7,7 +7,7 @@ import io.tickwire.internal.connection.PendingJoin;
 import io.tickwire.internal.connection.Session;
 import io.tickwire.internal.connection.SessionContext;
 import io.tickwire.internal.connection.SessionTable;
-import io.tickwire.internal.crossing.ConnectionHandle;
+import io.tickwire.internal.handle.ConnectionHandle;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.support.Count;

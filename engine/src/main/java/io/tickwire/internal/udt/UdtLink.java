@@ -1,7 +1,7 @@
 package io.tickwire.internal.udt;
 
-import io.tickwire.internal.crossing.LiveStats;
 import io.tickwire.internal.path.NetworkPath;
+import io.tickwire.internal.stats.LiveStats;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**

@@ -11,7 +11,7 @@ import io.tickwire.internal.congestion.UplinkWitness;
 import io.tickwire.internal.connection.Session;
 import io.tickwire.internal.connection.SessionContext;
 import io.tickwire.internal.connection.SessionTerms;
-import io.tickwire.internal.crossing.ConnectionHandle;
+import io.tickwire.internal.handle.ConnectionHandle;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.path.NetworkPath;
 import io.tickwire.internal.path.PathMtu;

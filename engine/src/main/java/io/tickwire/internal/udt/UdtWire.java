@@ -6,7 +6,7 @@ import io.tickwire.Security;
 import io.tickwire.codec.udt.UdtHeader;
 import io.tickwire.internal.connection.AddressRace;
 import io.tickwire.internal.connection.SessionTable;
-import io.tickwire.internal.crossing.ConnectionHandle;
+import io.tickwire.internal.handle.ConnectionHandle;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.service.Service;
 import io.tickwire.internal.service.ServiceContext;

@@ -3,9 +3,9 @@ package io.tickwire.internal.unconnected;
 import static io.tickwire.codec.chunked.ChunkedPacket.HEADER_BYTES;
 
 import io.tickwire.codec.chunked.ChunkedPacket;
-import io.tickwire.internal.crossing.Payloads;
 import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.memory.BlockPool;
+import io.tickwire.internal.send.Payloads;
 import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.IntrusiveList;

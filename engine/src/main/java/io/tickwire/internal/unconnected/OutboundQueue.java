@@ -1,9 +1,9 @@
 package io.tickwire.internal.unconnected;
 
 import io.tickwire.codec.chunked.ChunkedPacket;
-import io.tickwire.internal.crossing.Payloads;
 import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.memory.BlockPool;
+import io.tickwire.internal.send.Payloads;
 import io.tickwire.internal.support.Require;
 import io.tickwire.internal.support.Settings;
 import io.tickwire.unconnected.Unconnected;

@@ -11,7 +11,7 @@ import io.tickwire.codec.handshake.PacketType;
 import io.tickwire.internal.connection.AddressQuotas;
 import io.tickwire.internal.connection.Session;
 import io.tickwire.internal.connection.SessionTable;
-import io.tickwire.internal.crossing.ConnectionHandle;
+import io.tickwire.internal.handle.ConnectionHandle;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.security.KeyExchange;
 import io.tickwire.internal.security.NoiseNk;

@@ -10,7 +10,7 @@ import io.tickwire.codec.handshake.JoinBody;
 import io.tickwire.internal.connection.PendingJoin;
 import io.tickwire.internal.connection.Session;
 import io.tickwire.internal.connection.SessionTable;
-import io.tickwire.internal.crossing.ConnectionHandle;
+import io.tickwire.internal.handle.ConnectionHandle;
 import io.tickwire.internal.security.KeyExchange;
 import io.tickwire.internal.security.token.SignedToken;
 import io.tickwire.internal.security.token.TokenGate;

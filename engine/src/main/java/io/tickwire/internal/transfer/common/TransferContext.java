@@ -1,12 +1,12 @@
 package io.tickwire.internal.transfer.common;
 
-import io.tickwire.internal.crossing.CommandQueue;
 import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Log;
 import io.tickwire.internal.support.Require;
 import io.tickwire.internal.support.Settings;
 import io.tickwire.internal.support.Time;
+import io.tickwire.internal.thread.CommandQueue;
 import io.tickwire.internal.transfer.file.DiskQueue;
 import io.tickwire.transfer.AbortReason;
 import io.tickwire.transfer.TransferSettings;

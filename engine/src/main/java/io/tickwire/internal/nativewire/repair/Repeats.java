@@ -1,0 +1,160 @@
+package io.tickwire.internal.nativewire.repair;
+
+import io.tickwire.codec.session.DataFrame;
+import io.tickwire.codec.session.RepeatFrame;
+import io.tickwire.internal.memory.Block;
+import io.tickwire.internal.nativewire.datagram.BlockFrames;
+import io.tickwire.internal.nativewire.datagram.DatagramBuilder;
+import io.tickwire.internal.nativewire.datagram.FrameSource;
+import io.tickwire.internal.path.NetworkPath;
+import io.tickwire.internal.reliability.SendWindow;
+import io.tickwire.internal.stats.LiveStats;
+import io.tickwire.internal.support.Count;
+import io.tickwire.internal.support.LongRing;
+import io.tickwire.internal.support.Time;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends small blocks again with the game's next ticks, so that a loss costs a tick instead of a round trip. The number
+ * of copies is decided as they leave, so news of a loss also helps the blocks that are already on their way.
+ */
+public final class Repeats implements FrameSource {
+    /** Copies closer than this share the same moment of bad luck, and datagrams this close are of one tick. */
+    private static final long MIN_GAP_NS = 4 * Time.MILLISECOND_NS;
+
+    /** Messages that are further apart than this and than a round trip are not ticks that a copy could wait for. */
+    private static final long MAX_TICK_NS = 60 * Time.MILLISECOND_NS;
+
+    /** The least wait before a copy gets a datagram of its own. */
+    private static final long MIN_WAIT_NS = 20 * Time.MILLISECOND_NS;
+
+    /** Bounds the work for one datagram. */
+    private static final int MAX_BLOCKS = 64;
+
+    private final SendWindow window;
+    private final LiveStats stats;
+    private final RepairPolicy policy;
+    private final boolean repeatFrameAgreed;
+
+    /** The sequences of the blocks to protect, ascending. */
+    private final LongRing queue = new LongRing(0);
+
+    private long lastTickNs;
+    private long previousTickNs;
+    private long tickGapNs = 2 * MAX_TICK_NS;
+    private long aloneDueNs = Time.NEVER;
+
+    public Repeats(SendWindow window, LiveStats stats, RepairPolicy policy, boolean repeatFrameAgreed) {
+        this.window = window;
+        this.stats = stats;
+        this.policy = policy;
+        this.repeatFrameAgreed = repeatFrameAgreed;
+    }
+
+    /** Protects a block that was just sent for the first time. */
+    public void protect(Block block) {
+        if (queue.size() == MAX_BLOCKS) {
+            queue.removeFirst();
+        }
+        queue.add(block.sequence);
+    }
+
+    @Override
+    public void write(DatagramBuilder out, long nowNs) {
+        if (out.hasGameData && nowNs - lastTickNs >= MIN_GAP_NS) {
+            tickGapNs += (Math.min(nowNs - lastTickNs, Time.SECOND_NS) - tickGapNs) / 4;
+            previousTickNs = lastTickNs;
+            lastTickNs = nowNs;
+        }
+        if (!out.dataAllowed || !(out.hasGameData || nowNs >= aloneDueNs)) {
+            return;
+        }
+        aloneDueNs = Time.NEVER;
+        Block oldest = oldest(nowNs);
+        if (oldest != null && !out.path().isFull(nowNs)) {
+            writeCopies(out, oldest, nowNs);
+        }
+    }
+
+    private void writeCopies(DatagramBuilder out, Block oldest, long nowNs) {
+        NetworkPath path = out.path();
+        boolean riding = out.hasGameData;
+        boolean lossy = RepairPolicy.isLossy(path);
+        boolean outlastRuns = riding && path.ownLoss.comesInRuns();
+        boolean sendAll = riding && RepairPolicy.isFading(path, nowNs - oldest.bornNs);
+        int copies = RepairPolicy.repeatCount(path, tickGapNs);
+        long waitNs = waitNs(path);
+        for (long i = queue.first(), end = i + queue.size(); i < end; i++) {
+            Block block = live(i, nowNs);
+            if (block == null) {
+                continue;
+            }
+            // A copy in every other tick outlasts a run of losses for half the bytes, and is at most a tick later.
+            boolean wanted = block.sendCount <= copies || sendAll || (outlastRuns && block.lastSentNs < previousTickNs);
+            if (wanted && nowNs - block.lastSentNs >= MIN_GAP_NS && !writeCopy(out, block, nowNs)) {
+                continue;
+            }
+            if (lossy && block.sendCount <= copies) {
+                aloneDueNs = Math.min(aloneDueNs, block.lastSentNs + waitNs);
+            }
+        }
+    }
+
+    /** Writes a copy if there is room, and returns false if the budget is spent. */
+    private boolean writeCopy(DatagramBuilder out, Block block, long nowNs) {
+        int distance = repeatFrameAgreed ? BlockFrames.repeatDistance(out, block) : 0;
+        int frameBytes = (distance > 0 ? RepeatFrame.HEADER_BYTES : DataFrame.BLOCK_HEADER_BYTES) + block.length;
+        if (!out.makeRoom(frameBytes)) {
+            return true;
+        }
+        if (!policy.pay(frameBytes, out.path(), nowNs)) {
+            return false;
+        }
+        stats.count(Count.BLOCKS_REPEATED);
+        out.hasGameData = true;
+        if (distance > 0) {
+            BlockFrames.writeRepeat(out, block, distance, window, nowNs);
+        } else {
+            BlockFrames.writeReliable(out, block, window, nowNs);
+        }
+        return true;
+    }
+
+    /** Returns how long a copy waits for the next tick. */
+    private long waitNs(NetworkPath path) {
+        boolean ticking = tickGapNs <= Math.max(MAX_TICK_NS, path.rtt.smoothedNs());
+        return Math.max(MIN_WAIT_NS, ticking ? tickGapNs + tickGapNs / 4 : 0);
+    }
+
+    @Override
+    public void onAcknowledged(long sequence) {
+        window.acknowledge(sequence);
+    }
+
+    @Override
+    public void onLost(long sequence, long counter) {
+        window.onCopyLost(sequence, counter);
+    }
+
+    /** Returns when a copy wants a datagram of its own. On a clean link none does. */
+    public long aloneDueNs() {
+        return aloneDueNs;
+    }
+
+    private @Nullable Block oldest(long nowNs) {
+        while (queue.size() > 0) {
+            Block block = live(queue.first(), nowNs);
+            if (block != null) {
+                return block;
+            }
+            queue.removeFirst();
+        }
+        return null;
+    }
+
+    /** Returns the block at a place in the queue, unless a copy of it would be of no use. */
+    private @Nullable Block live(long index, long nowNs) {
+        Block block = window.unacknowledged(queue.get(index));
+        return block != null && block.deadlineNs > nowNs && !window.isPaused(block) ? block : null;
+    }
+}
