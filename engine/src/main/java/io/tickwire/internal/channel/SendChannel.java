@@ -24,7 +24,6 @@ final class SendChannel {
 
     long servedNs;
 
-    private final int index;
     private final ChannelGate gate;
 
     private final Receipts receipts;
@@ -45,12 +44,11 @@ final class SendChannel {
     /** Whether the peer has been sent the start of a message but not its end. */
     private boolean midMessage;
 
-    SendChannel(Channel channel, int index, ChannelGate gate, Receipts receipts, long first, long creditLimit) {
+    SendChannel(Channel channel, ChannelGate gate, Receipts receipts, long first, long creditLimit) {
 
         this.channel = channel;
         this.gate = gate;
 
-        this.index = index;
         this.receipts = receipts;
 
         this.reliable = channel.mode().isReliable();

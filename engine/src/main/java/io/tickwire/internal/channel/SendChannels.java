@@ -38,7 +38,7 @@ public final class SendChannels {
     public SendChannels(
             ChannelTable table, ChannelGate[] gates, Receipts receipts, Framing framing, long first, long creditLimit) {
         channels = new SendChannel[table.size()];
-        factory = i -> new SendChannel(table.get(i), i, gates[i], receipts, first, creditLimit);
+        factory = i -> new SendChannel(table.get(i), gates[i], receipts, first, creditLimit);
         this.framing = framing;
     }
 

@@ -9,7 +9,7 @@ import io.tickwire.internal.support.Settings;
  */
 final class HeapBudget {
     /** An encrypted connection with the largest token, apart from the protocol's channels. */
-    static final int CONNECTION_BYTES = 9_500;
+    static final int CONNECTION_BYTES = 10_000;
     /** A channel that has been used in both directions. */
     static final int CHANNEL_BYTES = 750;
     /** A join that is remembered after its answer, with the count for its address. */

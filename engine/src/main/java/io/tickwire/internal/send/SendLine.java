@@ -10,7 +10,13 @@ public final class SendLine {
      */
     private static final int PATIENT_READS = 256;
 
-    private final LinkedQueue<SendQueue> queues = new LinkedQueue<>();
+    /** What stands in line. */
+    abstract static class Entry extends LinkedQueue.Node<Entry> {
+        /** Passes on the released messages, oldest first, and tells whether there were any. */
+        abstract boolean read(long nowNs);
+    }
+
+    private final LinkedQueue<Entry> queues = new LinkedQueue<>();
     private final Runnable wakeAgent;
     /** Whether a message may have been released since the last read. */
     private volatile boolean due;
@@ -21,7 +27,7 @@ public final class SendLine {
         this.wakeAgent = wakeAgent;
     }
 
-    void add(SendQueue queue) {
+    void add(Entry queue) {
         queues.add(queue);
     }
 
@@ -40,7 +46,7 @@ public final class SendLine {
         }
         due = false;
         int count = 0;
-        for (SendQueue queue = queues.poll(); queue != null; queue = queues.pollBatch()) {
+        for (Entry queue = queues.poll(); queue != null; queue = queues.pollBatch()) {
             count += queue.read(nowNs) ? 1 : 0;
         }
         fruitlessReads = count == 0 && due ? Math.min(fruitlessReads + 1, PATIENT_READS) : 0;

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.tickwire.codec.session.PackedMessages;
 import io.tickwire.internal.memory.Block;
-import io.tickwire.internal.support.LinkedQueue;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * appends a small message to the newest block, or else pushes a block. The queue is in its {@link SendLine} exactly
  * while it has blocks.
  */
-public final class SendQueue extends LinkedQueue.Node<SendQueue> {
+public final class SendQueue extends SendLine.Entry {
     /** Takes the messages, on the agent. */
     public interface Reader {
         /** Takes over a block of whole messages, or the linked fragments of one. */
@@ -70,7 +69,7 @@ public final class SendQueue extends LinkedQueue.Node<SendQueue> {
         }
     }
 
-    /** Passes on the released messages, oldest first, and tells whether there were any. Only the agent may call. */
+    @Override
     boolean read(long nowNs) {
         Block oldest = null;
         for (Block message = takeReleased(); message != null; ) {
