@@ -343,7 +343,7 @@ final class NativeSession extends Session implements DatagramWriter.Output, Path
             silence.onOverdue(path, nowNs);
         }
         if (search != null) {
-            search.update(recovery.awaitedSinceNs(), LossRecovery.answerTimeoutNs(path), context.readUpToNs, nowNs);
+            search.update(recovery.awaitedSinceNs(), path.answerTimeoutNs(), context.readUpToNs, nowNs);
         }
         if (context.readUpToNs >= recovery.probeDueNs(path) && !writer.isRefused(nowNs)) {
             probeTail();
@@ -417,8 +417,7 @@ final class NativeSession extends Session implements DatagramWriter.Output, Path
     protected long transmitDueNs(long nowNs) {
         long probeDueNs = Math.min(recovery.probeDueNs(path), silenceDueNs());
         if (search != null) {
-            probeDueNs =
-                    Math.min(probeDueNs, search.dueNs(recovery.awaitedSinceNs(), LossRecovery.answerTimeoutNs(path)));
+            probeDueNs = Math.min(probeDueNs, search.dueNs(recovery.awaitedSinceNs(), path.answerTimeoutNs()));
         }
         long dueNs = writer.dueNs(
                 Math.min(path.mtu.probeDueNs(), probeDueNs > nowNs ? probeDueNs : nowNs + PROBE_RECHECK_NS), nowNs);
