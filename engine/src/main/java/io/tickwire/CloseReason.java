@@ -53,7 +53,10 @@ public record CloseReason(Cause cause, String text, boolean unconfirmedData, int
         TOKEN_FORGED,
         /** The token is for another server. */
         TOKEN_WRONG_SERVER,
-        /** The peer closed the connection before all of its reliable messages had arrived. The text is its reason. */
+        /**
+         * The peer closed, and some of its reliable messages, or its last answers, may not have arrived. The text is
+         * its reason.
+         */
         TRUNCATED,
         /** This end's handler threw; see {@link Handler#onError}. Messages after that one were discarded. */
         HANDLER_FAILED,

@@ -81,6 +81,28 @@ class AnswerWhileClosingTest {
         assertAllAnsweredAndClean(pair);
     }
 
+    /** The server has said that it is done, and its answer to a call that crossed that word never gets through. */
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aCloseThatIsCutShortBeforeAnAnswerIsNotClean(boolean byShutdown) {
+        Pair pair = Pair.connect();
+        pair.server.game = message -> answers.add(pair.server.connection.send(message));
+        end(pair, "server");
+        pair.sim.runFor(Pair.RTT.dividedBy(4));
+        pair.down.outage(ofSeconds(60));
+        pair.client.send(ORDERED, 0, 40);
+        pair.sim.runFor(Pair.RTT);
+        if (byShutdown) {
+            pair.client.endpoint.close();
+            pair.client.endpoint.poll(pair.client, 10);
+        }
+        pair.sim.runUntil(() -> !pair.client.closes.isEmpty(), ofSeconds(20));
+
+        assertThat(answers).containsExactly(SendResult.QUEUED);
+        assertThat(pair.client.received).isEmpty();
+        assertThat(pair.client.closes.get(0).cause()).isEqualTo(CloseReason.Cause.TRUNCATED);
+    }
+
     @Test
     void twoEndsThatAnswerEachOtherStillClose() {
         Pair pair = Pair.connect();

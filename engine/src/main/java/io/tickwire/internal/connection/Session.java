@@ -73,6 +73,7 @@ public abstract class Session extends ScheduledTask {
     protected int finalFlags;
 
     private boolean peerLeftUnsent;
+    private boolean peerGone;
     private boolean endTold;
     private boolean gone;
 
@@ -263,7 +264,8 @@ public abstract class Session extends ScheduledTask {
     }
 
     /** The peer has sent its backlog, and waits while this end does the same, unless it is gone. */
-    protected final void onPeerClose(String reason, boolean peerGone, long nowNs) {
+    protected final void onPeerClose(String reason, boolean isGone, long nowNs) {
+        peerGone = isGone;
         String request = handle.closeRequest();
         if (closing == null) {
             handle.beginClosing();
@@ -365,11 +367,14 @@ public abstract class Session extends ScheduledTask {
             return new CloseReason(
                     CloseReason.Cause.REDIRECTED, reason.text(), unsent || sendWindow.size() > 0 || cutOff);
         }
-        boolean truncated = cutOff && reason.cause() == CloseReason.Cause.CLOSED_BY_PEER;
+        boolean unconfirmed = unsent || sendWindow.size() > 0;
+        // A peer that is still there may have answered what it has yet to confirm.
+        boolean truncated =
+                (cutOff || (unconfirmed && !peerGone)) && reason.cause() == CloseReason.Cause.CLOSED_BY_PEER;
         return new CloseReason(
                 truncated ? CloseReason.Cause.TRUNCATED : reason.cause(),
                 reason.text(),
-                unsent || sendWindow.size() > 0 || (cutOff && reason.cause() == CloseReason.Cause.CLOSED),
+                unconfirmed || (cutOff && reason.cause() == CloseReason.Cause.CLOSED),
                 reason.code());
     }
 
