@@ -144,6 +144,9 @@ public interface Connection {
     /** Returns the live figures. */
     ConnectionStats stats();
 
+    /** Returns the peer's clock. From the first call on, it is measured often enough to stay exact through jitter. */
+    PeerClock peerClock();
+
     /** Returns the endpoint that this connection belongs to. */
     Endpoint endpoint();
 

@@ -41,7 +41,7 @@ public interface ConnectionStats {
     /** Returns what has held messages above priority 0 back in the last half second. */
     Bottleneck bottleneck();
 
-    /** Returns the peer's {@link Endpoint#nanoTime()} minus ours, or 0 unless {@link #hasClockOffset()}. */
+    /** Returns the time of {@link Connection#peerClock()} minus ours, or 0 unless {@link #hasClockOffset()}. */
     long clockOffsetNs();
 
     /**

@@ -6,6 +6,7 @@ import io.tickwire.Channel;
 import io.tickwire.Claim;
 import io.tickwire.CloseReason;
 import io.tickwire.Endpoint;
+import io.tickwire.PeerClock;
 import io.tickwire.Protocol;
 import io.tickwire.Room;
 import io.tickwire.SendResult;
@@ -221,6 +222,14 @@ public final class ConnectionHandle implements Recipient.Failable, Tap.Holder, J
     @Override
     public LiveStats stats() {
         return stats;
+    }
+
+    @Override
+    public PeerClock peerClock() {
+        if (stats.peerClock.want()) {
+            requestAttention();
+        }
+        return stats.peerClock;
     }
 
     @Override

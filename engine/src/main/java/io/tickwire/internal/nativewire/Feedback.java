@@ -40,6 +40,15 @@ final class Feedback implements FrameSource {
     /** A silence this long may have been a sleep, after which reports go this often until one is answered. */
     private static final long DOUBT_PERIOD_NS = 150 * Time.MILLISECOND_NS;
 
+    /**
+     * Only many round trips see the peer's clock through jitter. So on such a path reports go this often while the
+     * connection is young, and for good if the application uses the clock.
+     */
+    private static final long CLOCK_PERIOD_NS = 50 * Time.MILLISECOND_NS;
+
+    private static final long YOUNG_NS = 5 * Time.SECOND_NS;
+    private static final long JITTER_NS = Time.MILLISECOND_NS;
+
     private static final int HISTORY_ACKS = 128;
     private static final int NO_ACK2 = -1;
 
@@ -50,7 +59,7 @@ final class Feedback implements FrameSource {
     private final AckSchedule schedule = new AckSchedule();
     private final AckHistory history = new AckHistory(0, HISTORY_ACKS);
     private final ArrivalMeter arrivals = new ArrivalMeter();
-    private final ClockOffset clockOffset = new ClockOffset();
+    private final ClockOffset clockOffset;
     private final CounterWindow accepted;
     private boolean anyAccepted;
     private long largestArrivalNs;
@@ -61,6 +70,7 @@ final class Feedback implements FrameSource {
     private long bitsetTurnNs;
 
     private long reportedNs;
+    private long answeredNs;
     private long reportedPairs;
     private int ack2Number = NO_ACK2;
     private long ack2ArrivalNs;
@@ -69,6 +79,8 @@ final class Feedback implements FrameSource {
     private long trustedReport;
 
     private boolean clockInDoubt;
+    private final long youngUntilNs;
+    private boolean jittery;
 
     /** Until then an ACK2 waits for no ride, since the peer needs it to learn that this end's clock has stepped. */
     private long hurryAck2UntilNs;
@@ -81,6 +93,8 @@ final class Feedback implements FrameSource {
         this.stats = stats;
         this.clock = clock;
         this.window = window;
+        clockOffset = new ClockOffset(stats.peerClock);
+        youngUntilNs = clock.nowNs() + YOUNG_NS;
         accepted = new CounterWindow(2 * AckFrame.MAX_WORDS * AckFrame.WORD_BITS, firstCounter);
         toldNextBlock = firstCounter;
         bitsetFloor = firstCounter;
@@ -162,9 +176,7 @@ final class Feedback implements FrameSource {
     }
 
     void onClockStopped(long nowNs) {
-        clockOffset.reset();
-        stats.set(LiveStats.Level.HAS_CLOCK_OFFSET, 0);
-        stats.set(LiveStats.Level.CLOCK_OFFSET_NS, 0);
+        stats.peerClock.forget();
         trustedReport = history.nextNumber();
         clockInDoubt = true;
         reportedNs = nowNs - QUIET_REPORT_PERIOD_NS;
@@ -190,20 +202,31 @@ final class Feedback implements FrameSource {
         // A round trip that is far too long may have had a sleep in it, and then it bounds nothing.
         clockInDoubt &= rttNs > rtt.timeoutNs() + DOUBT_PERIOD_NS;
         rtt.onSample(rttNs);
-        clockOffset.onSample(Ack2Frame.clockNs(buffer, offset), clock.toHostNs(arrivalNs), rttNs);
-        stats.set(LiveStats.Level.CLOCK_OFFSET_NS, clockOffset.offsetNs());
-        stats.set(LiveStats.Level.HAS_CLOCK_OFFSET, 1);
+        clockOffset.onSample(Ack2Frame.clockNs(buffer, offset) - clock.toHostNs(arrivalNs), rttNs, arrivalNs);
+        jittery = rtt.deviationNs() > JITTER_NS;
+        answeredNs = arrivalNs;
     }
 
     @Override
     public long dueNs(long nowNs) {
-        return Math.min(schedule.dueNs(), window.nakDueNs());
+        return Math.min(clockPingNs(), Math.min(schedule.dueNs(), window.nakDueNs()));
+    }
+
+    /** Returns when a report has waited too long for a ride. None is forced on a peer that has stopped answering. */
+    private long clockPingNs() {
+        return jittery && reportedNs - answeredNs < QUIET_REPORT_PERIOD_NS && stats.peerClock.isWanted()
+                ? reportedNs + 2 * CLOCK_PERIOD_NS
+                : Time.NEVER;
     }
 
     @Override
     public void write(DatagramBuilder out, long nowNs) {
         if (window.nakDueNs() <= nowNs) {
             writeNak(out, nowNs);
+        }
+        if (clockPingNs() <= nowNs) {
+            Pings.writeOne(out);
+            fill(out, nowNs);
         }
         if (schedule.dueNs() <= nowNs) {
             fill(out, nowNs);
@@ -280,6 +303,9 @@ final class Feedback implements FrameSource {
         long waitedNs = nowNs - reportedNs;
         if (arrivals.pairCount() > reportedPairs) {
             return reportedPairs < ProbeSchedule.FIRST_FLIGHT_PAIRS || waitedNs >= LOADED_REPORT_PERIOD_NS;
+        }
+        if (jittery && (nowNs < youngUntilNs || stats.peerClock.isWanted())) {
+            return waitedNs >= CLOCK_PERIOD_NS;
         }
         return waitedNs >= (clockInDoubt ? DOUBT_PERIOD_NS : QUIET_REPORT_PERIOD_NS);
     }

@@ -7,6 +7,7 @@ import io.tickwire.internal.send.ChannelTable;
 import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.EngineClock;
+import io.tickwire.internal.support.SlewedClock;
 import io.tickwire.internal.support.Time;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -24,9 +25,7 @@ public final class LiveStats implements ConnectionStats {
         LOSS_PER_MILLION,
         INBOUND_LOSS_PER_MILLION,
         HEARD_NS,
-        BANDWIDTH_BYTES_PER_SECOND,
-        CLOCK_OFFSET_NS,
-        HAS_CLOCK_OFFSET
+        BANDWIDTH_BYTES_PER_SECOND
     }
 
     private static final VarHandle FIGURE = MethodHandles.arrayElementVarHandle(long[].class);
@@ -35,6 +34,7 @@ public final class LiveStats implements ConnectionStats {
     private static final double MILLION = 1e6;
 
     public final Counters counters;
+    public final SlewedClock peerClock;
     private final long[] figures = new long[FIGURES];
     private final ChannelTable channels;
     private final ChannelGate[] gates;
@@ -48,6 +48,7 @@ public final class LiveStats implements ConnectionStats {
         this.channels = channels;
         this.gates = gates;
         this.clock = clock;
+        peerClock = new SlewedClock(clock);
         set(Level.BANDWIDTH_BYTES_PER_SECOND, UNKNOWN);
         set(Level.HEARD_NS, Time.NEVER);
     }
@@ -109,6 +110,7 @@ public final class LiveStats implements ConnectionStats {
     /** Makes the totals final for the close event, though the session may go on answering its peer. */
     public void freeze() {
         frozenNs = clock.nowNs();
+        peerClock.endSlew();
     }
 
     private long total(Count count) {
@@ -151,12 +153,12 @@ public final class LiveStats implements ConnectionStats {
 
     @Override
     public long clockOffsetNs() {
-        return get(Level.CLOCK_OFFSET_NS);
+        return peerClock.offsetNs();
     }
 
     @Override
     public boolean hasClockOffset() {
-        return get(Level.HAS_CLOCK_OFFSET) != 0;
+        return peerClock.isKnown();
     }
 
     @Override
