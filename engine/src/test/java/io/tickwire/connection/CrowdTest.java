@@ -33,7 +33,6 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -317,15 +316,16 @@ class CrowdTest {
     }
 
     /** Each channel's turn comes round less often than a stall would be declared. */
-    @Test
-    void shouldKeepAConnectionWhoseManyChannelsTakeTurnsOnASlowLink() {
+    @ParameterizedTest
+    @ValueSource(ints = {24_000, 28_000, 32_000, 56_000})
+    void shouldKeepAConnectionWhoseManyChannelsTakeTurnsOnASlowLink(int bitsPerSecond) {
         List<Channel> channels = IntStream.range(0, 59)
                 .mapToObj(i -> Channel.reliable("c" + i).withPriority(0))
                 .toList();
         Protocol protocol = Protocol.of("test/1", channels.toArray(Channel[]::new));
         Simulation sim = Simulation.withSeed(1);
         SimHost cloud = sim.host("10.0.0.1");
-        SimHost home = sim.host("10.0.0.2").bothWays(link -> link.rate(28_000, 20_000));
+        SimHost home = sim.host("10.0.0.2").bothWays(link -> link.rate(bitsPerSecond, 20_000));
         try (Endpoint server = cloud.builder(protocol).plaintext().listen(7777);
                 Endpoint client = home.builder(protocol).open()) {
             int[] received = {0};

@@ -17,6 +17,7 @@ public final class ReceiveChannels {
     private final List<ReceiveChannel> inUse = new ArrayList<>(0);
     private long used;
     private boolean holdsFragments;
+    private int mostUnfinished;
 
     public ReceiveChannels(int count, IntFunction<ReceiveChannel> factory) {
         channels = new ReceiveChannel[count];
@@ -88,7 +89,9 @@ public final class ReceiveChannels {
                 holdsFragments |= channel.isWaiting();
             }
         }
-        return longestNs / (1 + unfinished / 8);
+        // The last channel has waited behind all the others, also once those have finished.
+        mostUnfinished = unfinished == 0 ? 0 : Math.max(mostUnfinished, unfinished);
+        return longestNs / (1 + mostUnfinished / 8);
     }
 
     /** Returns the longest time for which one of these channels has had messages waiting and none read. */
