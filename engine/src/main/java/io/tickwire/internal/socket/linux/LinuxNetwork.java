@@ -13,6 +13,7 @@ import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Log;
 import io.tickwire.internal.support.Settings;
 import java.io.IOException;
+import java.lang.ref.Reference;
 import java.net.InetSocketAddress;
 import org.agrona.CloseHelper;
 import org.agrona.collections.Int2ObjectHashMap;
@@ -70,7 +71,11 @@ public final class LinuxNetwork extends PolledNetwork<LinuxSocket> {
 
     /** A sandbox may forbid a call. One that is allowed answers EBADF when it is tried on no descriptor. */
     private void requireCall(Function function) throws IOException {
-        int result = libc.call(function, -1, scratch.addressOffset(), 1);
+        // Given no buffer to fill, an emulator such as qemu answers by itself and does not ask the kernel.
+        MessageVector message = new MessageVector(1);
+        message.payload(0, scratch.addressOffset(), scratch.capacity());
+        int result = libc.call(function, -1, message.address(0), 1);
+        Reference.reachabilityFence(message);
         if (result != -Abi.EBADF) {
             throw new IOException(
                     function + " is refused: " + libc.failure(result).getMessage());

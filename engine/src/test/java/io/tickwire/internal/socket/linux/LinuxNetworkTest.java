@@ -150,6 +150,14 @@ class LinuxNetworkTest {
     }
 
     @Test
+    void shouldStartUnderAnEmulatorThatAnswersAnEmptyReadByItself() throws IOException {
+        libc.answersEmptyReads = true;
+        close();
+        open();
+        burst(10, 100);
+    }
+
+    @Test
     void shouldGoOnOneByOneWhenBatchCallsAreRefusedInMidRun() {
         libc.fail(Function.SENDMMSG, Abi.ENOSYS, Integer.MAX_VALUE);
         libc.fail(Function.RECVMMSG, Abi.ENOSYS, Integer.MAX_VALUE);
@@ -210,6 +218,7 @@ class LinuxNetworkTest {
         private final int[] failuresLeft = calls.clone();
         long wallClockShiftSeconds;
         boolean ignoresControlMessages;
+        boolean answersEmptyReads;
 
         void fail(Function function, int error, int times) {
             errors[function.ordinal()] = error;
@@ -226,6 +235,11 @@ class LinuxNetworkTest {
             if (failuresLeft[function.ordinal()] > 0) {
                 failuresLeft[function.ordinal()]--;
                 return -errors[function.ordinal()];
+            }
+            if (answersEmptyReads
+                    && function == Function.RECVMMSG
+                    && new UnsafeBuffer(b, Abi.MMSG_BYTES).getLong(Abi.MSG_IOV_COUNT) == 0) {
+                return 1;
             }
             if (ignoresControlMessages && (function == Function.SENDMSG || function == Function.SENDMMSG)) {
                 for (int i = 0; i < (function == Function.SENDMSG ? 1 : c); i++) {
