@@ -7,13 +7,8 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 # shellcheck source=.ci/common.sh
 source .ci/common.sh
-
-readonly BUILD=$PWD/target/clients
-readonly BAD_LINK=(--delay 10ms --loss 10% --duplicate 5% --reorder 10%)
-readonly JAVA=("${JAVA_HOME:+$JAVA_HOME/bin/}java" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC)
-
-scratch=$(mktemp -d)
-trap 'stop_listeners || true; wait; rm -rf "$scratch"' EXIT
+# shellcheck source=.ci/client-checks.sh
+source .ci/client-checks.sh
 
 # build NAME CMAKE_OPTION...
 build() {
@@ -26,18 +21,13 @@ build_with_sanitizers() {
 }
 
 sample_from_manual() {
-  sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`/!p}" docs/clients.md | grep .
+  sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`/!p}" docs/*client*.md | grep .
 }
 
 part_lint() {
   find clients/c -name '*.[ch]' -print0 | xargs -0 clang-format --dry-run --Werror
   printf '%s\0' clients/c/{src,samples}/*.c | xargs -0 -P 2 -I {} clang-tidy --quiet {} -- -std=c11 -Iclients/c/include
 
-  # Debian has no libsodium for Windows, so this side is compiled against its headers and not linked.
-  mkdir "$scratch/sodium"
-  ln -s /usr/include/sodium.h /usr/include/sodium "$scratch/sodium"
-  (cd "$scratch" && x86_64-w64-mingw32-gcc -c -O2 -std=c11 -Wall -Wextra -Wpedantic -Wconversion -Werror \
-    -DTICKWIRE_EXPORTS -isystem sodium -I"$OLDPWD"/clients/c/{include,src} "$OLDPWD"/clients/c/{src,samples,test}/*.c)
   g++ -fsyntax-only -Wall -Wextra -Werror -x c++ clients/c/include/tickwire.h
 
   sample_from_manual c | gcc -fsyntax-only -std=c11 -Wall -Wextra -Werror -Iclients/c/include -x c -
@@ -54,10 +44,13 @@ part_lint() {
 part_install() {
   local prefix=$scratch/prefix sample=$PWD/clients/c/samples/echo.c library flags
   build plain
-  cmake --install "$BUILD/plain" --prefix "$prefix" >/dev/null
+  cmake --install "$BUILD/plain" --prefix "$prefix.moved" >/dev/null
+  mv "$prefix.moved" "$prefix"
+  ! grep -r -I /usr/ "$prefix" || die "the installed copy needs files of the machine that built it"
   library=$(find "$prefix" -name libtickwire.so)
   ! ldd "$library" | grep libsodium || die "libsodium is not inside the shared library"
-  ! nm -D --defined-only "$library" | grep -v ' tickwire_' || die "the shared library exports more than tickwire.h"
+  diff <(public_functions) <(nm -D --defined-only -j "$library" | sort) ||
+    die "the shared library's exports are not those of tickwire.h"
 
   mkdir "$scratch/game"
   cat >"$scratch/game/CMakeLists.txt" <<END
@@ -68,9 +61,12 @@ foreach(library tickwire tickwire-static)
   add_executable(with-\${library} "$sample")
   target_link_libraries(with-\${library} tickwire::\${library})
 endforeach()
+add_library(plugin SHARED "$sample")
+target_link_libraries(plugin tickwire::tickwire-static)
 END
   cmake -S "$scratch/game" -B "$scratch/game" -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
   cmake --build "$scratch/game" >/dev/null
+  ! nm -D "$scratch/game/libplugin.so" | grep -E ' (tickwire|sodium)_' || die "a plug-in exports the static library's symbols"
   read -ra flags < <(PKG_CONFIG_PATH=${library%/*}/pkgconfig pkg-config --cflags --libs tickwire)
   gcc "$sample" "${flags[@]}" -Wl,-rpath,"${library%/*}" -o "$scratch/game/with-pkg-config"
   for sample in "$scratch"/game/with-*; do
@@ -118,21 +114,6 @@ run_csharp() {
   LD_LIBRARY_PATH=$BUILD/plain timeout 100 mono "$BUILD/$1" "${@:2}"
 }
 
-# The proxy takes each new port of a client's to a new port of its own.
-listen_behind_bad_link() {
-  listen "$scratch/$1.log" "${@:2}"
-  listen "$scratch/$1-proxy.log" "${JAVA[@]}" -jar "$CURRENT_JAR" proxy "$address" "${BAD_LINK[@]}"
-}
-
-checks=()
-
-# check TITLE COMMAND...: runs beside the other checks, which mostly wait for the link.
-check() {
-  local log=$scratch/check-${#checks[@]}.log
-  { "${@:2}" >"$log" 2>&1 && echo "ok: $1: $(tail -n 1 "$log")"; } || { echo "FAILED: $1: $(<"$log")" >&2 && false; } &
-  checks+=($!)
-}
-
 ends_with() {
   local output
   ! output=$("${@:2}" 2>&1) && grep -- "$1" <<<"$output"
@@ -143,12 +124,6 @@ echo_by_ticket() {
   run_c echo --ticket "$1" && ends_with 'token reused' run_c echo --ticket "$1"
 }
 
-# ticket_for ADDRESS
-ticket_for() {
-  "${JAVA[@]}" -jar "$CURRENT_JAR" token "$1" --issuer-key "$scratch/issuer.key" --server-key "$scratch/server.pub" \
-    --server-name eu-1 --player c
-}
-
 # download_map TICKET FILE
 download_map() {
   run_c download "$1" "$2" arena/1 input=latest snapshot=latest chat=reliable &&
@@ -156,12 +131,11 @@ download_map() {
 }
 
 test_against() {
-  local name=$1 jar=$2 pid failed=0
+  local name=$1 jar=$2
   local tickwire=("${JAVA[@]}" -jar "$jar") moving=(--rebind-ms 2000)
-  local trusting=(--key "$scratch/server.key" --issuer "$scratch/issuer.pub" --server-name eu-1)
-  listen_behind_bad_link serve "${tickwire[@]}" serve "${trusting[@]}" --set allowGuests=true
+  listen_behind_bad_link serve "${tickwire[@]}" serve "${TRUSTING[@]}" --set allowGuests=true
   local echo_address=$address
-  listen_behind_bad_link game "${tickwire[@]}" example serve "${trusting[@]}"
+  listen_behind_bad_link game "${tickwire[@]}" example serve "${TRUSTING[@]}"
   check "$name: the example game's map" download_map "$(ticket_for "$address")" "$scratch/$name-map"
   listen "$scratch/narrow.log" "${tickwire[@]}" proxy "$echo_address" --mtu 600
   check "$name: a narrow path" run_c echo "$address" --count 10 --size 20000
@@ -181,19 +155,7 @@ test_against() {
   check "$name: another key" ends_with 'wrong key' run_c echo "$echo_address" --server-key "$binding_key"
   check "$name: plaintext, by name, 1 MiB" run_c echo "localhost:${address##*:}" --plaintext --count 5 --size 1048576
   check "$name: the binding's tests" run_csharp tests.exe "$binding_address" "$binding_key"
-  for pid in "${checks[@]}"; do
-    wait "$pid" || failed=1
-  done
-  checks=()
-  stop_listeners || true # The binding's server has no orderly exit.
-  ((failed == 0)) || die "the clients failed against the $name server"
-}
-
-find_current_jar() {
-  if [[ -z ${CURRENT_JAR:-} ]]; then
-    ./tickwire --version >/dev/null # The launcher builds.
-    CURRENT_JAR=$PWD/tools/target/tickwire.jar
-  fi
+  await_checks "the clients failed against the $name server"
 }
 
 # The simulator calls the C client through the foreign function API, which JDK 17 lacks.
@@ -217,17 +179,9 @@ part_interop() {
   build_with_sanitizers
   build_csharp
   "${JAVA[0]}c" -cp "$RELEASE_JAR" -d "$scratch" clients/interop/BindingServer.java
-  "${JAVA[@]}" -jar "$CURRENT_JAR" keygen "$scratch/server.key" >"$scratch/server.pub"
-  "${JAVA[@]}" -jar "$CURRENT_JAR" keygen --issuer "$scratch/issuer.key" >"$scratch/issuer.pub"
+  make_keys
   test_against current "$CURRENT_JAR"
   test_against release "$RELEASE_JAR"
 }
 
-(($# > 0)) || set -- lint install test fuzz scenes interop
-for part; do
-  declare -F "part_$part" >/dev/null ||
-    die "unknown part '$part': choose from lint, install, test, fuzz, scenes and interop"
-  started=$SECONDS
-  "part_$part"
-  echo "clients: $part passed in $((SECONDS - started)) s"
-done
+run_parts 'lint install test fuzz scenes interop' "$@"
