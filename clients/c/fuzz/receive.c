@@ -48,9 +48,9 @@ static void input_sealed(play *p, uint8_t *bytes, size_t length) {
     int64_t control = next(p, 1);
     p->counter = tw_max(0, p->counter + (control & 0x80 ? next(p, 2) - 9000 : 1 + (control >> 5)));
     tw_put(&header, 1, TW_SESSION | (control & TW_HEADER_FLAGS));
-    tw_put(&header, 4, p->c->session.local_id);
+    tw_put(&header, 4, p->c->present->session.local_id);
     tw_put(&header, 3, p->counter);
-    tw_cipher cipher = p->c->session.receiving;
+    tw_cipher cipher = p->c->present->session.receiving;
     tickwire_input(p->c, bytes, tw_seal(&cipher, p->counter, bytes, length), p->now_ns += 10 * TW_US);
 }
 
@@ -67,8 +67,8 @@ static void input_data(play *p) {
     uint8_t bytes[TICKWIRE_MAX_DATAGRAM_BYTES];
     tw_writer out = tw_write_to(bytes, sizeof bytes);
     int64_t flags = next(p, 1) & TW_LOW_BITS;
-    int64_t index = next(p, 1) % p->c->channel_count;
-    const tw_channel *channel = &p->c->channels[index];
+    int64_t index = next(p, 1) % p->c->present->channel_count;
+    const tw_channel *channel = &p->c->present->channels[index];
     tw_reserve(&out, TW_HEADER_BYTES);
     tw_put(&out, 1, (tw_is_reliable(channel) ? TW_BLOCK : TW_UNRELIABLE) | flags);
     tw_put(&out, 1, index);
@@ -77,7 +77,7 @@ static void input_data(play *p) {
         tw_put(&out, 2, channel->in.cursor + (int8_t)next(p, 1));
     }
     if (tw_is_reliable(channel)) {
-        tw_put(&out, 3, p->c->inbox.next_block + (int8_t)next(p, 1));
+        tw_put(&out, 3, p->c->present->inbox.next_block + (int8_t)next(p, 1));
     }
     size_t start = out.length;
     put_scripted(p, &out, TW_TAG_BYTES);
@@ -110,7 +110,8 @@ static void input_repair(play *p, int64_t argument) {
 static void input_packet(play *p, uint8_t type, const uint8_t *body, size_t body_bytes) {
     uint8_t bytes[TICKWIRE_MAX_DATAGRAM_BYTES];
     tw_writer out = tw_write_to(bytes, sizeof bytes);
-    tw_put_packet_header(&out, type, p->c->opened ? p->c->restart.nonce : p->c->handshake.nonce);
+    tw_put_packet_header(&out, type,
+                         p->c->present->opened ? p->c->present->restart.nonce : p->c->present->handshake.nonce);
     out.length = type == TW_UNKNOWN ? 2 : out.length;
     if (body) {
         tw_put_bytes(&out, body, body_bytes);
@@ -243,13 +244,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
 
     /* Whatever happened, silence ends the connection, and every receipt comes before the one close. */
-    for (int turn = 0; turn < 100000 && p.c->state != TW_ENDED; turn++) {
+    for (int turn = 0; turn < 100000 && p.c->present->state != TW_ENDED; turn++) {
         pass_time(&p, tw_max(0, tickwire_due_ns(p.c) - p.now_ns));
     }
     poll_events(&p, INT64_MAX, false);
     assert(p.closed && p.receipts_owed == 0);
-    for (uint32_t i = 0; i < p.c->channel_count; i++) {
-        assert(p.c->channels[i].out.held == 0 && p.c->channels[i].in.unread == 0);
+    for (uint32_t i = 0; i < p.c->present->channel_count; i++) {
+        assert(p.c->present->channels[i].out.held == 0 && p.c->present->channels[i].in.unread == 0);
     }
     tickwire_destroy(p.c);
     return 0;

@@ -2,8 +2,8 @@
  * A Tickwire client. docs/c-client.md is its manual.
  *
  * A tickwire_client does no I/O and reads no clock: it is handed time and datagrams, usually by a tickwire_socket. It
- * takes all of its memory when it is created. Use each client from one thread at a time. Times are nanoseconds on any
- * one steady clock that is not negative.
+ * takes all of its memory when it is created or follows a redirect. Use each client from one thread at a time. Times
+ * are nanoseconds on any one steady clock that is not negative.
  */
 #ifndef TICKWIRE_H
 #define TICKWIRE_H
@@ -53,14 +53,18 @@ typedef enum tickwire_result {
     TICKWIRE_SOCKET_FAILED,
     TICKWIRE_NO_SUCH_CHANNEL,
     TICKWIRE_NO_SUCH_TRANSFER,
-    TICKWIRE_BUFFER_TOO_SMALL
+    TICKWIRE_BUFFER_TOO_SMALL,
+    TICKWIRE_NO_SUCH_REDIRECT,
+    TICKWIRE_NOT_ROUTED,
+    TICKWIRE_BAD_GATEWAY,
+    TICKWIRE_BAD_CARRIER
 } tickwire_result;
 
 /* Why a connection ended. */
 typedef enum tickwire_cause {
     TICKWIRE_CLOSED,
     TICKWIRE_CLOSED_BY_PEER,
-    TICKWIRE_TRUNCATED, /* the server closed before all of its reliable messages had arrived */
+    TICKWIRE_TRUNCATED, /* the server closed, and its last reliable messages or answers may not have arrived */
     TICKWIRE_PEER_FAILED,
     TICKWIRE_KICKED,
     TICKWIRE_TIMED_OUT,
@@ -77,8 +81,19 @@ typedef enum tickwire_cause {
     TICKWIRE_TOKEN_FORGED,
     TICKWIRE_TOKEN_WRONG_SERVER,
     TICKWIRE_UNREACHABLE, /* each of the server's addresses has no route or a closed port */
-    TICKWIRE_REPLACED     /* the same player has joined again, so do not rejoin unasked */
+    TICKWIRE_REPLACED,    /* the same player has joined again, so do not rejoin unasked */
+    TICKWIRE_REDIRECTED   /* only in TICKWIRE_EVENT_LEFT */
 } tickwire_cause;
+
+/* Whether connecting again can help. */
+typedef enum tickwire_retry {
+    TICKWIRE_RETRY_LATER,           /* the cause may pass; a token that has opened a connection needs replacing */
+    TICKWIRE_RETRY_WITH_NEW_TICKET, /* the ticket is at fault, so ask the matchmaker for another */
+    TICKWIRE_RETRY_GAME_DECIDES,    /* the server's game ended or refused it, and only its text or code can tell */
+    TICKWIRE_RETRY_NEVER            /* the same would happen again, or the ending was wanted */
+} tickwire_retry;
+
+TICKWIRE_API tickwire_retry tickwire_cause_retry(tickwire_cause cause);
 
 /* Both return a constant English text, also for a value that they do not know. */
 TICKWIRE_API const char *tickwire_result_text(tickwire_result result);
@@ -106,6 +121,16 @@ TICKWIRE_API tickwire_result tickwire_ticket_make(tickwire_ticket *ticket, const
 
 /* Replaces the ticket's address, as for a proxy. */
 TICKWIRE_API tickwire_result tickwire_ticket_redirect(tickwire_ticket *ticket, const char *address);
+
+/* The way in for a browser, and for a player whose UDP is blocked. */
+typedef struct tickwire_gateway {
+    char url[256];         /* "https://HOST:PORT/NAME", or empty if the ticket names no gateway */
+    uint32_t hash_count;   /* with none, the certificate must be one that the system trusts for that host */
+    uint8_t hashes[2][32]; /* SHA-256, each over the DER form of a certificate that the gateway may have */
+} tickwire_gateway;
+
+/* Reads the gateway from a ticket's text. */
+TICKWIRE_API tickwire_result tickwire_gateway_parse(tickwire_gateway *gateway, const char *ticket_text);
 
 /* ---- Creating a client ---- */
 
@@ -166,6 +191,10 @@ TICKWIRE_API tickwire_result tickwire_send(tickwire_client *client, uint32_t cha
 TICKWIRE_API tickwire_result tickwire_send_with(tickwire_client *client, uint32_t channel, const void *data,
                                                 size_t bytes, int64_t tag, uint32_t time_to_live_ms);
 
+/* Returns the tag of the latest message on the channel that the present server is known to have, or
+ * TICKWIRE_NO_RECEIPT. That message is the base for a delta. */
+TICKWIRE_API int64_t tickwire_delivered_tag(const tickwire_client *client, uint32_t channel);
+
 /* Delivers what both ends have queued, and then ends. The reason may be null, and is cut at 255 bytes. During a close,
  * this end's or the server's, sends are taken only as answers: from the poll of a reliable message to the frame's end.
  */
@@ -184,7 +213,11 @@ typedef enum tickwire_event_type {
     TICKWIRE_EVENT_PROGRESS,  /* transfer, bytes, total_bytes */
     TICKWIRE_EVENT_COMPLETED, /* transfer, bytes, total_bytes, data: the accepted buffer */
     TICKWIRE_EVENT_ABORTED,   /* transfer, code: a cause from docs/transfers.md, data and bytes: its text */
-    TICKWIRE_EVENT_CLOSE      /* code: a tickwire_cause, data and bytes: its text, unconfirmed, tag: a kick's code */
+    TICKWIRE_EVENT_CLOSE,     /* code: a tickwire_cause, data and bytes: its text, unconfirmed, tag: a kick's code */
+    TICKWIRE_EVENT_REDIRECT,  /* data and bytes: a ticket's text; declined unless it is followed before the next poll */
+    TICKWIRE_EVENT_SWITCHED,  /* the new server has let the client in, and every send from this poll on goes there */
+    TICKWIRE_EVENT_STAYED,    /* it has not, and the old one is told; fields as for a close */
+    TICKWIRE_EVENT_LEFT       /* the last event of the connection before a switch; fields as for a close */
 } tickwire_event_type;
 
 /* Data is valid until the next poll. A text also ends with a zero; it may be the server's, so escape it to show it. */
@@ -209,6 +242,35 @@ TICKWIRE_API tickwire_result tickwire_accept(tickwire_client *client, void *buff
 
 /* Aborts an accepted transfer. Its buffer is not written again. */
 TICKWIRE_API tickwire_result tickwire_abort(tickwire_client *client, uint32_t transfer);
+
+/* ---- Redirects: a client's connections are numbered from 0, with one more for each redirect that it follows ---- */
+
+/* Starts to join the server of the redirect that was just polled, and one TICKWIRE_EVENT_SWITCHED or _STAYED follows.
+ * Play goes on meanwhile. A ticket takes the place of the server's own. Each pointer but the first may be null. */
+TICKWIRE_API tickwire_result tickwire_follow(tickwire_client *client, const tickwire_ticket *ticket,
+                                             const void *join_payload, size_t join_payload_bytes, uint32_t *connection);
+
+/* Turns that redirect down. The server sees the reason, which may be null and is cut at 255 bytes. */
+TICKWIRE_API tickwire_result tickwire_decline(tickwire_client *client, const char *reason);
+
+/* Returns the connection of the event that was just polled. From a switch until TICKWIRE_EVENT_LEFT, messages and
+ * receipts come from the old one too. */
+TICKWIRE_API uint32_t tickwire_event_connection(const tickwire_client *client);
+
+/* Is tickwire_send_with for a chosen connection. One that is being left takes only answers, as during any close. */
+TICKWIRE_API tickwire_result tickwire_send_on(tickwire_client *client, uint32_t connection, uint32_t channel,
+                                              const void *data, size_t bytes, int64_t tag, uint32_t time_to_live_ms);
+
+/* ---- The present server's clock, and statistics ---- */
+
+typedef struct tickwire_clock {
+    int64_t time_ns;  /* never runs backwards, unless one of the clocks steps or the client switches servers */
+    int64_t error_ns; /* the most that the time is wrong by */
+} tickwire_clock;
+
+/* Fills in the server's time at now_ns and returns 1, or returns 0 until a round trip after the open or the switch.
+ * From the first call on, the client samples that clock more often on a path with jitter. */
+TICKWIRE_API int tickwire_server_clock(tickwire_client *client, int64_t now_ns, tickwire_clock *clock);
 
 typedef struct tickwire_stats {
     int64_t rtt_ns;
@@ -256,14 +318,49 @@ TICKWIRE_API void tickwire_moved(tickwire_client *client);
  * If that goes on and the server has never been heard, the connection ends as unreachable, with that text. */
 TICKWIRE_API void tickwire_unreachable(tickwire_client *client, const char *why);
 
-/* ---- Or with this one, on POSIX and Winsock ---- */
+/* Keeps within what a carrier such as a browser's WebTransport takes: datagrams of 548 to 1,200 bytes, and 0 to 6
+ * repeats of a small reliable message. It holds for all connections, but not for the datagram of a join. */
+TICKWIRE_API tickwire_result tickwire_limit_carrier(tickwire_client *client, uint32_t max_datagram_bytes,
+                                                    uint32_t max_repeats);
+
+/* ---- Or with several, which lets it follow redirects and replace a path that has died ---- */
+
+/* Each connection needs a socket or a WebSocket of its own. When the server stops answering, the client also tries
+ * other paths, each from a new socket. A caller that has none to offer drops what is not for path 0. */
+typedef struct tickwire_route {
+    uint32_t connection;
+    uint32_t path;    /* 0 at first, and one more for each that the connection tries */
+    uint32_t attempt; /* a new path goes to the address in use if this is 0, and else to the next of the name's */
+} tickwire_route;
+
+/* These take the places of the four calls above that have no route. Those serve only the present connection. */
+TICKWIRE_API size_t tickwire_route_output(tickwire_client *client, tickwire_route *route,
+                                          uint8_t datagram[TICKWIRE_MAX_DATAGRAM_BYTES], int64_t now_ns);
+TICKWIRE_API tickwire_result tickwire_route_input(tickwire_client *client, const tickwire_route *route,
+                                                  const void *datagram, size_t bytes, int64_t arrival_ns);
+TICKWIRE_API void tickwire_route_moved(tickwire_client *client, const tickwire_route *route);
+TICKWIRE_API void tickwire_route_unreachable(tickwire_client *client, const tickwire_route *route, const char *why);
+
+/* Returns 0 once the route's socket can be closed. */
+TICKWIRE_API int tickwire_route_is_needed(const tickwire_client *client, const tickwire_route *route);
+
+/* Returns the host of the route's ticket, valid until the next poll, and fills in its port. Returns null if the
+ * route is not needed. */
+TICKWIRE_API const char *tickwire_route_host(const tickwire_client *client, const tickwire_route *route,
+                                             uint16_t *port);
+
+/* Fills in the route that sends take now. */
+TICKWIRE_API void tickwire_present_route(const tickwire_client *client, tickwire_route *route);
+
+/* ---- Or with these sockets, on POSIX and Winsock ---- */
 
 typedef struct tickwire_socket tickwire_socket;
 
 /* The clock that the socket hands to its client. It runs on while the device sleeps. */
 TICKWIRE_API int64_t tickwire_now_ns(void);
 
-/* Looks up the ticket's host, which blocks unless it is an IP address. The client must outlive the socket. */
+/* Looks up the ticket's host, which blocks unless it is an IP address. Redirects and new paths get sockets as they
+ * need them, and their lookups do not block. The client must outlive the socket. */
 TICKWIRE_API tickwire_result tickwire_socket_open(tickwire_socket **socket, tickwire_client *client,
                                                   const tickwire_ticket *ticket);
 

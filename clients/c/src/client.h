@@ -1,4 +1,4 @@
-/* The state of a client, part by part, each with the functions of the file that owns it. */
+/* The state of a client and its connections, part by part, each with the functions of the file that owns it. */
 #ifndef TW_CLIENT_H
 #define TW_CLIENT_H
 
@@ -7,6 +7,8 @@
 #include "path.h"
 
 enum { TW_ALL_CHANNELS = TICKWIRE_MAX_CHANNELS + TW_TRANSFER_CHANNELS, TW_TEXT_CAPACITY = 256 };
+
+typedef struct tw_connection tw_connection;
 
 /* A datagram that has been opened. */
 typedef struct {
@@ -22,7 +24,7 @@ typedef struct {
 } tw_arrival;
 
 /* A frame's reader takes its first byte and the rest of it, which is known to be whole. */
-typedef void tw_frame_reader(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *arrival);
+typedef void tw_frame_reader(tw_connection *c, uint8_t type, tw_reader *in, tw_arrival *arrival);
 
 enum { TW_BLOCKS_PER_DATAGRAM = 20 };
 
@@ -37,6 +39,7 @@ typedef struct {
     bool bulk;
     bool has_game_data; /* that is new, and no bulk */
     bool has_credit;
+    bool on_trial;      /* it left on a path that is being tried */
     bool tells_of_path; /* its fate does, since it asked for an ACK and was not turned away */
     enum { TW_IN_FLIGHT, TW_ARRIVED, TW_LOST } fate;
 } tw_sent;
@@ -45,7 +48,6 @@ typedef struct {
 
 typedef struct {
     tickwire_ticket ticket;
-    uint8_t protocol_hash[32];
     uint8_t payload[TICKWIRE_MAX_JOIN_BYTES];
     size_t payload_bytes;
     uint64_t nonce;
@@ -61,11 +63,12 @@ typedef struct {
     const char *bad_text; /* null for a RETRY */
 } tw_handshake;
 
-void tw_handshake_start(tickwire_client *c);
-bool tw_handshake_read(tickwire_client *c, uint8_t type, uint8_t version, tw_reader *in, int64_t arrival_ns);
-void tw_handshake_advance(tickwire_client *c);
-size_t tw_handshake_write(tickwire_client *c, uint8_t *datagram);
-int64_t tw_handshake_due_ns(const tickwire_client *c);
+void tw_handshake_start(tw_connection *c);
+bool tw_handshake_read(tw_connection *c, uint8_t type, uint8_t version, tw_reader *in, int64_t arrival_ns);
+void tw_handshake_advance(tw_connection *c);
+size_t tw_handshake_write(tw_connection *c, uint8_t *datagram);
+int64_t tw_handshake_due_ns(const tw_connection *c);
+void tw_handshake_on_unreachable(tw_connection *c, const char *why);
 void tw_put_packet_header(tw_writer *out, uint8_t type, uint64_t nonce);
 
 /* ---- absence.c: time in which the client could not run ---- */
@@ -77,24 +80,84 @@ typedef struct {
     int64_t woke_ns, patience_ns;
 } tw_absence;
 
-void tw_absence_start(tickwire_client *c);
-void tw_set_time(tickwire_client *c, int64_t now_ns);
-void tw_absence_on_idle(tickwire_client *c);
-void tw_absence_on_heard(tickwire_client *c, int64_t arrival_ns);
-int64_t tw_absence_ping_gap_ns(const tickwire_client *c);
-int64_t tw_absence_give_up_ns(const tickwire_client *c);
+void tw_absence_start(tw_connection *c);
+void tw_set_time(tw_connection *c, int64_t now_ns);
+void tw_absence_on_idle(tw_connection *c);
+void tw_absence_on_heard(tw_connection *c, int64_t arrival_ns);
+int64_t tw_absence_ping_gap_ns(const tw_connection *c);
+int64_t tw_absence_give_up_ns(const tw_connection *c);
 
 /* Returns the time at which a datagram ends a round trip. */
-int64_t tw_timed_arrival_ns(const tickwire_client *c, int64_t arrival_ns);
+int64_t tw_timed_arrival_ns(const tw_connection *c, int64_t arrival_ns);
 
 /* ---- clock.c: the offset of the server's clock ---- */
 
 typedef struct {
+    int64_t low_ns, high_ns;
+} tw_bounds;
+
+typedef struct {
     bool known;
-    int64_t error_ns, sampled_ns;
+    uint64_t origin_ns;             /* the offsets below count from here, since the server's clock may have any value */
+    tw_bounds period, both_periods; /* as of the last sample */
+    int64_t sampled_ns, period_began_ns, period_samples;
+    int64_t from_ns, to_ns, slew_began_ns, slew_span_ns; /* of the offset that is shown */
+    int64_t read_ns;
 } tw_clock;
 
-void tw_clock_on_sample(tickwire_client *c, uint64_t peer_clock_ns, int64_t arrival_ns, int64_t rtt_ns);
+/* Takes the answer to a report: the server's clock as it left, when the report left, and the time on the network. */
+void tw_clock_on_sample(tw_connection *c, uint64_t peer_clock_ns, int64_t reported_ns, int64_t arrival_ns,
+                        int64_t rtt_ns);
+int64_t tw_clock_offset_ns(const tw_clock *clock, int64_t now_ns);
+bool tw_clock_read(tw_clock *clock, int64_t now_ns, tickwire_clock *reading);
+int64_t tw_clock_report_period_ns(const tw_connection *c);
+int64_t tw_clock_ping_due_ns(const tw_connection *c);
+
+/* ---- search.c: trying other paths when the server stops answering ---- */
+
+typedef struct {
+    uint32_t path, last_path;      /* the one in use, and the highest so far */
+    int64_t owed_counter, owed_ns; /* the oldest datagram that is owed an ACK, and when it left */
+    bool trying;                   /* the last path is on trial */
+    uint32_t attempt;
+    int sends_left;
+    int64_t due_ns, switch_ns;
+} tw_search;
+
+void tw_search_on_sent(tw_connection *c, const tw_sent *sent);
+void tw_search_on_arrived(tw_connection *c, int64_t counter);
+void tw_search_on_trial_heard(tw_connection *c);
+
+/* Gives the path in use its time again. */
+void tw_search_restart(tw_connection *c);
+void tw_search_advance(tw_connection *c);
+bool tw_search_is_trying(const tw_connection *c, uint32_t path);
+
+/* Writes a datagram for the path on trial, if one is due. */
+size_t tw_search_write(tw_connection *c, uint8_t *datagram);
+int64_t tw_search_due_ns(const tw_connection *c);
+
+/* ---- redirect.c: the frames of a redirect ---- */
+
+typedef struct {
+    enum { TW_COLLECTING, TW_UNTOLD, TW_ASKED, TW_FOLLOWING, TW_SWITCHED } state;
+    uint8_t answered_serial;
+    uint32_t parts; /* a bit for each that has come */
+    size_t text_bytes;
+    char text[TW_MAX_TICKET_BYTES + 1];
+    enum { TW_NO_RESULT, TW_RESULT_DUE, TW_RESULT_SENT } result;
+    int64_t result_counter;
+    uint8_t outcome;
+    char reason[TW_TEXT_CAPACITY];
+} tw_redirect;
+
+/* Tells the server that the client stays. TICKWIRE_CLOSED stands for the game's own choice. */
+void tw_redirect_fail(tw_connection *c, tickwire_cause cause, const char *reason);
+void tw_redirect_write(tw_connection *c, tw_writer *out, tw_sent *sent);
+void tw_redirect_write_before_close(const tw_connection *c, tw_writer *out);
+void tw_redirect_on_fate(tw_connection *c, const tw_sent *sent, int64_t counter);
+void tw_skip_redirect(uint8_t type, tw_reader *in);
+tw_frame_reader tw_read_redirect;
 
 /* ---- restart.c: learning that the server has forgotten the connection ---- */
 
@@ -106,9 +169,9 @@ typedef struct {
     int steps_left; /* of asking again and waiting, after a reply that says "restarted" */
 } tw_restart;
 
-void tw_restart_reset(tickwire_client *c);
-bool tw_restart_read(tickwire_client *c, uint8_t type, tw_reader *in);
-size_t tw_restart_write(tickwire_client *c, uint8_t *datagram);
+void tw_restart_reset(tw_connection *c);
+bool tw_restart_read(tw_connection *c, uint8_t type, tw_reader *in);
+size_t tw_restart_write(tw_connection *c, uint8_t *datagram);
 
 /* ---- session.c: datagrams of an open connection, keep-alive and moving; frames.c: the table of frames ---- */
 
@@ -116,25 +179,28 @@ typedef struct {
     uint32_t local_id, remote_id;
     tw_cipher sending, receiving;
     tw_counters seen;
-    int64_t heard_ns, peer_idle_timeout_ns;
+    int64_t opened_ns, heard_ns, peer_idle_timeout_ns;
     int64_t ping_due_ns;
     int64_t challenge;
     bool response_due;
 } tw_session;
 
-void tw_session_open(tickwire_client *c, int64_t peer_window_blocks, int64_t rtt_ns);
-bool tw_session_read(tickwire_client *c, const uint8_t *datagram, size_t bytes, int64_t arrival_ns);
-void tw_session_advance(tickwire_client *c);
-size_t tw_session_write(tickwire_client *c, uint8_t *datagram);
-int64_t tw_session_due_ns(const tickwire_client *c);
+void tw_session_open(tw_connection *c, int64_t peer_window_blocks, int64_t rtt_ns);
+bool tw_session_read(tw_connection *c, const uint8_t *datagram, size_t bytes, int64_t arrival_ns, bool on_trial);
+void tw_session_advance(tw_connection *c);
+size_t tw_session_write(tw_connection *c, uint8_t *datagram);
+
+/* Puts a header before the frames, seals them and logs the datagram. Returns its length. */
+size_t tw_session_seal(tw_connection *c, uint8_t *datagram, size_t frame_bytes, tw_sent *sent);
+int64_t tw_session_due_ns(const tw_connection *c);
 tw_frame_reader tw_read_ping, tw_read_challenge;
 
-bool tw_frames_are_whole(const tickwire_client *c, tw_reader in);
-void tw_frames_read(tickwire_client *c, tw_reader in, tw_arrival *arrival);
+bool tw_frames_are_whole(const tw_connection *c, tw_reader in);
+void tw_frames_read(tw_connection *c, tw_reader in, tw_arrival *arrival);
 
 /* These write and read a symbol for parity: the data frames alone. */
-void tw_frames_copy_data(const tickwire_client *c, tw_reader in, tw_writer *out);
-void tw_frames_read_data(tickwire_client *c, tw_reader in, tw_arrival *arrival);
+void tw_frames_copy_data(const tw_connection *c, tw_reader in, tw_writer *out);
+void tw_frames_read_data(tw_connection *c, tw_reader in, tw_arrival *arrival);
 
 /* ---- pieces.c: a narrow path ---- */
 
@@ -152,16 +218,16 @@ typedef struct {
 } tw_pieces;
 
 /* Returns how many more bytes of frames the path takes in a datagram. */
-size_t tw_space(const tickwire_client *c, const tw_writer *out);
-void tw_pieces_on_fate(tickwire_client *c, const tw_sent *sent);
+size_t tw_space(const tw_connection *c, const tw_writer *out);
+void tw_pieces_on_fate(tw_connection *c, const tw_sent *sent);
 
 /* Replaces a frame that is too large with its first piece. */
-void tw_pieces_cut(tickwire_client *c, tw_writer *out, tw_sent *sent);
-void tw_pieces_write(tickwire_client *c, tw_writer *out, tw_sent *sent);
-bool tw_pieces_are_due(const tickwire_client *c);
+void tw_pieces_cut(tw_connection *c, tw_writer *out, tw_sent *sent);
+void tw_pieces_write(tw_connection *c, tw_writer *out, tw_sent *sent);
+bool tw_pieces_are_due(const tw_connection *c);
 
 /* Takes a datagram's piece. If it was the last to be missing, points `frames` at the whole and returns true. */
-bool tw_pieces_read(tickwire_client *c, tw_reader *frames, int64_t counter);
+bool tw_pieces_read(tw_connection *c, tw_reader *frames, int64_t counter);
 
 /* ---- parity.c: recovering lost datagrams ---- */
 
@@ -186,8 +252,8 @@ typedef struct {
     tw_counters recovered;
 } tw_parity;
 
-void tw_parity_keep(tickwire_client *c, int64_t counter, tw_reader frames);
-void tw_parity_solve(tickwire_client *c, int64_t arrival_ns);
+void tw_parity_keep(tw_connection *c, int64_t counter, tw_reader frames);
+void tw_parity_solve(tw_connection *c, int64_t arrival_ns);
 tw_frame_reader tw_read_parity;
 
 /* ---- feedback.c: what this end tells the sender ---- */
@@ -212,10 +278,10 @@ typedef struct {
     int64_t ack2_number, ack2_arrival_ns;
 } tw_feedback;
 
-void tw_feedback_on_datagram(tickwire_client *c, const tw_arrival *arrival);
-void tw_feedback_write_ack(tickwire_client *c, tw_writer *out);
-void tw_feedback_fill(tickwire_client *c, tw_writer *out, tw_sent *sent);
-bool tw_feedback_has_no_room(const tickwire_client *c);
+void tw_feedback_on_datagram(tw_connection *c, const tw_arrival *arrival);
+void tw_feedback_write_ack(tw_connection *c, tw_writer *out);
+void tw_feedback_fill(tw_connection *c, tw_writer *out, tw_sent *sent);
+bool tw_feedback_has_no_room(const tw_connection *c);
 tw_frame_reader tw_read_report, tw_read_ack2;
 
 /* ---- inbox.c: from data frames to whole messages ---- */
@@ -245,14 +311,14 @@ typedef struct {
 } tw_inbox;
 
 /* Fills in a message event. Its data stays in place until the next call. */
-bool tw_inbox_next(tickwire_client *c, tickwire_event *event);
-void tw_inbox_write_credit(tickwire_client *c, tw_writer *out, tw_sent *sent);
-void tw_inbox_on_credit_lost(tickwire_client *c);
-bool tw_inbox_is_credit_due(const tickwire_client *c);
+bool tw_inbox_next(tw_connection *c, tickwire_event *event);
+void tw_inbox_write_credit(tw_connection *c, tw_writer *out, tw_sent *sent);
+void tw_inbox_on_credit_lost(tw_connection *c);
+bool tw_inbox_is_credit_due(const tw_connection *c);
 
 /* Returns for how long the game has read nothing, while messages above priority 0 were waiting. */
-int64_t tw_inbox_unread_ns(const tickwire_client *c);
-bool tw_inbox_is_missing_data(const tickwire_client *c);
+int64_t tw_inbox_unread_ns(const tw_connection *c);
+bool tw_inbox_is_missing_data(const tw_connection *c);
 tw_frame_reader tw_read_block, tw_read_repeat, tw_read_unreliable, tw_read_drop;
 
 /* ---- outbox.c: messages that wait for their turn, and their receipts ---- */
@@ -266,6 +332,7 @@ typedef struct {
     int64_t rhythm_until_ns, waiting_since_ns;
     enum { TW_NO_BACKLOG, TW_LONE_BURST, TW_BACKLOG } backlog; /* until the queue is empty */
     bool undated;                                              /* some deadlines are still times to live, negated */
+    int64_t delivered_tag;
     uint8_t receipt; /* the worst so far of the message that is being confirmed */
 } tw_outgoing;
 
@@ -275,16 +342,16 @@ typedef struct {
     tw_queue receipts;
 } tw_outbox;
 
-tickwire_result tw_outbox_add(tickwire_client *c, uint32_t channel, tw_reader message, int64_t tag, int64_t life_ns);
-void tw_outbox_expire(tickwire_client *c);
-void tw_outbox_write(tickwire_client *c, tw_writer *out, tw_sent *sent);
-int64_t tw_outbox_due_ns(const tickwire_client *c);
+tickwire_result tw_outbox_add(tw_connection *c, uint32_t channel, tw_reader message, int64_t tag, int64_t life_ns);
+void tw_outbox_expire(tw_connection *c);
+void tw_outbox_write(tw_connection *c, tw_writer *out, tw_sent *sent);
+int64_t tw_outbox_due_ns(const tw_connection *c);
 
 /* Takes back the blocks of each channel that were sent, in their order. */
-void tw_outbox_confirm(tickwire_client *c, tw_block *block, tickwire_receipt receipt);
-bool tw_outbox_next_receipt(tickwire_client *c, tickwire_event *event);
-bool tw_outbox_has_unsent(const tickwire_client *c, bool only_reliable);
-void tw_outbox_end(tickwire_client *c);
+void tw_outbox_confirm(tw_connection *c, tw_block *block, tickwire_receipt receipt);
+bool tw_outbox_next_receipt(tw_connection *c, tickwire_event *event);
+bool tw_outbox_has_unsent(const tw_connection *c, bool only_reliable);
+void tw_outbox_end(tw_connection *c);
 tw_frame_reader tw_read_credit;
 
 /* ---- window.c: reliable blocks in flight, and their resends ---- */
@@ -299,15 +366,15 @@ typedef struct {
 } tw_window;
 
 tw_block *tw_window_unacknowledged(const tw_window *w, int64_t sequence);
-bool tw_window_has_room(const tickwire_client *c);
-void tw_window_send(tickwire_client *c, tw_block *block, tw_writer *out, tw_sent *sent);
-void tw_window_write_resends(tickwire_client *c, tw_writer *out, tw_sent *sent, bool probing);
+bool tw_window_has_room(const tw_connection *c);
+void tw_window_send(tw_connection *c, tw_block *block, tw_writer *out, tw_sent *sent);
+void tw_window_write_resends(tw_connection *c, tw_writer *out, tw_sent *sent, bool probing);
 
 /* Writes a packed block that has not expired once more, in the shortest frame that can hold it. */
-void tw_window_write_copy(tickwire_client *c, int64_t sequence, tw_writer *out, tw_sent *sent);
-int64_t tw_window_due_ns(const tickwire_client *c);
-void tw_window_on_fate(tickwire_client *c, const tw_sent *sent, int64_t counter, bool turned_away);
-void tw_window_release(tickwire_client *c, int64_t end, tickwire_receipt receipt);
+void tw_window_write_copy(tw_connection *c, int64_t sequence, tw_writer *out, tw_sent *sent);
+int64_t tw_window_due_ns(const tw_connection *c);
+void tw_window_on_fate(tw_connection *c, const tw_sent *sent, int64_t counter, bool turned_away);
+void tw_window_release(tw_connection *c, int64_t end, tickwire_receipt receipt);
 tw_frame_reader tw_read_light_ack, tw_read_nak;
 
 /* ---- repeats.c: copies that are sent ahead of a loss ---- */
@@ -320,11 +387,11 @@ typedef struct {
 } tw_repeats;
 
 /* Takes the news that a datagram of the server's is missing. */
-void tw_repeats_on_gap(tickwire_client *c);
-void tw_repeats_write(tickwire_client *c, tw_writer *out, tw_sent *sent);
+void tw_repeats_on_gap(tw_connection *c);
+void tw_repeats_write(tw_connection *c, tw_writer *out, tw_sent *sent);
 
 /* Returns when a copy wants a datagram of its own. On a clean link none does. */
-int64_t tw_repeats_due_ns(const tickwire_client *c);
+int64_t tw_repeats_due_ns(const tw_connection *c);
 
 /* ---- recovery.c: the fate of each datagram ---- */
 
@@ -341,10 +408,10 @@ typedef struct {
     bool probe_due, no_room;
 } tw_recovery;
 
-void tw_recovery_on_sent(tickwire_client *c, const tw_sent *sent);
-void tw_recovery_advance(tickwire_client *c);
-int64_t tw_recovery_due_ns(const tickwire_client *c);
-int64_t tw_answer_timeout_ns(const tickwire_client *c, int backoffs);
+void tw_recovery_on_sent(tw_connection *c, const tw_sent *sent);
+void tw_recovery_advance(tw_connection *c);
+int64_t tw_recovery_due_ns(const tw_connection *c);
+int64_t tw_answer_timeout_ns(const tw_connection *c, int backoffs);
 tw_frame_reader tw_read_ack;
 
 /* ---- closing.c: draining, ending, and telling the server ---- */
@@ -364,14 +431,22 @@ typedef struct {
     int64_t due_ns, said_ns;
 } tw_closing;
 
+void tw_close(tw_connection *c, const char *reason);
+void tw_quit(tw_connection *c, const char *reason);
+
 /* Ends the connection at once. A null text keeps the reason that a close gave. */
-void tw_end(tickwire_client *c, tickwire_cause cause, const char *text);
-bool tw_closing_holds_ack(const tickwire_client *c);
-void tw_closing_on_datagram(tickwire_client *c);
-void tw_closing_advance(tickwire_client *c);
-void tw_closing_write(tickwire_client *c, tw_writer *out);
-int64_t tw_closing_due_ns(const tickwire_client *c);
-bool tw_closing_next(tickwire_client *c, tickwire_event *event);
+void tw_end(tw_connection *c, tickwire_cause cause, const char *text);
+bool tw_closing_holds_ack(const tw_connection *c);
+void tw_closing_on_datagram(tw_connection *c);
+void tw_closing_advance(tw_connection *c);
+void tw_closing_write(tw_connection *c, tw_writer *out);
+int64_t tw_closing_due_ns(const tw_connection *c);
+
+/* Fills in an event of that type, once, when the connection has ended. */
+bool tw_closing_next(tw_connection *c, tickwire_event_type type, tickwire_event *event);
+
+/* Tells whether the game knows of the end, and the server needs no more answers. */
+bool tw_closing_is_over(const tw_connection *c);
 tw_frame_reader tw_read_close, tw_read_final, tw_read_kick;
 
 /* ---- downloads.c: the receiver of payload transfers ---- */
@@ -405,6 +480,7 @@ typedef struct {
     size_t slot_count; /* that have ever been used */
     uint8_t *bitmaps;
     int64_t heard_ns; /* of any transfer, since one may have to wait behind the others */
+    bool leaving;     /* for another server, which may offer the same types */
     tw_download *offer;
     tw_reader offer_packet; /* it waits in the inbox while the game decides */
     uint32_t latest_id[TW_PAYLOAD_TYPES];
@@ -413,17 +489,19 @@ typedef struct {
     int64_t ending_count;
 } tw_downloads;
 
-void tw_downloads_read(tickwire_client *c, tw_reader packet);
+void tw_downloads_read(tw_connection *c, tw_reader packet);
+tickwire_result tw_downloads_accept(tw_connection *c, void *buffer, size_t capacity);
+tickwire_result tw_downloads_abort(tw_connection *c, uint32_t transfer);
 
 /* Acts on the answer to an offer, and fills in an event for an offer or an ending. */
-bool tw_downloads_next(tickwire_client *c, tickwire_event *event);
+bool tw_downloads_next(tw_connection *c, tickwire_event *event);
 
 /* The same for progress, or for what the end of the connection has cut off. It is for when the inbox is empty. */
-bool tw_downloads_next_when_idle(tickwire_client *c, tickwire_event *event);
-void tw_downloads_acknowledge(tickwire_client *c);
-int64_t tw_downloads_due_ns(const tickwire_client *c);
+bool tw_downloads_next_when_idle(tw_connection *c, tickwire_event *event);
+void tw_downloads_acknowledge(tw_connection *c);
+int64_t tw_downloads_due_ns(const tw_connection *c);
 
-/* ---- client.c ---- */
+/* ---- connection.c: passing each call to the parts of one connection ---- */
 
 typedef struct {
     tickwire_mode mode;
@@ -434,7 +512,12 @@ typedef struct {
     tw_outgoing out;
 } tw_channel;
 
-struct tickwire_client {
+struct tw_connection {
+    const tickwire_client *client;
+    tw_connection *newer;
+    uint32_t number;
+    uint16_t port;
+    char host[256];
     enum { TW_CONNECTING, TW_OPEN, TW_DRAINING, TW_ENDED } state;
     bool opened, open_told;
     int64_t now_ns, idle_timeout_ns, close_timeout_ns;
@@ -450,6 +533,8 @@ struct tickwire_client {
     tw_handshake handshake;
     tw_absence absence;
     tw_clock clock;
+    tw_search search;
+    tw_redirect redirect;
     tw_restart restart;
     tw_session session;
     tw_pieces pieces;
@@ -464,31 +549,70 @@ struct tickwire_client {
     tw_downloads downloads;
 };
 
+tickwire_result tw_connection_send(tw_connection *c, uint32_t channel, tw_reader message, int64_t tag, int64_t life_ns);
+
+/* Fills in the next event that is not about the connection's end. */
+bool tw_connection_next(tw_connection *c, tickwire_event *event);
+tickwire_result tw_connection_input(tw_connection *c, uint32_t path, tw_reader datagram, int64_t arrival_ns);
+void tw_connection_advance(tw_connection *c, int64_t now_ns);
+size_t tw_connection_output(tw_connection *c, tickwire_route *route, uint8_t *datagram, int64_t now_ns);
+int64_t tw_connection_due_ns(const tw_connection *c);
+void tw_connection_on_moved(tw_connection *c);
+
+/* ---- client.c: creating; handoff.c: the game's calls, across redirects; routes.c: the carrier's calls ---- */
+
+enum { TW_MOST_REPEATS = 6, TW_DAY_MS = 24 * 60 * 60 * 1000 };
+
+struct tickwire_client {
+    tickwire_config config; /* with no names and no payload */
+    tickwire_channel channels[TICKWIRE_MAX_CHANNELS];
+    uint8_t protocol_hash[32];
+    size_t max_datagram_bytes;
+    int max_repeats;
+    bool routed; /* its caller has a socket for each route */
+    bool wants_clock;
+    bool closed; /* by the game */
+    tw_connection *oldest;
+    tw_connection *present; /* sends go here */
+    tw_connection *joining; /* after a redirect, until the game is told how that went */
+    uint32_t next_number, polled_number;
+};
+
+/* Starts another connection, which becomes the newest. */
+tickwire_result tw_client_connect(tickwire_client *client, const tickwire_ticket *ticket, tw_reader payload,
+                                  int64_t now_ns, tw_connection **added);
+
+/* Frees the connections that are over, but for the present one. */
+void tw_client_prune(tickwire_client *client);
+
+/* Returns null if there is none with that number any more. */
+tw_connection *tw_client_find(const tickwire_client *client, uint32_t number);
+
 static inline bool tw_is_reliable(const tw_channel *channel) {
     return channel->mode <= TICKWIRE_RELIABLE_UNORDERED;
 }
 
-static inline int64_t tw_blocks_for(const tickwire_client *c, size_t message_bytes) {
+static inline int64_t tw_blocks_for(const tw_connection *c, size_t message_bytes) {
     return tw_max(1, (int64_t)((message_bytes + c->block_bytes - 1) / c->block_bytes));
 }
 
 /* Priority 0 is bulk, and so is a backlog at any priority. */
-static inline bool tw_is_bulk(const tickwire_client *c, const tw_block *block) {
+static inline bool tw_is_bulk(const tw_connection *c, const tw_block *block) {
     const tw_channel *channel = &c->channels[block->channel];
     return channel->priority == 0 || channel->out.backlog != TW_NO_BACKLOG;
 }
 
 /* Returns when congestion control lets a block leave. */
-static inline int64_t tw_block_due_ns(const tickwire_client *c, const tw_block *block) {
+static inline int64_t tw_block_due_ns(const tw_connection *c, const tw_block *block) {
     return tw_path_due_ns(&c->path, tw_is_bulk(c, block));
 }
 
-static inline bool tw_is_allowed(tickwire_client *c, const tw_block *block) {
+static inline bool tw_is_allowed(tw_connection *c, const tw_block *block) {
     return tw_path_allows(&c->path, tw_is_bulk(c, block), c->now_ns);
 }
 
 /* A block always fits an empty datagram, if need be in pieces. */
-static inline bool tw_fits(const tickwire_client *c, const tw_block *block, const tw_writer *out, const tw_sent *sent) {
+static inline bool tw_fits(const tw_connection *c, const tw_block *block, const tw_writer *out, const tw_sent *sent) {
     return out->length == 0 ||
            (sent->block_count < TW_BLOCKS_PER_DATAGRAM && TW_BLOCK_HEADER_BYTES + block->length <= tw_space(c, out));
 }

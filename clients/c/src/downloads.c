@@ -19,14 +19,14 @@ static tw_writer start_packet(uint8_t *bytes, uint8_t type, uint32_t id, int com
 }
 
 /* A packet that finds no room is as good as lost, and the sender asks again. */
-static void send_packet(tickwire_client *c, uint32_t channel, const tw_writer *packet) {
+static void send_packet(tw_connection *c, uint32_t channel, const tw_writer *packet) {
     if (c->state != TW_ENDED) {
         tw_outbox_add(c, c->game_channels + channel, tw_read_from(packet->start, packet->length), TICKWIRE_NO_RECEIPT,
                       0);
     }
 }
 
-static void tell(tickwire_client *c, tw_ending ending, bool confirms, uint32_t channel) {
+static void tell(tw_connection *c, tw_ending ending, bool confirms, uint32_t channel) {
     uint8_t bytes[MOST_PACKET_BYTES];
     tw_writer out =
         start_packet(bytes, ending.type, ending.id, ending.outcome == COMPLETED ? FULL_ACKNOWLEDGEMENT : ABORT);
@@ -37,18 +37,18 @@ static void tell(tickwire_client *c, tw_ending ending, bool confirms, uint32_t c
     send_packet(c, channel, &out);
 }
 
-static void record_ending(tickwire_client *c, tw_ending ending, bool confirms) {
+static void record_ending(tw_connection *c, tw_ending ending, bool confirms) {
     c->downloads.endings[c->downloads.ending_count++ % TW_ENDINGS] = ending;
     tell(c, ending, confirms, ending.outcome == COMPLETED ? TW_MANIFEST_CHANNEL : TW_CONTROL_CHANNEL);
 }
 
-static void finish(tickwire_client *c, tw_download *download, int outcome, bool confirms) {
+static void finish(tw_connection *c, tw_download *download, int outcome, bool confirms) {
     download->state = download->state == TW_RUNNING ? TW_FINISHED : TW_UNUSED;
     download->outcome = outcome;
     record_ending(c, (tw_ending){download->type, download->id, outcome}, confirms);
 }
 
-static void answer_late(tickwire_client *c, uint8_t type, uint32_t id, bool confirms) {
+static void answer_late(tw_connection *c, uint8_t type, uint32_t id, bool confirms) {
     tw_ending ending = {type, id, SUPERSEDED};
     for (int64_t i = 0; i < tw_min(c->downloads.ending_count, TW_ENDINGS); i++) {
         const tw_ending *known = &c->downloads.endings[i];
@@ -57,7 +57,7 @@ static void answer_late(tickwire_client *c, uint8_t type, uint32_t id, bool conf
     tell(c, ending, confirms, TW_CONTROL_CHANNEL);
 }
 
-static tw_download *find_running(tickwire_client *c, uint32_t type) {
+static tw_download *find_running(tw_connection *c, uint32_t type) {
     for (tw_download *download = c->downloads.slots; download < c->downloads.slots + c->downloads.slot_count;
          download++) {
         if (download->state == TW_RUNNING && download->type == type) {
@@ -88,7 +88,7 @@ static bool has_segment(const tw_download *download, int64_t number) {
     return download->arrived[number / 8] >> number % 8 & 1;
 }
 
-static void place_segment(tickwire_client *c, tw_download *download, tw_reader in) {
+static void place_segment(tw_connection *c, tw_download *download, tw_reader in) {
     segment_header s = read_segment_header(&in);
     if (in.failed || s.segment_bytes != download->segment_bytes || s.total_bytes != download->total_bytes) {
         return;
@@ -113,7 +113,7 @@ static void place_segment(tickwire_client *c, tw_download *download, tw_reader i
     }
 }
 
-static void make_offer(tickwire_client *c, uint8_t type, uint32_t id, segment_header s, tw_reader packet) {
+static void make_offer(tw_connection *c, uint8_t type, uint32_t id, segment_header s, tw_reader packet) {
     tw_downloads *all = &c->downloads;
     size_t index = 0;
     while (all->slots[index].state != TW_UNUSED) {
@@ -132,7 +132,7 @@ static void make_offer(tickwire_client *c, uint8_t type, uint32_t id, segment_he
 }
 
 /* Tells whether an id is above all that are remembered of its type. If so, it ends the transfer before it. */
-static bool advance_to(tickwire_client *c, uint8_t type, uint32_t id) {
+static bool advance_to(tw_connection *c, uint8_t type, uint32_t id) {
     tw_downloads *all = &c->downloads;
     tw_download *running = find_running(c, type);
     uint32_t ahead = id - all->latest_id[type];
@@ -145,7 +145,7 @@ static bool advance_to(tickwire_client *c, uint8_t type, uint32_t id) {
     return is_new;
 }
 
-static void on_segment(tickwire_client *c, uint8_t type, uint32_t id, tw_reader packet) {
+static void on_segment(tw_connection *c, uint8_t type, uint32_t id, tw_reader packet) {
     tw_reader in = packet;
     segment_header s = read_segment_header(&in);
     if (in.failed) {
@@ -161,7 +161,7 @@ static void on_segment(tickwire_client *c, uint8_t type, uint32_t id, tw_reader 
     }
 }
 
-static void on_abort(tickwire_client *c, uint8_t type, uint32_t id, tw_reader in) {
+static void on_abort(tw_connection *c, uint8_t type, uint32_t id, tw_reader in) {
     uint64_t flags = tw_get(&in, 1);
     int cause = (int)tw_get(&in, 1);
     if (in.failed || (flags & (FROM_RECEIVER | CONFIRMATION))) {
@@ -178,7 +178,7 @@ static void on_abort(tickwire_client *c, uint8_t type, uint32_t id, tw_reader in
     }
 }
 
-void tw_downloads_read(tickwire_client *c, tw_reader packet) {
+void tw_downloads_read(tw_connection *c, tw_reader packet) {
     uint8_t type = (uint8_t)tw_get(&packet, 1);
     uint32_t id = (uint32_t)tw_get(&packet, 4);
     uint64_t command = tw_get(&packet, 1);
@@ -192,10 +192,10 @@ void tw_downloads_read(tickwire_client *c, tw_reader packet) {
     }
 }
 
-tickwire_result tickwire_accept(tickwire_client *client, void *buffer, size_t capacity) {
-    tw_download *offer = client ? client->downloads.offer : NULL;
+tickwire_result tw_downloads_accept(tw_connection *c, void *buffer, size_t capacity) {
+    tw_download *offer = c->downloads.offer;
     if (!offer || offer->state != TW_OFFERED) {
-        return client ? TICKWIRE_NO_SUCH_TRANSFER : TICKWIRE_NULL_ARGUMENT;
+        return TICKWIRE_NO_SUCH_TRANSFER;
     }
     if (!buffer && offer->total_bytes > 0) {
         return TICKWIRE_NULL_ARGUMENT;
@@ -205,16 +205,16 @@ tickwire_result tickwire_accept(tickwire_client *client, void *buffer, size_t ca
     }
     offer->buffer = buffer;
     offer->state = TW_RUNNING;
-    place_segment(client, offer, client->downloads.offer_packet);
+    place_segment(c, offer, c->downloads.offer_packet);
     return TICKWIRE_OK;
 }
 
-tickwire_result tickwire_abort(tickwire_client *client, uint32_t transfer) {
-    tw_download *download = client ? find_running(client, transfer) : NULL;
+tickwire_result tw_downloads_abort(tw_connection *c, uint32_t transfer) {
+    tw_download *download = find_running(c, transfer);
     if (!download) {
-        return client ? TICKWIRE_NO_SUCH_TRANSFER : TICKWIRE_NULL_ARGUMENT;
+        return TICKWIRE_NO_SUCH_TRANSFER;
     }
-    finish(client, download, CANCELLED, false);
+    finish(c, download, CANCELLED, false);
     return TICKWIRE_OK;
 }
 
@@ -229,7 +229,7 @@ static bool describe(const tw_download *download, tickwire_event_type type, tick
     return true;
 }
 
-bool tw_downloads_next(tickwire_client *c, tickwire_event *event) {
+bool tw_downloads_next(tw_connection *c, tickwire_event *event) {
     tw_downloads *all = &c->downloads;
     if (all->offer && all->offer->state == TW_OFFERED) {
         finish(c, all->offer, REFUSED, false);
@@ -243,21 +243,25 @@ bool tw_downloads_next(tickwire_client *c, tickwire_event *event) {
             bool completed = download->outcome == COMPLETED;
             return describe(download, completed ? TICKWIRE_EVENT_COMPLETED : TICKWIRE_EVENT_ABORTED, event);
         }
+        if (download->state == TW_OFFERED && all->leaving) {
+            finish(c, download, DISCONNECTED, false);
+        }
         offer = download->state == TW_OFFERED ? download : offer;
     }
     all->offer = offer;
     return offer && describe(offer, TICKWIRE_EVENT_OFFER, event);
 }
 
-bool tw_downloads_next_when_idle(tickwire_client *c, tickwire_event *event) {
+bool tw_downloads_next_when_idle(tw_connection *c, tickwire_event *event) {
     for (tw_download *download = c->downloads.slots; download < c->downloads.slots + c->downloads.slot_count;
          download++) {
         if (download->state != TW_RUNNING) {
             continue;
         }
         /* Silence is judged here, where all that has arrived has also been read. */
-        if (c->state == TW_ENDED || c->now_ns - c->downloads.heard_ns >= GIVE_UP_NS) {
-            finish(c, download, c->state == TW_ENDED ? DISCONNECTED : TIMED_OUT, false);
+        bool cut_off = c->state == TW_ENDED || c->downloads.leaving;
+        if (cut_off || c->now_ns - c->downloads.heard_ns >= GIVE_UP_NS) {
+            finish(c, download, cut_off ? DISCONNECTED : TIMED_OUT, false);
             return tw_downloads_next(c, event);
         }
         if (download->arrived_bytes > download->told_bytes) {
@@ -268,7 +272,7 @@ bool tw_downloads_next_when_idle(tickwire_client *c, tickwire_event *event) {
     return false;
 }
 
-void tw_downloads_acknowledge(tickwire_client *c) {
+void tw_downloads_acknowledge(tw_connection *c) {
     for (tw_download *download = c->downloads.slots; download < c->downloads.slots + c->downloads.slot_count;
          download++) {
         if (download->state != TW_RUNNING || c->now_ns < download->ack_due_ns) {
@@ -288,7 +292,7 @@ void tw_downloads_acknowledge(tickwire_client *c) {
     }
 }
 
-int64_t tw_downloads_due_ns(const tickwire_client *c) {
+int64_t tw_downloads_due_ns(const tw_connection *c) {
     int64_t due_ns = TICKWIRE_NEVER;
     for (const tw_download *download = c->downloads.slots; download < c->downloads.slots + c->downloads.slot_count;
          download++) {

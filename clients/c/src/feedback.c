@@ -4,8 +4,6 @@
 #define ACK_DELAY_NS (8 * TW_MS)
 #define FLOOR_PERIOD_NS (100 * TW_MS)
 #define LOADED_REPORT_PERIOD_NS (10 * TW_MS)
-/* Each report samples the server's clock, so a step shows within a second even if some are lost. */
-#define REPORT_PERIOD_NS (200 * TW_MS)
 #define UNREAD_PERIOD_NS (500 * TW_MS)
 #define STALE_CLOCK_NS TW_SECOND
 
@@ -16,7 +14,7 @@ static int64_t kilobytes_per_second(int64_t bytes, int64_t span_ns) {
     return span_ns > 0 ? tw_min(bytes * TW_MS / span_ns, UINT32_MAX) : 0;
 }
 
-void tw_feedback_on_datagram(tickwire_client *c, const tw_arrival *arrival) {
+void tw_feedback_on_datagram(tw_connection *c, const tw_arrival *arrival) {
     tw_feedback *f = &c->feedback;
     bool in_order = arrival->counter == f->taken.end;
     if (arrival->no_room) {
@@ -44,7 +42,7 @@ void tw_feedback_on_datagram(tickwire_client *c, const tw_arrival *arrival) {
 }
 
 /* The bits reach back one or two periods, so that the next ACK makes up for a lost one. */
-static size_t count_words(tickwire_client *c) {
+static size_t count_words(tw_connection *c) {
     tw_feedback *f = &c->feedback;
     if (c->now_ns >= f->floor_turns_ns) {
         f->floor = f->next_floor;
@@ -54,7 +52,7 @@ static size_t count_words(tickwire_client *c) {
     return (size_t)tw_min(MOST_WORDS, (f->taken.end - f->floor + 8) / 32 + 1);
 }
 
-bool tw_feedback_has_no_room(const tickwire_client *c) {
+bool tw_feedback_has_no_room(const tw_connection *c) {
     return c->feedback.turned_away >= c->feedback.floor - 40;
 }
 
@@ -66,7 +64,7 @@ static int64_t bits_down_from(const tw_counters *taken, int64_t counter, size_t 
     return bits;
 }
 
-void tw_feedback_write_ack(tickwire_client *c, tw_writer *out) {
+void tw_feedback_write_ack(tw_connection *c, tw_writer *out) {
     tw_feedback *f = &c->feedback;
     size_t words = count_words(c);
     if (tw_space(c, out) < ACK_FIXED_BYTES + 4 * words) {
@@ -106,16 +104,16 @@ static int64_t capacity(const tw_feedback *f) {
     return median;
 }
 
-static bool is_report_due(const tickwire_client *c) {
+static bool is_report_due(const tw_connection *c) {
     const tw_feedback *f = &c->feedback;
     if (f->pair_count == f->reported_pairs) {
-        return f->report_count == 0 || c->now_ns - f->reported_ns >= REPORT_PERIOD_NS;
+        return f->report_count == 0 || c->now_ns - f->reported_ns >= tw_clock_report_period_ns(c);
     }
     return f->reported_pairs < TW_PAIRS || c->now_ns - f->reported_ns >= LOADED_REPORT_PERIOD_NS;
 }
 
 /* Adds what never needs a datagram of its own. */
-void tw_feedback_fill(tickwire_client *c, tw_writer *out, tw_sent *sent) {
+void tw_feedback_fill(tw_connection *c, tw_writer *out, tw_sent *sent) {
     tw_feedback *f = &c->feedback;
     if (f->ack_due_ns != TICKWIRE_NEVER) {
         tw_feedback_write_ack(c, out);
@@ -150,14 +148,14 @@ void tw_feedback_fill(tickwire_client *c, tw_writer *out, tw_sent *sent) {
     }
 }
 
-void tw_read_report(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
+void tw_read_report(tw_connection *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
     (void)type;
     c->feedback.ack2_due = true;
     c->feedback.ack2_number = (int64_t)tw_get(in, 2);
     c->feedback.ack2_arrival_ns = arrival->arrival_ns;
 }
 
-void tw_read_ack2(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
+void tw_read_ack2(tw_connection *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
     (void)type;
     tw_feedback *f = &c->feedback;
     int64_t number = tw_get_near(in, 2, f->report_count);
@@ -166,9 +164,10 @@ void tw_read_ack2(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *a
         return;
     }
     f->answered_reports = number + 1;
-    int64_t left_ns = f->report_times_ns[number % TW_REPORTS] + held_ns;
+    int64_t reported_ns = f->report_times_ns[number % TW_REPORTS];
+    int64_t left_ns = reported_ns + held_ns;
     if (arrival->arrival_ns >= left_ns) {
-        tw_clock_on_sample(c, tw_get(in, 8), arrival->arrival_ns, arrival->arrival_ns - left_ns);
+        tw_clock_on_sample(c, tw_get(in, 8), reported_ns, arrival->arrival_ns, arrival->arrival_ns - left_ns);
     }
     if (tw_timed_arrival_ns(c, arrival->arrival_ns) >= left_ns) {
         tw_path_on_rtt(&c->path, tw_timed_arrival_ns(c, arrival->arrival_ns) - left_ns);

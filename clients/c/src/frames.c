@@ -55,10 +55,12 @@ static const frame_kind KINDS[] = {
     {TW_FINAL, TW_CAN_FINAL, 4, NULL, tw_read_final},
     {TW_UNREAD, TW_CAN_UNREAD, 4, NULL, NULL},
     {TW_KICK, TW_CAN_KICK, 4, NULL, tw_read_kick},
+    {TW_REDIRECT, TW_CAN_REDIRECT, 1, tw_skip_redirect, tw_read_redirect},
+    {TW_REDIRECT_RESULT, TW_CAN_REDIRECT, 2, skip_short_field, NULL},
 };
 
 /* Steps over a frame, and returns its kind, or null if it is unknown or cut off. */
-static const frame_kind *skip_frame(const tickwire_client *c, tw_reader *in) {
+static const frame_kind *skip_frame(const tw_connection *c, tw_reader *in) {
     uint8_t type = (uint8_t)tw_get(in, 1);
     for (const frame_kind *kind = KINDS; kind < KINDS + TW_COUNT(KINDS); kind++) {
         if (kind->type == (type < TW_ACK ? type : type & ~TW_LOW_BITS) && !(kind->capability & ~c->capabilities)) {
@@ -72,7 +74,7 @@ static const frame_kind *skip_frame(const tickwire_client *c, tw_reader *in) {
     return NULL;
 }
 
-bool tw_frames_are_whole(const tickwire_client *c, tw_reader in) {
+bool tw_frames_are_whole(const tw_connection *c, tw_reader in) {
     while (in.left > 0) {
         if (!skip_frame(c, &in)) {
             return false;
@@ -85,7 +87,7 @@ static bool is_data(uint8_t type) {
     return type >= TW_BLOCK && type <= (TW_UNRELIABLE | TW_LOW_BITS);
 }
 
-static bool read_frame(tickwire_client *c, tw_reader *in, tw_arrival *arrival) {
+static bool read_frame(tw_connection *c, tw_reader *in, tw_arrival *arrival) {
     const uint8_t *start = in->at;
     const frame_kind *kind = skip_frame(c, in);
     if (!kind) {
@@ -105,18 +107,18 @@ static bool read_frame(tickwire_client *c, tw_reader *in, tw_arrival *arrival) {
     return true;
 }
 
-void tw_frames_read(tickwire_client *c, tw_reader in, tw_arrival *arrival) {
+void tw_frames_read(tw_connection *c, tw_reader in, tw_arrival *arrival) {
     while (in.left > 0 && read_frame(c, &in, arrival)) {
     }
 }
 
-void tw_frames_read_data(tickwire_client *c, tw_reader in, tw_arrival *arrival) {
+void tw_frames_read_data(tw_connection *c, tw_reader in, tw_arrival *arrival) {
     while (in.left > 0 && is_data(*in.at) && read_frame(c, &in, arrival)) {
     }
     arrival->refused |= in.failed;
 }
 
-void tw_frames_copy_data(const tickwire_client *c, tw_reader in, tw_writer *out) {
+void tw_frames_copy_data(const tw_connection *c, tw_reader in, tw_writer *out) {
     for (const uint8_t *start = in.at; in.left > 0 && skip_frame(c, &in); start = in.at) {
         tw_put_bytes(out, start, is_data(*start) ? (size_t)(in.at - start) : 0);
     }

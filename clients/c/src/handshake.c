@@ -15,7 +15,7 @@ void tw_put_packet_header(tw_writer *out, uint8_t type, uint64_t nonce) {
     tw_put(out, 8, (int64_t)nonce);
 }
 
-void tw_handshake_start(tickwire_client *c) {
+void tw_handshake_start(tw_connection *c) {
     tw_handshake *h = &c->handshake;
     randombytes_buf(&h->nonce, sizeof h->nonce);
     c->session.local_id = randombytes_random();
@@ -26,7 +26,7 @@ void tw_handshake_start(tickwire_client *c) {
 }
 
 /* Anyone on the path can forge bad news, so the real server gets time to say otherwise. */
-static bool note_bad_news(tickwire_client *c, tickwire_cause cause, const char *text) {
+static bool note_bad_news(tw_connection *c, tickwire_cause cause, const char *text) {
     tw_handshake *h = &c->handshake;
     h->bad_news_due_ns = tw_min(h->bad_news_due_ns, c->now_ns + BAD_NEWS_WAIT_NS);
     h->bad_cause = cause;
@@ -34,7 +34,7 @@ static bool note_bad_news(tickwire_client *c, tickwire_cause cause, const char *
     return true;
 }
 
-static void write_join_body(const tickwire_client *c, tw_writer *out) {
+static void write_join_body(const tw_connection *c, tw_writer *out) {
     const tw_handshake *h = &c->handshake;
     tw_put(out, 4, c->session.local_id);
     tw_put(out, 4, (int64_t)c->max_message_bytes);
@@ -42,7 +42,7 @@ static void write_join_body(const tickwire_client *c, tw_writer *out) {
     tw_put(out, 8, c->idle_timeout_ns);
     tw_put(out, 4, h->rtt_ns / TW_US);
     tw_put(out, 1, TW_CAPABILITIES);
-    tw_put_bytes(out, h->protocol_hash, PROTOCOL_HASH_BYTES);
+    tw_put_bytes(out, c->client->protocol_hash, PROTOCOL_HASH_BYTES);
     tw_put_field(out, 2, h->ticket.token, h->ticket.token_bytes);
     tw_put_field(out, 2, h->payload, h->payload_bytes);
     tw_put(out, 2, TICKWIRE_MAX_DATAGRAM_BYTES);
@@ -52,7 +52,7 @@ static void write_join_body(const tickwire_client *c, tw_writer *out) {
     }
 }
 
-static bool make_join(tickwire_client *c, const uint8_t *cookie, const uint8_t *server_key) {
+static bool make_join(tw_connection *c, const uint8_t *cookie, const uint8_t *server_key) {
     tw_handshake *h = &c->handshake;
     tw_writer join = tw_write_to(h->join, sizeof h->join);
     tw_put_packet_header(&join, TW_JOIN, h->nonce);
@@ -77,7 +77,7 @@ static bool make_join(tickwire_client *c, const uint8_t *cookie, const uint8_t *
     return true;
 }
 
-static bool read_cookie(tickwire_client *c, tw_reader *in, int64_t arrival_ns) {
+static bool read_cookie(tw_connection *c, tw_reader *in, int64_t arrival_ns) {
     tw_handshake *h = &c->handshake;
     const uint8_t *cookie = tw_take(in, COOKIE_BYTES);
     uint64_t stamp = tw_get(in, 8);
@@ -100,7 +100,7 @@ static bool read_cookie(tickwire_client *c, tw_reader *in, int64_t arrival_ns) {
     return make_join(c, cookie, key);
 }
 
-static bool read_refusal(tickwire_client *c, uint64_t code, tw_reader *in) {
+static bool read_refusal(tw_connection *c, uint64_t code, tw_reader *in) {
     tw_reader reason = tw_get_field(in, 2);
     if (in->failed) {
         return false;
@@ -110,7 +110,7 @@ static bool read_refusal(tickwire_client *c, uint64_t code, tw_reader *in) {
     return true;
 }
 
-static bool read_welcome(tickwire_client *c, tw_reader *in) {
+static bool read_welcome(tw_connection *c, tw_reader *in) {
     uint32_t remote_id = (uint32_t)tw_get(in, 4);
     int64_t max_message_bytes = (int64_t)tw_get(in, 4);
     int64_t window_blocks = (int64_t)tw_get(in, 4);
@@ -145,7 +145,7 @@ static bool read_welcome(tickwire_client *c, tw_reader *in) {
     return true;
 }
 
-static bool read_answer(tickwire_client *c, tw_reader in) {
+static bool read_answer(tw_connection *c, tw_reader in) {
     tw_handshake *h = &c->handshake;
     uint8_t bytes[TICKWIRE_MAX_DATAGRAM_BYTES];
     tw_writer body = tw_write_to(bytes, sizeof bytes);
@@ -160,7 +160,7 @@ static bool read_answer(tickwire_client *c, tw_reader in) {
     return code == 0 ? read_welcome(c, &in) : read_refusal(c, code, &in);
 }
 
-bool tw_handshake_read(tickwire_client *c, uint8_t type, uint8_t version, tw_reader *in, int64_t arrival_ns) {
+bool tw_handshake_read(tw_connection *c, uint8_t type, uint8_t version, tw_reader *in, int64_t arrival_ns) {
     bool joining = c->handshake.join_bytes > 0;
     if (tw_get(in, 8) != c->handshake.nonce || in->failed) {
         return false;
@@ -183,12 +183,12 @@ bool tw_handshake_read(tickwire_client *c, uint8_t type, uint8_t version, tw_rea
 }
 
 /* ICMP can be forged too, and a server may be just starting, so the word must come again after a while. */
-void tickwire_unreachable(tickwire_client *client, const char *why) {
-    tw_handshake *h = &client->handshake;
-    if (client->state == TW_CONNECTING && !h->heard) {
-        h->unreachable_ns = tw_min(h->unreachable_ns, client->now_ns);
-        if (client->now_ns - h->unreachable_ns >= UNREACHABLE_WAIT_NS) {
-            tw_end(client, TICKWIRE_UNREACHABLE, why);
+void tw_handshake_on_unreachable(tw_connection *c, const char *why) {
+    tw_handshake *h = &c->handshake;
+    if (c->state == TW_CONNECTING && !h->heard) {
+        h->unreachable_ns = tw_min(h->unreachable_ns, c->now_ns);
+        if (c->now_ns - h->unreachable_ns >= UNREACHABLE_WAIT_NS) {
+            tw_end(c, TICKWIRE_UNREACHABLE, why);
         }
     }
 }
@@ -197,7 +197,7 @@ static int64_t give_up_ns(const tw_handshake *h) {
     return h->waiting_since_ns + h->timeout_ns;
 }
 
-void tw_handshake_advance(tickwire_client *c) {
+void tw_handshake_advance(tw_connection *c) {
     tw_handshake *h = &c->handshake;
     if (c->now_ns >= h->bad_news_due_ns && h->bad_text) {
         tw_end(c, h->bad_cause, h->bad_text);
@@ -209,7 +209,7 @@ void tw_handshake_advance(tickwire_client *c) {
     }
 }
 
-size_t tw_handshake_write(tickwire_client *c, uint8_t *datagram) {
+size_t tw_handshake_write(tw_connection *c, uint8_t *datagram) {
     tw_handshake *h = &c->handshake;
     if (c->now_ns < h->due_ns) {
         return 0;
@@ -229,6 +229,6 @@ size_t tw_handshake_write(tickwire_client *c, uint8_t *datagram) {
     return out.length;
 }
 
-int64_t tw_handshake_due_ns(const tickwire_client *c) {
+int64_t tw_handshake_due_ns(const tw_connection *c) {
     return tw_min(c->handshake.due_ns, tw_min(c->handshake.bad_news_due_ns, give_up_ns(&c->handshake)));
 }

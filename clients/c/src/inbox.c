@@ -5,27 +5,27 @@
 enum { REORDER_FRAGMENTS = 64, CREDIT_STEPS = 4 };
 
 /* Stands in the slot of a block that has been passed on or given up. It is compared, and never read. */
-static tw_block *gone(const tickwire_client *c) {
+static tw_block *gone(const tw_connection *c) {
     return c->pool.end;
 }
 
-static tw_block **slot(const tickwire_client *c, const tw_incoming *in, int64_t sequence) {
+static tw_block **slot(const tw_connection *c, const tw_incoming *in, int64_t sequence) {
     return &in->slots[sequence % c->window_blocks];
 }
 
-static tw_block *waiting(const tickwire_client *c, const tw_incoming *in, int64_t sequence) {
+static tw_block *waiting(const tw_connection *c, const tw_incoming *in, int64_t sequence) {
     tw_block *block = sequence >= in->first && sequence < in->end ? *slot(c, in, sequence) : NULL;
     return block == gone(c) ? NULL : block;
 }
 
-static void release(tickwire_client *c, tw_block *block) {
+static void release(tw_connection *c, tw_block *block) {
     if (block) {
         c->channels[block->channel].in.held--;
         tw_pool_give(&c->pool, block);
     }
 }
 
-static void discard_below(tickwire_client *c, tw_incoming *in, int64_t sequence) {
+static void discard_below(tw_connection *c, tw_incoming *in, int64_t sequence) {
     for (; in->first < tw_min(sequence, in->end); in->first++) {
         release(c, waiting(c, in, in->first));
         *slot(c, in, in->first) = NULL;
@@ -35,7 +35,7 @@ static void discard_below(tickwire_client *c, tw_incoming *in, int64_t sequence)
     in->end = tw_max(in->end, sequence);
 }
 
-static void renew_credit(tickwire_client *c, tw_channel *channel) {
+static void renew_credit(tw_connection *c, tw_channel *channel) {
     tw_incoming *in = &channel->in;
     int64_t limit = in->first - in->unread + c->window_blocks;
     if (tw_is_reliable(channel) && limit - in->credit_limit >= c->window_blocks / CREDIT_STEPS) {
@@ -45,12 +45,12 @@ static void renew_credit(tickwire_client *c, tw_channel *channel) {
 }
 
 /* The end that begins a close has the last word, or two games could answer each other for ever. */
-static bool is_call(const tickwire_client *c, const tw_block *block) {
+static bool is_call(const tw_connection *c, const tw_block *block) {
     return block->channel < c->game_channels && tw_is_reliable(&c->channels[block->channel]) && !block->answer;
 }
 
 /* Queues the blocks of a message for the game, and tells whether it will get them. */
-static bool pass_on(tickwire_client *c, tw_channel *channel, tw_queue message) {
+static bool pass_on(tw_connection *c, tw_channel *channel, tw_queue message) {
     assert(message.head);
     size_t bytes = 0;
     for (const tw_block *block = message.head; block; block = block->next) {
@@ -74,7 +74,7 @@ static bool pass_on(tickwire_client *c, tw_channel *channel, tw_queue message) {
     return wanted;
 }
 
-static bool pass_on_slots(tickwire_client *c, tw_channel *channel, int64_t first, int64_t last) {
+static bool pass_on_slots(tw_connection *c, tw_channel *channel, int64_t first, int64_t last) {
     tw_queue message = {0};
     for (int64_t sequence = first; sequence <= last; sequence++) {
         tw_queue_add(&message, *slot(c, &channel->in, sequence));
@@ -84,7 +84,7 @@ static bool pass_on_slots(tickwire_client *c, tw_channel *channel, int64_t first
 }
 
 /* Moves the cursor over what has arrived, passing on whole messages and discarding broken ones. */
-static void advance(tickwire_client *c, tw_channel *channel) {
+static void advance(tw_connection *c, tw_channel *channel) {
     tw_incoming *in = &channel->in;
     while (in->cursor < in->end && *slot(c, in, in->cursor)) {
         const tw_block *block = waiting(c, in, in->cursor);
@@ -105,7 +105,7 @@ static void advance(tickwire_client *c, tw_channel *channel) {
 }
 
 /* Walks from a block to the one that starts or ends its message. Returns -1 if one on the way is missing. */
-static int64_t find_edge(const tickwire_client *c, const tw_incoming *in, int64_t sequence, int edge) {
+static int64_t find_edge(const tw_connection *c, const tw_incoming *in, int64_t sequence, int edge) {
     for (const tw_block *block = waiting(c, in, sequence); !(block->flags & edge);) {
         sequence += edge == TW_LAST ? 1 : -1;
         block = waiting(c, in, sequence);
@@ -117,7 +117,7 @@ static int64_t find_edge(const tickwire_client *c, const tw_incoming *in, int64_
 }
 
 /* Puts a block in its slot. Returns false if its message is certain not to reach the game. */
-static bool place(tickwire_client *c, tw_channel *channel, tw_block *block, int64_t sequence) {
+static bool place(tw_connection *c, tw_channel *channel, tw_block *block, int64_t sequence) {
     tw_incoming *in = &channel->in;
     assert(sequence < in->first + c->window_blocks);
     if (sequence < in->cursor || *slot(c, in, sequence)) {
@@ -142,7 +142,7 @@ static bool place(tickwire_client *c, tw_channel *channel, tw_block *block, int6
 }
 
 /* Reads a frame's channel. Returns null, and refuses the datagram, unless it is one of the right kind. */
-static tw_channel *get_channel(tickwire_client *c, tw_reader *in, bool reliable, tw_arrival *arrival) {
+static tw_channel *get_channel(tw_connection *c, tw_reader *in, bool reliable, tw_arrival *arrival) {
     uint64_t index = tw_get(in, 1);
     arrival->elicits = true;
     if (index < c->channel_count && tw_is_reliable(&c->channels[index]) == reliable) {
@@ -152,7 +152,7 @@ static tw_channel *get_channel(tickwire_client *c, tw_reader *in, bool reliable,
     return NULL;
 }
 
-static bool is_sound(const tickwire_client *c, uint8_t type, tw_reader payload) {
+static bool is_sound(const tw_connection *c, uint8_t type, tw_reader payload) {
     if (payload.left > c->block_bytes) {
         return false;
     }
@@ -167,7 +167,7 @@ static bool is_sound(const tickwire_client *c, uint8_t type, tw_reader payload) 
     return (type & TW_WHOLE) == TW_WHOLE;
 }
 
-static tw_block *copy(tickwire_client *c, tw_channel *channel, uint8_t type, tw_reader payload,
+static tw_block *copy(tw_connection *c, tw_channel *channel, uint8_t type, tw_reader payload,
                       const tw_arrival *arrival) {
     assert(channel->in.held < c->window_blocks);
     tw_block *block = tw_pool_take(&c->pool);
@@ -181,7 +181,7 @@ static tw_block *copy(tickwire_client *c, tw_channel *channel, uint8_t type, tw_
     return block;
 }
 
-static void note_arrived(tickwire_client *c, int64_t sequence) {
+static void note_arrived(tw_connection *c, int64_t sequence) {
     tw_inbox *inbox = &c->inbox;
     if (sequence >= inbox->next_block) {
         inbox->arrived[sequence % c->window_blocks] = true;
@@ -192,7 +192,7 @@ static void note_arrived(tickwire_client *c, int64_t sequence) {
     }
 }
 
-static bool is_within_windows(const tickwire_client *c, const tw_channel *channel, int64_t sequence,
+static bool is_within_windows(const tw_connection *c, const tw_channel *channel, int64_t sequence,
                               int64_t channel_sequence, tw_arrival *arrival) {
     if (sequence < c->inbox.next_block + c->window_blocks && channel_sequence < channel->in.credit_limit) {
         return true;
@@ -202,7 +202,7 @@ static bool is_within_windows(const tickwire_client *c, const tw_channel *channe
 }
 
 /* Takes the block that lies a distance before the one that a header names. */
-static void take_block(tickwire_client *c, uint8_t type, tw_reader header, int64_t distance, tw_reader payload,
+static void take_block(tw_connection *c, uint8_t type, tw_reader header, int64_t distance, tw_reader payload,
                        tw_arrival *arrival) {
     tw_channel *channel = get_channel(c, &header, true, arrival);
     if (!channel) {
@@ -224,13 +224,13 @@ static void take_block(tickwire_client *c, uint8_t type, tw_reader header, int64
     place(c, channel, copy(c, channel, type, payload, arrival), channel_sequence);
 }
 
-void tw_read_block(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
+void tw_read_block(tw_connection *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
     tw_reader header = *in;
     tw_take(in, TW_BLOCK_HEADER_BYTES - 1);
     take_block(c, type, header, 0, *in, arrival);
 }
 
-void tw_read_repeat(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
+void tw_read_repeat(tw_connection *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
     if (arrival->first_block.at) {
         take_block(c, TW_WHOLE | TW_PACKED, arrival->first_block, (type & TW_LOW_BITS) + 1, tw_get_field(in, 1),
                    arrival);
@@ -239,7 +239,7 @@ void tw_read_repeat(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival 
     }
 }
 
-void tw_read_drop(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
+void tw_read_drop(tw_connection *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
     (void)type;
     tw_channel *channel = get_channel(c, in, true, arrival);
     if (!channel) {
@@ -266,7 +266,7 @@ void tw_read_drop(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *a
     advance(c, channel);
 }
 
-void tw_read_unreliable(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
+void tw_read_unreliable(tw_connection *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
     tw_channel *channel = get_channel(c, in, false, arrival);
     if (!channel) {
         return;
@@ -296,7 +296,7 @@ void tw_read_unreliable(tickwire_client *c, uint8_t type, tw_reader *in, tw_arri
     }
 }
 
-static void finish_reading(tickwire_client *c) {
+static void finish_reading(tw_connection *c) {
     tw_block *block = tw_queue_remove(&c->inbox.ready);
     tw_channel *channel = &c->channels[block->channel];
     c->inbox.read_bytes = 0;
@@ -308,7 +308,7 @@ static void finish_reading(tickwire_client *c) {
     renew_credit(c, channel);
 }
 
-bool tw_inbox_next(tickwire_client *c, tickwire_event *event) {
+bool tw_inbox_next(tw_connection *c, tickwire_event *event) {
     tw_inbox *inbox = &c->inbox;
     if (inbox->read_out) {
         finish_reading(c);
@@ -342,7 +342,7 @@ bool tw_inbox_next(tickwire_client *c, tickwire_event *event) {
     return true;
 }
 
-void tw_inbox_write_credit(tickwire_client *c, tw_writer *out, tw_sent *sent) {
+void tw_inbox_write_credit(tw_connection *c, tw_writer *out, tw_sent *sent) {
     for (uint32_t i = 0; i < c->channel_count; i++) {
         tw_incoming *in = &c->channels[i].in;
         if (in->credit_due) {
@@ -355,13 +355,13 @@ void tw_inbox_write_credit(tickwire_client *c, tw_writer *out, tw_sent *sent) {
     }
 }
 
-void tw_inbox_on_credit_lost(tickwire_client *c) {
+void tw_inbox_on_credit_lost(tw_connection *c) {
     for (uint32_t i = 0; i < c->channel_count; i++) {
         c->channels[i].in.credit_due = c->channels[i].in.credit_limit > c->window_blocks;
     }
 }
 
-bool tw_inbox_is_credit_due(const tickwire_client *c) {
+bool tw_inbox_is_credit_due(const tw_connection *c) {
     bool due = false;
     for (uint32_t i = 0; i < c->channel_count; i++) {
         due |= c->channels[i].in.credit_due;
@@ -369,7 +369,7 @@ bool tw_inbox_is_credit_due(const tickwire_client *c) {
     return due;
 }
 
-int64_t tw_inbox_unread_ns(const tickwire_client *c) {
+int64_t tw_inbox_unread_ns(const tw_connection *c) {
     const tw_block *finished = c->inbox.read_out ? c->inbox.ready.head : NULL;
     for (const tw_channel *channel = c->channels; channel < c->channels + c->game_channels; channel++) {
         if (channel->priority > 0 && channel->in.unread > (finished && channel == &c->channels[finished->channel])) {
@@ -379,7 +379,7 @@ int64_t tw_inbox_unread_ns(const tickwire_client *c) {
     return 0;
 }
 
-bool tw_inbox_is_missing_data(const tickwire_client *c) {
+bool tw_inbox_is_missing_data(const tw_connection *c) {
     bool missing = c->inbox.next_block < c->inbox.end_block;
     for (uint32_t i = 0; i < c->channel_count; i++) {
         missing |= tw_is_reliable(&c->channels[i]) && c->channels[i].in.first < c->channels[i].in.end;

@@ -6,8 +6,10 @@
 
 enum { SHORT_LENGTH_LIMIT = 128, TOP_PRIORITY = 7, BURST_BLOCKS = 8, UPLOAD_BLOCKS = 32 };
 
-static void settle(tickwire_client *c, tw_block *block, tickwire_receipt receipt) {
+static void settle(tw_connection *c, tw_block *block, tickwire_receipt receipt) {
     if (block->tag != TICKWIRE_NO_RECEIPT && (block->flags & TW_LAST)) {
+        tw_outgoing *out = &c->channels[block->channel].out;
+        out->delivered_tag = receipt == TICKWIRE_DELIVERED ? block->tag : out->delivered_tag;
         block->receipt = (uint8_t)receipt;
         tw_queue_add(&c->outbox.receipts, block);
     } else {
@@ -16,7 +18,7 @@ static void settle(tickwire_client *c, tw_block *block, tickwire_receipt receipt
     }
 }
 
-void tw_outbox_confirm(tickwire_client *c, tw_block *block, tickwire_receipt receipt) {
+void tw_outbox_confirm(tw_connection *c, tw_block *block, tickwire_receipt receipt) {
     tw_outgoing *out = &c->channels[block->channel].out;
     if ((block->flags & TW_FIRST) || receipt > out->receipt) {
         out->receipt = (uint8_t)receipt;
@@ -24,7 +26,7 @@ void tw_outbox_confirm(tickwire_client *c, tw_block *block, tickwire_receipt rec
     settle(c, block, (tickwire_receipt)out->receipt);
 }
 
-bool tw_outbox_next_receipt(tickwire_client *c, tickwire_event *event) {
+bool tw_outbox_next_receipt(tw_connection *c, tickwire_event *event) {
     if (!c->outbox.receipts.head) {
         return false;
     }
@@ -36,7 +38,7 @@ bool tw_outbox_next_receipt(tickwire_client *c, tickwire_event *event) {
     return true;
 }
 
-static tw_block *dequeue(tickwire_client *c, tw_outgoing *out) {
+static tw_block *dequeue(tw_connection *c, tw_outgoing *out) {
     tw_block *block = tw_queue_remove(&out->queue);
     c->stats.queued_bytes -= block->length;
     out->backlog = out->queue.head ? out->backlog : TW_NO_BACKLOG;
@@ -44,7 +46,7 @@ static tw_block *dequeue(tickwire_client *c, tw_outgoing *out) {
 }
 
 /* The rest of a message that has begun to leave is kept, or a steady stream could keep any from arriving. */
-static void discard_unsent(tickwire_client *c, tw_outgoing *out) {
+static void discard_unsent(tw_connection *c, tw_outgoing *out) {
     tw_queue begun = {0};
     while (out->queue.head && !(out->queue.head->flags & TW_FIRST)) {
         tw_queue_add(&begun, tw_queue_remove(&out->queue));
@@ -65,7 +67,7 @@ static void judge_backlog(tw_outgoing *out, int64_t now_ns) {
     }
 }
 
-static tw_block *append(tickwire_client *c, uint32_t channel, int flags, int64_t deadline_ns) {
+static tw_block *append(tw_connection *c, uint32_t channel, int flags, int64_t deadline_ns) {
     tw_outgoing *out = &c->channels[channel].out;
     tw_block *block = tw_pool_take(&c->pool);
     block->channel = (uint8_t)channel;
@@ -82,7 +84,7 @@ static tw_block *append(tickwire_client *c, uint32_t channel, int flags, int64_t
     return block;
 }
 
-tickwire_result tw_outbox_add(tickwire_client *c, uint32_t channel, tw_reader message, int64_t tag, int64_t life_ns) {
+tickwire_result tw_outbox_add(tw_connection *c, uint32_t channel, tw_reader message, int64_t tag, int64_t life_ns) {
     tw_outgoing *out = &c->channels[channel].out;
     if (message.left > c->max_message_bytes) {
         return TICKWIRE_TOO_LARGE;
@@ -128,7 +130,7 @@ static int64_t expiry_ns(const tw_outgoing *out) {
     return out->queue.head && (out->queue.head->flags & TW_FIRST) ? out->queue.head->deadline_ns : TICKWIRE_NEVER;
 }
 
-void tw_outbox_expire(tickwire_client *c) {
+void tw_outbox_expire(tw_connection *c) {
     for (uint32_t i = 0; i < c->channel_count; i++) {
         tw_outgoing *out = &c->channels[i].out;
         for (tw_block *block = out->undated ? out->queue.head : NULL; block; block = block->next) {
@@ -145,7 +147,7 @@ void tw_outbox_expire(tickwire_client *c) {
 }
 
 /* Returns the channel's next block, unless flow control holds it. */
-static const tw_block *next_block(const tickwire_client *c, const tw_channel *channel) {
+static const tw_block *next_block(const tw_connection *c, const tw_channel *channel) {
     const tw_block *block = channel->out.queue.head;
     if (!block || !tw_is_reliable(channel)) {
         return block;
@@ -155,7 +157,7 @@ static const tw_block *next_block(const tickwire_client *c, const tw_channel *ch
 }
 
 /* Channels take turns by a virtual time, which a byte advances four times less for each step of priority. */
-static tw_channel *choose(tickwire_client *c) {
+static tw_channel *choose(tw_connection *c) {
     tw_channel *best = NULL;
     int64_t best_turn = INT64_MAX;
     for (tw_channel *channel = c->channels; channel < c->channels + c->channel_count; channel++) {
@@ -170,7 +172,7 @@ static tw_channel *choose(tickwire_client *c) {
     return best;
 }
 
-static void send_unreliable(tickwire_client *c, tw_block *block, tw_writer *out) {
+static void send_unreliable(tw_connection *c, tw_block *block, tw_writer *out) {
     bool wants_receipt = block->tag != TICKWIRE_NO_RECEIPT;
     tw_put(out, 1, TW_UNRELIABLE | block->flags | (wants_receipt ? TW_WANTS_RECEIPT : 0));
     tw_put(out, 1, block->channel);
@@ -187,7 +189,7 @@ static void send_unreliable(tickwire_client *c, tw_block *block, tw_writer *out)
     }
 }
 
-void tw_outbox_write(tickwire_client *c, tw_writer *out, tw_sent *sent) {
+void tw_outbox_write(tw_connection *c, tw_writer *out, tw_sent *sent) {
     for (tw_channel *channel = choose(c); channel && tw_fits(c, channel->out.queue.head, out, sent);
          channel = choose(c)) {
         sent->bulk |= tw_is_bulk(c, channel->out.queue.head);
@@ -211,7 +213,7 @@ void tw_outbox_write(tickwire_client *c, tw_writer *out, tw_sent *sent) {
     }
 }
 
-int64_t tw_outbox_due_ns(const tickwire_client *c) {
+int64_t tw_outbox_due_ns(const tw_connection *c) {
     int64_t due_ns = TICKWIRE_NEVER;
     for (const tw_channel *channel = c->channels; channel < c->channels + c->channel_count; channel++) {
         const tw_block *block = next_block(c, channel);
@@ -220,7 +222,7 @@ int64_t tw_outbox_due_ns(const tickwire_client *c) {
     return due_ns;
 }
 
-void tw_read_credit(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
+void tw_read_credit(tw_connection *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
     (void)type;
     uint64_t index = tw_get(in, 1);
     arrival->elicits = true;
@@ -230,7 +232,7 @@ void tw_read_credit(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival 
     }
 }
 
-bool tw_outbox_has_unsent(const tickwire_client *c, bool only_reliable) {
+bool tw_outbox_has_unsent(const tw_connection *c, bool only_reliable) {
     bool unsent = false;
     for (const tw_channel *channel = c->channels; channel < c->channels + c->channel_count; channel++) {
         unsent |= channel->out.queue.head && (!only_reliable || tw_is_reliable(channel));
@@ -238,7 +240,7 @@ bool tw_outbox_has_unsent(const tickwire_client *c, bool only_reliable) {
     return unsent;
 }
 
-void tw_outbox_end(tickwire_client *c) {
+void tw_outbox_end(tw_connection *c) {
     while (c->outbox.unconfirmed.head) {
         settle(c, tw_queue_remove(&c->outbox.unconfirmed), TICKWIRE_NOT_CONFIRMED);
     }

@@ -63,7 +63,7 @@ static void reach(tw_parity *p, int64_t counter) {
     p->end = tw_max(p->end, counter + 1);
 }
 
-void tw_parity_keep(tickwire_client *c, int64_t counter, tw_reader frames) {
+void tw_parity_keep(tw_connection *c, int64_t counter, tw_reader frames) {
     tw_parity *p = &c->parity;
     reach(p, counter);
     if (counter >= first_counter(p)) {
@@ -75,7 +75,7 @@ void tw_parity_keep(tickwire_client *c, int64_t counter, tw_reader frames) {
     }
 }
 
-void tw_read_parity(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
+void tw_read_parity(tw_connection *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
     tw_parity *p = &c->parity;
     uint64_t covered = tw_get(in, 4);
     tw_reader sum = tw_get_field(in, 2);
@@ -136,7 +136,7 @@ static void isolate(tw_parity *p, tw_equation *equation) {
 }
 
 /* The datagram stays out of ACKs, so that the server still counts the loss. */
-static void deliver(tickwire_client *c, int64_t counter, const tw_symbol *symbol, int64_t arrival_ns) {
+static void deliver(tw_connection *c, int64_t counter, const tw_symbol *symbol, int64_t arrival_ns) {
     tw_counters *seen = &c->session.seen;
     if (!tw_counters_reach(seen, counter) || tw_counters_have(seen, counter) ||
         tw_counters_have(&c->parity.recovered, counter)) {
@@ -149,7 +149,7 @@ static void deliver(tickwire_client *c, int64_t counter, const tw_symbol *symbol
     c->stats.datagrams_recovered++;
 }
 
-void tw_parity_solve(tickwire_client *c, int64_t arrival_ns) {
+void tw_parity_solve(tw_connection *c, int64_t arrival_ns) {
     tw_parity *p = &c->parity;
     for (size_t i = 0; i < TW_EQUATIONS; i++) {
         take_out_known(p, &p->equations[i]);

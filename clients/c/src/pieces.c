@@ -3,21 +3,25 @@
 
 #define WIDENING_PERIOD_NS (10 * TW_SECOND)
 
-enum { NARROW_BYTES = 548, STRIKES = 5, MOST_PIECES = 32, PIECE_HEADER_BYTES = 5 };
+enum { STRIKES = 5, MOST_PIECES = 32, PIECE_HEADER_BYTES = 5 };
 
-static size_t frames_limit(const tickwire_client *c) {
-    size_t datagram_bytes = c->pieces.strikes >= STRIKES ? NARROW_BYTES : TICKWIRE_MAX_DATAGRAM_BYTES;
+static size_t widest_bytes(const tw_connection *c) {
+    return c->capabilities & TW_CAN_PIECES ? c->client->max_datagram_bytes : TICKWIRE_MAX_DATAGRAM_BYTES;
+}
+
+static size_t frames_limit(const tw_connection *c) {
+    size_t datagram_bytes = c->pieces.strikes >= STRIKES ? TW_NARROW_BYTES : widest_bytes(c);
     return datagram_bytes - TW_HEADER_BYTES - c->tag_bytes;
 }
 
-size_t tw_space(const tickwire_client *c, const tw_writer *out) {
+size_t tw_space(const tw_connection *c, const tw_writer *out) {
     return out->length < frames_limit(c) ? frames_limit(c) - out->length : 0;
 }
 
 /* A loss is known only because a later datagram arrived. One counts for each round trip, so a burst is one strike. */
-void tw_pieces_on_fate(tickwire_client *c, const tw_sent *sent) {
+void tw_pieces_on_fate(tw_connection *c, const tw_sent *sent) {
     tw_pieces *p = &c->pieces;
-    if (sent->bytes <= NARROW_BYTES || sent->sent_ns < p->judged_ns || !(c->capabilities & TW_CAN_PIECES)) {
+    if (sent->bytes <= TW_NARROW_BYTES || sent->sent_ns < p->judged_ns || !(c->capabilities & TW_CAN_PIECES)) {
         return;
     }
     p->strikes = sent->fate == TW_ARRIVED ? 0 : (int)tw_min(p->strikes + 1, STRIKES);
@@ -25,7 +29,7 @@ void tw_pieces_on_fate(tickwire_client *c, const tw_sent *sent) {
     p->widen_ns = c->now_ns + WIDENING_PERIOD_NS;
 }
 
-bool tw_pieces_are_due(const tickwire_client *c) {
+bool tw_pieces_are_due(const tw_connection *c) {
     return c->pieces.sent_count < c->pieces.leaving_count;
 }
 
@@ -33,7 +37,7 @@ static size_t slice_bytes(size_t whole_bytes, size_t count) {
     return (whole_bytes + count - 1) / count;
 }
 
-void tw_pieces_cut(tickwire_client *c, tw_writer *out, tw_sent *sent) {
+void tw_pieces_cut(tw_connection *c, tw_writer *out, tw_sent *sent) {
     tw_pieces *p = &c->pieces;
     if (out->length > frames_limit(c)) {
         memcpy(p->leaving, out->start, out->length);
@@ -46,7 +50,7 @@ void tw_pieces_cut(tickwire_client *c, tw_writer *out, tw_sent *sent) {
     }
 }
 
-void tw_pieces_write(tickwire_client *c, tw_writer *out, tw_sent *sent) {
+void tw_pieces_write(tw_connection *c, tw_writer *out, tw_sent *sent) {
     tw_pieces *p = &c->pieces;
     if (tw_pieces_are_due(c)) {
         size_t slice = slice_bytes(p->leaving_bytes, p->leaving_count);
@@ -61,12 +65,13 @@ void tw_pieces_write(tickwire_client *c, tw_writer *out, tw_sent *sent) {
         /* A datagram full of pings finds out whether the path is wide again. */
         p->was_cut = false;
         p->widen_ns = c->now_ns + WIDENING_PERIOD_NS;
-        memset(tw_reserve(out, out->capacity), TW_PING, out->capacity);
+        size_t pings = widest_bytes(c) - TW_HEADER_BYTES - c->tag_bytes;
+        memset(tw_reserve(out, pings), TW_PING, pings);
         sent->elicits = true;
     }
 }
 
-bool tw_pieces_read(tickwire_client *c, tw_reader *frames, int64_t counter) {
+bool tw_pieces_read(tw_connection *c, tw_reader *frames, int64_t counter) {
     tw_pieces *p = &c->pieces;
     tw_take(frames, 1);
     size_t index = (size_t)tw_get(frames, 1);

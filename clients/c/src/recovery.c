@@ -8,14 +8,18 @@ static tw_sent *entry(tw_recovery *r, int64_t counter) {
     return &r->log[counter % TW_SENT_LOG];
 }
 
-static void decide(tickwire_client *c, int64_t counter, bool arrived) {
+static void decide(tw_connection *c, int64_t counter, bool arrived) {
     tw_recovery *r = &c->recovery;
     tw_sent *sent = entry(r, counter);
     bool late = sent->fate == TW_LOST;
     sent->fate = arrived ? TW_ARRIVED : TW_LOST;
+    if (arrived && !sent->on_trial) {
+        tw_search_on_arrived(c, counter);
+    }
     if (!sent->elicits) {
         return;
     }
+    tw_redirect_on_fate(c, sent, counter);
     tw_window_on_fate(c, sent, counter, r->no_room);
     if (arrived || !r->no_room) {
         tw_pieces_on_fate(c, sent);
@@ -38,7 +42,7 @@ static void decide(tickwire_client *c, int64_t counter, bool arrived) {
 }
 
 /* Steps over the datagrams whose fate is known, and confirms their unreliable data in the order of sending. */
-static void pass_decided(tickwire_client *c) {
+static void pass_decided(tw_connection *c) {
     tw_recovery *r = &c->recovery;
     tw_queue *unconfirmed = &c->outbox.unconfirmed;
     for (; r->oldest < r->counter && entry(r, r->oldest)->fate != TW_IN_FLIGHT; r->oldest++) {
@@ -53,12 +57,13 @@ static void pass_decided(tickwire_client *c) {
     }
 }
 
-void tw_recovery_on_sent(tickwire_client *c, const tw_sent *sent) {
+void tw_recovery_on_sent(tw_connection *c, const tw_sent *sent) {
     tw_recovery *r = &c->recovery;
     if (r->counter - r->oldest == TW_SENT_LOG) {
         decide(c, r->oldest, false);
         pass_decided(c);
     }
+    tw_search_on_sent(c, sent);
     *entry(r, r->counter) = *sent;
     entry(r, r->counter++)->flight_bytes = (int32_t)c->path.flight_bytes + sent->bytes;
     if (sent->elicits) {
@@ -70,7 +75,7 @@ void tw_recovery_on_sent(tickwire_client *c, const tw_sent *sent) {
 }
 
 /* A datagram is lost when a later one has arrived, and it has had time to be merely late. */
-static int64_t loss_due_ns(const tickwire_client *c) {
+static int64_t loss_due_ns(const tw_connection *c) {
     const tw_recovery *r = &c->recovery;
     if (r->oldest >= r->acknowledged_end) {
         return TICKWIRE_NEVER;
@@ -79,19 +84,19 @@ static int64_t loss_due_ns(const tickwire_client *c) {
     return r->log[r->oldest % TW_SENT_LOG].sent_ns + tw_max(c->path.rtt_ns, r->latest_rtt_ns) + allowance_ns;
 }
 
-int64_t tw_answer_timeout_ns(const tickwire_client *c, int backoffs) {
+int64_t tw_answer_timeout_ns(const tw_connection *c, int backoffs) {
     int64_t timeout_ns = c->path.rtt_ns + 4 * c->path.jitter_ns + PEER_ACK_DELAY_NS;
     int64_t longest_ns = tw_max(timeout_ns, tw_max(LONGEST_PROBE_GAP_NS, 2 * c->path.rtt_ns));
     return tw_min(timeout_ns << tw_min(backoffs / 2, 8), longest_ns);
 }
 
-static int64_t probe_due_ns(const tickwire_client *c) {
+static int64_t probe_due_ns(const tw_connection *c) {
     const tw_recovery *r = &c->recovery;
     bool waiting = c->path.flight_bytes > 0 || c->window.peer_full;
     return waiting && !r->probe_due ? r->asked_ns + tw_answer_timeout_ns(c, r->probes) : TICKWIRE_NEVER;
 }
 
-void tw_recovery_advance(tickwire_client *c) {
+void tw_recovery_advance(tw_connection *c) {
     while (c->now_ns >= loss_due_ns(c)) {
         decide(c, c->recovery.oldest, false);
         pass_decided(c);
@@ -102,11 +107,11 @@ void tw_recovery_advance(tickwire_client *c) {
     }
 }
 
-int64_t tw_recovery_due_ns(const tickwire_client *c) {
+int64_t tw_recovery_due_ns(const tw_connection *c) {
     return c->recovery.probe_due ? 0 : tw_min(loss_due_ns(c), probe_due_ns(c));
 }
 
-static void acknowledge(tickwire_client *c, int64_t counter) {
+static void acknowledge(tw_connection *c, int64_t counter) {
     tw_recovery *r = &c->recovery;
     if (counter >= 0 && counter >= r->counter - TW_SENT_LOG && entry(r, counter)->fate != TW_ARRIVED) {
         decide(c, counter, true);
@@ -114,12 +119,12 @@ static void acknowledge(tickwire_client *c, int64_t counter) {
 }
 
 /* The arrival time wraps in 4 s, and the change in the round trip tells how often it has. */
-static int64_t read_delay_ns(const tickwire_client *c, tw_reader *in, const tw_sent *sent, int64_t rtt_change_ns) {
+static int64_t read_delay_ns(const tw_connection *c, tw_reader *in, const tw_sent *sent, int64_t rtt_change_ns) {
     int64_t expected_ns = sent->sent_ns + c->path.delay_ns + rtt_change_ns;
     return tw_get_near(in, 2, expected_ns / TW_ARRIVAL_UNIT_NS) * TW_ARRIVAL_UNIT_NS - sent->sent_ns;
 }
 
-void tw_read_ack(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
+void tw_read_ack(tw_connection *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
     tw_recovery *r = &c->recovery;
     tw_read_light_ack(c, type, in, arrival);
     int64_t largest = tw_get_near(in, 3, r->counter);

@@ -21,10 +21,10 @@
 #define WARY_NS (400 * TW_MS)
 #define BUDGET_BURST_NS (250 * TW_MS)
 
-enum { SMALL_BLOCK_BYTES = 400, MOST_COPIES = 6, BUDGET_BYTES_PER_SECOND = 48000 };
+enum { SMALL_BLOCK_BYTES = 400, BUDGET_BYTES_PER_SECOND = 48000 };
 
 /* Returns how many copies a block should have by now: one even if nothing has been lost yet. */
-static int count_copies(const tickwire_client *c) {
+static int count_copies(const tw_connection *c) {
     const tw_path *path = &c->path;
     bool resting = path->loss < LEAST_LOSS && c->now_ns < c->repeats.rested_ns;
     if (resting || c->window.peer_full || path->rtt_ns < LEAST_RTT_NS || tw_path_is_congested(path, c->now_ns)) {
@@ -35,19 +35,19 @@ static int count_copies(const tickwire_client *c) {
     /* A block that loses every copy holds up those of a round trip. */
     double late_share = loss * loss * (1 + (double)path->rtt_ns / (double)tw_max(LEAST_GAP_NS, c->repeats.tick_gap_ns));
     int copies = 1;
-    for (; late_share > TARGET_LATE_SHARE && copies < MOST_COPIES; copies++) {
+    for (; late_share > TARGET_LATE_SHARE && copies < TW_MOST_REPEATS; copies++) {
         late_share *= loss;
     }
     /* The next spell does its harm before an ACK can tell of it. A gap in what arrives may be its first sign. */
     bool wary = c->now_ns < c->repeats.wary_until_ns || path->worst_spell_loss >= HEAVY_SPELL_LOSS;
-    return (int)tw_max(copies, wary ? 3 : path->worst_spell_loss > 0 ? 2 : 1);
+    return (int)tw_min(c->client->max_repeats, tw_max(copies, wary ? 3 : path->worst_spell_loss > 0 ? 2 : 1));
 }
 
-void tw_repeats_on_gap(tickwire_client *c) {
+void tw_repeats_on_gap(tw_connection *c) {
     c->repeats.wary_until_ns = c->now_ns + WARY_NS;
 }
 
-static tw_block *short_of_copies(const tickwire_client *c, int64_t sequence, int copies) {
+static tw_block *short_of_copies(const tw_connection *c, int64_t sequence, int copies) {
     tw_block *block = tw_window_unacknowledged(&c->window, sequence);
     bool wanted = block && block->copies < copies && (block->flags & TW_PACKED) && block->length <= SMALL_BLOCK_BYTES &&
                   c->channels[block->channel].repeats && !tw_is_bulk(c, block) && c->now_ns < block->deadline_ns;
@@ -55,11 +55,11 @@ static tw_block *short_of_copies(const tickwire_client *c, int64_t sequence, int
 }
 
 /* Returns when the budget and congestion control let a copy leave. */
-static int64_t allowed_ns(const tickwire_client *c) {
+static int64_t allowed_ns(const tw_connection *c) {
     return tw_max(c->repeats.paid_ns, tw_path_due_ns(&c->path, false));
 }
 
-int64_t tw_repeats_due_ns(const tickwire_client *c) {
+int64_t tw_repeats_due_ns(const tw_connection *c) {
     int copies = c->path.loss < LEAST_LOSS ? 0 : count_copies(c);
     int64_t gap_ns = c->repeats.tick_gap_ns;
     int64_t wait_ns = tw_max(LEAST_WAIT_NS, gap_ns <= tw_max(LONGEST_TICK_NS, c->path.rtt_ns) ? gap_ns * 5 / 4 : 0);
@@ -72,7 +72,7 @@ int64_t tw_repeats_due_ns(const tickwire_client *c) {
 }
 
 /* Copies may be what fills a clean link, so they rest after congestion, and for longer if it returns with them. */
-static void rest_after_congestion(tickwire_client *c) {
+static void rest_after_congestion(tw_connection *c) {
     tw_repeats *r = &c->repeats;
     if (c->now_ns >= r->rested_ns && tw_path_is_congested(&c->path, c->now_ns)) {
         bool returned = c->now_ns - r->rested_ns < r->rest_ns;
@@ -81,7 +81,7 @@ static void rest_after_congestion(tickwire_client *c) {
     }
 }
 
-void tw_repeats_write(tickwire_client *c, tw_writer *out, tw_sent *sent) {
+void tw_repeats_write(tw_connection *c, tw_writer *out, tw_sent *sent) {
     tw_repeats *r = &c->repeats;
     rest_after_congestion(c);
     if (sent->has_game_data && c->now_ns - r->tick_ns >= LEAST_GAP_NS) {

@@ -5,7 +5,7 @@
 enum { GOES_ON, RESTARTED, ENDED_BY_SAME_RUN };
 enum { TELLS_ENDED = 1, MORE_QUERIES = 8, WAITED_GAPS = 3, REPLY_TAG_BYTES = 16 };
 
-void tw_restart_reset(tickwire_client *c) {
+void tw_restart_reset(tw_connection *c) {
     randombytes_buf(&c->restart.nonce, sizeof c->restart.nonce);
     c->restart.due_ns = TICKWIRE_NEVER;
     c->restart.steps_left = 0;
@@ -22,7 +22,7 @@ static bool is_authentic(const tw_restart *r, int64_t answer, const uint8_t *tag
     return sodium_memcmp(hash, tag, REPLY_TAG_BYTES) == 0;
 }
 
-bool tw_restart_read(tickwire_client *c, uint8_t type, tw_reader *in) {
+bool tw_restart_read(tw_connection *c, uint8_t type, tw_reader *in) {
     tw_restart *r = &c->restart;
     if (type == TW_UNKNOWN) {
         if (tw_get(in, 4) != c->session.remote_id || in->failed) {
@@ -51,7 +51,7 @@ bool tw_restart_read(tickwire_client *c, uint8_t type, tw_reader *in) {
     return true;
 }
 
-size_t tw_restart_write(tickwire_client *c, uint8_t *datagram) {
+size_t tw_restart_write(tw_connection *c, uint8_t *datagram) {
     tw_restart *r = &c->restart;
     if (c->state == TW_ENDED || c->now_ns < r->due_ns) {
         return 0;

@@ -1,40 +1,11 @@
-/* The only file that touches the operating system. */
-#ifdef _WIN32
-#include <winsock2.h>
-#include <ws2tcpip.h>
-typedef SOCKET descriptor;
-typedef int io_length;
-typedef ADDRESS_FAMILY sa_family_t;
-#define poll WSAPoll
-#else
-#define _DEFAULT_SOURCE  /* NOLINT: the C library's own switch */
-#define _DARWIN_C_SOURCE /* NOLINT */
-#include <errno.h>
-#include <fcntl.h>
-#include <netdb.h>
-#include <netinet/in.h>
-#include <poll.h>
-#include <sys/socket.h>
-#include <sys/time.h>
-#include <time.h>
-#include <unistd.h>
-typedef int descriptor;
-typedef size_t io_length;
-#define INVALID_SOCKET (-1)
-#define closesocket close
-#endif
+/* Sockets for the routes that a client asks for. It is the only file that touches the operating system. */
+#include "lookup.h"
 
-#include "bytes.h"
 #include "tickwire.h"
 #include "wire.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
-enum { MOST_ROUTES = 4, RECEIVE_BUFFER_BYTES = 1 << 20, READS_PER_FLUSH = 256, MOST_READS = 4096 };
-
-/* What a read gives in place of a length. */
-enum { NOTHING = -1, ICMP_ERROR = -2 };
+enum { DIALED_OF_A_FAMILY = 2, MOST_DIALED = 2 * DIALED_OF_A_FAMILY, MOST_WAITED = 32 };
+enum { READS_PER_FLUSH = 256, MOST_READS = 4096, LOOKUP_POLL_MS = 2 };
 
 /*
  * The handle is not connected, so the system chooses the way anew for each datagram when the network changes. But only
@@ -43,170 +14,118 @@ enum { NOTHING = -1, ICMP_ERROR = -2 };
 typedef struct {
     descriptor handle, probe;
     const char *trouble; /* what the probe has met since the client was last told */
-    struct sockaddr_storage address;
-    socklen_t address_length;
-} route;
+    address to;
+} flow;
 
-/* Every address of the server's name is tried at once, and the first to answer is kept. */
-struct tickwire_socket {
-    tickwire_client *client;
-    route routes[MOST_ROUTES];
-    size_t route_count;
+/* The way to one connection's server. Several addresses of its name are dialed at once, and the first to answer stays.
+ */
+typedef struct peer {
+    struct peer *next;
+    server_name name;
+    lookup *lookup;
+    tickwire_route route;
+    flow flows[MOST_DIALED];
+    size_t flow_count;
+    tickwire_route trial_route;
+    flow trial;
+    size_t next_candidate;
     bool greeted;
     int64_t read_ns;
+} peer;
+
+struct tickwire_socket {
+    tickwire_client *client;
+    peer *peers;
     int64_t rebound_ns;
 };
 
-#ifdef _WIN32
-
 int64_t tickwire_now_ns(void) {
-    LARGE_INTEGER ticks;
-    LARGE_INTEGER rate;
-    QueryPerformanceCounter(&ticks);
-    QueryPerformanceFrequency(&rate);
-    return ticks.QuadPart / rate.QuadPart * TW_SECOND + ticks.QuadPart % rate.QuadPart * TW_SECOND / rate.QuadPart;
+    return steady_clock_ns();
 }
 
-static bool start_sockets(void) {
-    WSADATA data;
-    return WSAStartup(MAKEWORD(2, 2), &data) == 0;
-}
-
-static void stop_sockets(void) {
-    WSACleanup();
-}
-
-static bool prepare(descriptor handle) {
-    u_long on = 1;
-    return ioctlsocket(handle, (long)FIONBIO, &on) == 0;
-}
-
-static bool is_socket_broken(void) {
-    int error = WSAGetLastError();
-    return error == WSAENETDOWN || error == WSAENOTSOCK;
-}
-
-/* Winsock reports an oversized datagram and an ICMP error as failures, behind which more may wait. */
-static int64_t read_datagram(descriptor handle, uint8_t *buffer, size_t capacity, int64_t *age_ns) {
-    (void)age_ns;
-    int length = recv(handle, (char *)buffer, (io_length)capacity, 0);
-    if (length >= 0) {
-        return length;
+static void close_handle(descriptor *handle) {
+    if (*handle != INVALID_SOCKET) {
+        closesocket(*handle);
+        *handle = INVALID_SOCKET;
     }
-    int error = WSAGetLastError();
-    return error == WSAEMSGSIZE                              ? (int64_t)capacity
-           : error == WSAECONNRESET || error == WSAENETRESET ? ICMP_ERROR
-                                                             : NOTHING;
 }
 
-#else
-
-static int64_t read_clock_ns(clockid_t clock) {
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return time.tv_sec * TW_SECOND + time.tv_nsec;
+static flow open_flow(const address *to) {
+    return (flow){.handle = open_handle(to->storage.ss_family), .probe = INVALID_SOCKET, .to = *to};
 }
 
-int64_t tickwire_now_ns(void) {
-#ifdef CLOCK_BOOTTIME /* Where there is one, the monotonic clock stops in a sleep. */
-    return read_clock_ns(CLOCK_BOOTTIME);
-#else
-    return read_clock_ns(CLOCK_MONOTONIC);
-#endif
+static bool send_on(const flow *f, const uint8_t *datagram, size_t length) {
+    const struct sockaddr *to = (const struct sockaddr *)&f->to.storage;
+    return sendto(f->handle, (const char *)datagram, (io_length)length, 0, to, f->to.length) >= 0;
 }
 
-static bool start_sockets(void) {
-    return true;
-}
-
-static void stop_sockets(void) {
-}
-
-static bool prepare(descriptor handle) {
-    int on = 1;
-    setsockopt(handle, SOL_SOCKET, SO_TIMESTAMP, &on, sizeof on);
-#ifdef SO_NOSIGPIPE
-    setsockopt(handle, SOL_SOCKET, SO_NOSIGPIPE, &on, sizeof on);
-#endif
-    return fcntl(handle, F_SETFL, O_NONBLOCK) == 0 && fcntl(handle, F_SETFD, FD_CLOEXEC) == 0;
-}
-
-/* A phone may take the sockets of a suspended program away. */
-static bool is_socket_broken(void) {
-    return errno == EPIPE || errno == ENOTCONN;
-}
-
-/* The kernel's timestamp keeps the wait for the next frame out of both ends' round trips. */
-static int64_t read_datagram(descriptor handle, uint8_t *buffer, size_t capacity, int64_t *age_ns) {
-    union {
-        struct cmsghdr aligned;
-        char bytes[CMSG_SPACE(sizeof(struct timeval))];
-    } control;
-    struct iovec part;
-    part.iov_base = buffer;
-    part.iov_len = capacity;
-    struct msghdr message = {
-        .msg_iov = &part, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
-    ssize_t length = recvmsg(handle, &message, 0);
-    if (length < 0) {
-        return errno == ECONNREFUSED || errno == EHOSTUNREACH || errno == ENETUNREACH ? ICMP_ERROR : NOTHING;
+static void close_flows(peer *p) {
+    for (; p->flow_count > 0; p->flow_count--) {
+        close_handle(&p->flows[p->flow_count - 1].handle);
+        close_handle(&p->flows[p->flow_count - 1].probe);
     }
-    const struct cmsghdr *item = CMSG_FIRSTHDR(&message);
-    if (item && item->cmsg_level == SOL_SOCKET && item->cmsg_type == SCM_TIMESTAMP) {
-        struct timeval stamp;
-        memcpy(&stamp, CMSG_DATA(item), sizeof stamp);
-        *age_ns = read_clock_ns(CLOCK_REALTIME) - stamp.tv_sec * TW_SECOND - stamp.tv_usec * TW_US;
-    }
-    return length;
 }
 
-#endif
-
-static descriptor open_handle(int family) {
-    descriptor handle = socket(family, SOCK_DGRAM, 0);
-    if (handle == INVALID_SOCKET) {
-        return handle;
-    }
-    /* Binding to any address and port lets Winsock read before the first send. */
-    union {
-        struct sockaddr_in6 largest;
-        struct sockaddr address;
-    } any;
-    memset(&any, 0, sizeof any);
-    any.address.sa_family = (sa_family_t)family;
-    socklen_t any_length = family == AF_INET ? sizeof(struct sockaddr_in) : sizeof(struct sockaddr_in6);
-    int bytes = RECEIVE_BUFFER_BYTES;
-    setsockopt(handle, SOL_SOCKET, SO_RCVBUF, (const char *)&bytes, sizeof bytes);
-    if (!prepare(handle) || bind(handle, &any.address, any_length) != 0) {
-        closesocket(handle);
-        return INVALID_SOCKET;
-    }
-    return handle;
+/* Takes the handle over from a flow, which may be one of the peer's own. */
+static void keep_only(peer *p, flow *f) {
+    flow kept = {.handle = f->handle, .probe = INVALID_SOCKET, .to = f->to};
+    f->handle = INVALID_SOCKET;
+    close_flows(p);
+    p->flows[p->flow_count++] = kept;
 }
 
-static tickwire_result open_routes(tickwire_socket *s, const tickwire_ticket *ticket) {
-    char port[8];
-    (void)snprintf(port, sizeof port, "%u", (unsigned)ticket->port);
-    struct addrinfo wanted = {.ai_socktype = SOCK_DGRAM};
-    struct addrinfo *found = NULL;
-    if (!memchr(ticket->host, 0, sizeof ticket->host) || getaddrinfo(ticket->host, port, &wanted, &found) != 0) {
-        return TICKWIRE_UNKNOWN_HOST;
-    }
-    size_t taken[2] = {0, 0}; /* Half of the routes are kept for each family, since either may not work. */
-    for (const struct addrinfo *item = found; item; item = item->ai_next) {
-        size_t *count = &taken[item->ai_family == AF_INET];
-        descriptor handle = *count < MOST_ROUTES / 2 ? open_handle(item->ai_family) : INVALID_SOCKET;
-        if (handle != INVALID_SOCKET) {
-            route *added = &s->routes[s->route_count++];
-            added->handle = handle;
-            added->probe = INVALID_SOCKET;
-            added->address_length = (socklen_t)item->ai_addrlen;
-            memcpy(&added->address, item->ai_addr, item->ai_addrlen);
-            ++*count;
+static void dial(peer *p) {
+    for (size_t family = 0; family < 2; family++) {
+        for (size_t i = 0; i < p->name.counts[family] && i < DIALED_OF_A_FAMILY; i++) {
+            p->flows[p->flow_count] = open_flow(&p->name.found[family][i]);
+            p->flow_count += p->flows[p->flow_count].handle != INVALID_SOCKET;
         }
     }
-    freeaddrinfo(found);
-    return s->route_count > 0 ? TICKWIRE_OK : TICKWIRE_SOCKET_FAILED;
+}
+
+static peer *add_peer(tickwire_socket *s, tickwire_route route, const char *host, uint16_t port) {
+    peer *p = calloc(1, sizeof *p);
+    if (p) {
+        tw_copy_text(p->name.host, sizeof p->name.host, host, strlen(host));
+        p->name.port = port;
+        p->route = p->trial_route = route;
+        p->trial.handle = INVALID_SOCKET;
+        p->next = s->peers;
+        s->peers = p;
+    }
+    return p;
+}
+
+static void remove_peer(peer **link) {
+    peer *p = *link;
+    *link = p->next;
+    close_flows(p);
+    close_handle(&p->trial.handle);
+    release_lookup(p->lookup);
+    free(p);
+}
+
+static void free_socket(tickwire_socket *s) {
+    while (s && s->peers) {
+        remove_peer(&s->peers);
+    }
+    free(s);
+    stop_sockets();
+}
+
+static tickwire_result open_first_peer(tickwire_socket *s, const tickwire_ticket *ticket) {
+    if (!memchr(ticket->host, 0, sizeof ticket->host)) {
+        return TICKWIRE_UNKNOWN_HOST;
+    }
+    tickwire_route route;
+    tickwire_present_route(s->client, &route);
+    peer *p = add_peer(s, route, ticket->host, ticket->port);
+    if (!p) {
+        return TICKWIRE_NO_MEMORY;
+    }
+    resolve(&p->name);
+    dial(p);
+    return p->flow_count > 0 ? TICKWIRE_OK : is_resolved(&p->name) ? TICKWIRE_SOCKET_FAILED : TICKWIRE_UNKNOWN_HOST;
 }
 
 tickwire_result tickwire_socket_open(tickwire_socket **socket, tickwire_client *client, const tickwire_ticket *ticket) {
@@ -218,26 +137,17 @@ tickwire_result tickwire_socket_open(tickwire_socket **socket, tickwire_client *
         return TICKWIRE_SOCKET_FAILED;
     }
     tickwire_socket *s = calloc(1, sizeof *s);
-    if (!s) {
-        stop_sockets();
-        return TICKWIRE_NO_MEMORY;
+    tickwire_result result = TICKWIRE_NO_MEMORY;
+    if (s) {
+        s->client = client;
+        result = open_first_peer(s, ticket);
     }
-    s->client = client;
-    tickwire_result result = open_routes(s, ticket);
     if (result == TICKWIRE_OK) {
         *socket = s;
     } else {
-        free(s);
-        stop_sockets();
+        free_socket(s);
     }
     return result;
-}
-
-static void close_probe(route *r) {
-    if (r->probe != INVALID_SOCKET) {
-        closesocket(r->probe);
-        r->probe = INVALID_SOCKET;
-    }
 }
 
 void tickwire_socket_destroy(tickwire_socket *socket) {
@@ -246,128 +156,239 @@ void tickwire_socket_destroy(tickwire_socket *socket) {
         tickwire_socket_flush(socket);
         tickwire_quit(socket->client, NULL);
         tickwire_socket_flush(socket);
-        for (size_t i = 0; i < socket->route_count; i++) {
-            close_probe(&socket->routes[i]);
-            closesocket(socket->routes[i].handle);
-        }
-        free(socket);
-        stop_sockets();
+        free_socket(socket);
     }
 }
 
 tickwire_result tickwire_socket_rebind(tickwire_socket *socket) {
     socket->rebound_ns = tickwire_now_ns();
-    for (route *r = socket->routes; r < socket->routes + socket->route_count; r++) {
-        descriptor handle = open_handle(r->address.ss_family);
-        if (handle == INVALID_SOCKET) {
-            return TICKWIRE_SOCKET_FAILED;
+    for (peer *p = socket->peers; p; p = p->next) {
+        for (flow *f = p->flows; f < p->flows + p->flow_count; f++) {
+            flow fresh = open_flow(&f->to);
+            if (fresh.handle == INVALID_SOCKET) {
+                return TICKWIRE_SOCKET_FAILED;
+            }
+            close_handle(&f->handle);
+            close_handle(&f->probe);
+            *f = fresh;
         }
-        closesocket(r->handle);
-        r->handle = handle;
-        close_probe(r);
+        tickwire_route_moved(socket->client, &p->route);
     }
-    tickwire_moved(socket->client);
     return TICKWIRE_OK;
 }
 
-static void keep_only(tickwire_socket *s, size_t kept) {
-    for (size_t i = 0; i < s->route_count; i++) {
-        close_probe(&s->routes[i]);
-        if (i != kept) {
-            closesocket(s->routes[i].handle);
+/* A lookup that finds nothing, as in an outage, leaves the addresses that are known. */
+static void finish_lookup(tickwire_socket *s, peer *p) {
+    if (!p->lookup || !is_finished(p->lookup)) {
+        return;
+    }
+    if (is_resolved(&p->lookup->name)) {
+        p->name = p->lookup->name;
+    }
+    release_lookup(p->lookup);
+    p->lookup = NULL;
+    if (p->flow_count == 0) {
+        dial(p);
+        if (p->flow_count > 0) {
+            tickwire_route_moved(s->client, &p->route); /* The first HELLO had nowhere to go. */
         }
     }
-    s->routes[0] = s->routes[kept];
-    s->route_count = 1;
 }
 
-static void send_probe(route *r, const uint8_t *hello, size_t length) {
-    if (r->probe == INVALID_SOCKET) {
-        r->probe = open_handle(r->address.ss_family);
-    }
-    if (r->probe != INVALID_SOCKET && connect(r->probe, (const struct sockaddr *)&r->address, r->address_length) != 0) {
-        r->trouble = "there is no route to the server";
-        close_probe(r);
-    }
-    if (r->probe != INVALID_SOCKET) {
-        (void)send(r->probe, (const char *)hello, (io_length)length, 0);
+/* Takes over a trial that the client has chosen, and closes what it is done with. */
+static void follow_client(tickwire_socket *s) {
+    for (peer **link = &s->peers; *link;) {
+        peer *p = *link;
+        if (!tickwire_route_is_needed(s->client, &p->trial_route)) {
+            close_handle(&p->trial.handle);
+        }
+        if (!tickwire_route_is_needed(s->client, &p->route)) {
+            if (p->trial.handle == INVALID_SOCKET) {
+                remove_peer(link);
+                continue;
+            }
+            keep_only(p, &p->trial);
+            p->route = p->trial_route;
+        }
+        finish_lookup(s, p);
+        link = &p->next;
     }
 }
 
-static void read_probes(tickwire_socket *s) {
-    bool all_in_trouble = true;
-    for (route *r = s->routes; r < s->routes + s->route_count; r++) {
+static void send_probe(flow *f, const uint8_t *hello, size_t length) {
+    if (f->probe == INVALID_SOCKET) {
+        f->probe = open_handle(f->to.storage.ss_family);
+    }
+    if (f->probe != INVALID_SOCKET && connect(f->probe, (const struct sockaddr *)&f->to.storage, f->to.length) != 0) {
+        f->trouble = "there is no route to the server";
+        close_handle(&f->probe);
+    }
+    if (f->probe != INVALID_SOCKET) {
+        (void)send(f->probe, (const char *)hello, (io_length)length, 0);
+    }
+}
+
+static void read_probes(tickwire_socket *s, peer *p) {
+    if (p->flow_count == 0 && !p->lookup) {
+        tickwire_result why = is_resolved(&p->name) ? TICKWIRE_SOCKET_FAILED : TICKWIRE_UNKNOWN_HOST;
+        tickwire_route_unreachable(s->client, &p->route, tickwire_result_text(why));
+    }
+    bool all_in_trouble = p->flow_count > 0;
+    for (flow *f = p->flows; f < p->flows + p->flow_count; f++) {
         uint8_t ignored = 0;
         int64_t age_ns = 0;
-        if (r->probe != INVALID_SOCKET && read_datagram(r->probe, &ignored, 1, &age_ns) == ICMP_ERROR) {
-            r->trouble = "nothing listens on the server's port";
+        if (f->probe != INVALID_SOCKET && read_datagram(f->probe, &ignored, 1, &age_ns) == ICMP_ERROR) {
+            f->trouble = "nothing listens on the server's port";
         }
-        all_in_trouble &= r->trouble != NULL;
+        all_in_trouble &= f->trouble != NULL;
     }
     if (all_in_trouble) {
-        tickwire_unreachable(s->client, s->routes[0].trouble);
-        for (route *r = s->routes; r < s->routes + s->route_count; r++) {
-            r->trouble = NULL;
+        tickwire_route_unreachable(s->client, &p->route, p->flows[0].trouble);
+        for (flow *f = p->flows; f < p->flows + p->flow_count; f++) {
+            f->trouble = NULL;
         }
     }
 }
 
-void tickwire_socket_receive(tickwire_socket *socket) {
-    uint8_t buffer[TICKWIRE_MAX_DATAGRAM_BYTES + 1];
-    int64_t began_ns = tickwire_now_ns();
-    size_t at = 0;
-    for (int reads = 1; at < socket->route_count && reads <= MOST_READS; reads++) {
-        int64_t age_ns = -1;
-        int64_t length = read_datagram(socket->routes[at].handle, buffer, sizeof buffer, &age_ns);
-        if (length < 0) {
-            at += length == NOTHING;
-            continue;
-        }
-        /* Untimed datagrams share one time, so that the pace of reading is not taken for the link's. */
-        socket->read_ns = tw_max(socket->read_ns, age_ns < 0 ? began_ns : tickwire_now_ns() - age_ns);
-        if (tickwire_input(socket->client, buffer, (size_t)length, socket->read_ns) == TICKWIRE_OK) {
-            keep_only(socket, at);
-            at = 0;
-        }
-        if (reads % READS_PER_FLUSH == 0) { /* One ACK can tell of only so many. */
-            tickwire_socket_flush(socket);
+/* Lists the address in use, and then the others with the families taking turns. */
+static size_t list_candidates(const peer *p, const address **candidates) {
+    const address *used = &p->flows[0].to;
+    size_t count = 0;
+    candidates[count++] = used;
+    for (size_t turn = 0; turn / 2 < MOST_OF_A_FAMILY; turn++) {
+        size_t family = (family_index(used) + 1 + turn) % 2;
+        const address *a = &p->name.found[family][turn / 2];
+        if (turn / 2 < p->name.counts[family] && memcmp(&a->storage, &used->storage, a->length) != 0) {
+            candidates[count++] = a;
         }
     }
-    /* A step of the wall clock then cannot date the next datagram much too early. */
-    socket->read_ns = tw_max(socket->read_ns, at < socket->route_count ? 0 : began_ns);
-    tickwire_advance(socket->client, tickwire_now_ns());
-    read_probes(socket);
+    return count;
+}
+
+/* Sends from a new socket, to the next address that has a route. */
+static void start_trial(peer *p, tickwire_route route, const uint8_t *datagram, size_t length) {
+    const address *candidates[1 + 2 * MOST_OF_A_FAMILY];
+    size_t count = list_candidates(p, candidates);
+    close_handle(&p->trial.handle);
+    p->trial_route = route;
+    p->next_candidate = route.attempt == 0 ? 0 : p->next_candidate;
+    for (size_t left = count; left > 0 && p->trial.handle == INVALID_SOCKET; left--) {
+        size_t index = p->next_candidate < count ? p->next_candidate : 0;
+        p->next_candidate = index + 1;
+        if (index == 0 && !p->lookup) { /* Another network may give other answers. */
+            p->lookup = start_lookup(&p->name);
+        }
+        p->trial = open_flow(candidates[index]);
+        if (p->trial.handle != INVALID_SOCKET && !send_on(&p->trial, datagram, length)) {
+            close_handle(&p->trial.handle);
+        }
+    }
 }
 
 /* A datagram that the system refuses counts as lost: the network may come back. */
-void tickwire_socket_flush(tickwire_socket *socket) {
+static void send_on_flows(tickwire_socket *s, peer *p, const uint8_t *datagram, size_t length) {
+    bool probing = datagram[0] == TW_HELLO && p->greeted;
+    p->greeted = datagram[0] == TW_HELLO && p->flow_count > 0;
+    for (flow *f = p->flows; f < p->flows + p->flow_count; f++) {
+        if (!send_on(f, datagram, length) && is_socket_broken() && tickwire_now_ns() - s->rebound_ns >= TW_SECOND) {
+            tickwire_socket_rebind(s);
+        }
+        if (probing) {
+            send_probe(f, datagram, length);
+        }
+    }
+}
+
+static void send_on_route(tickwire_socket *s, tickwire_route route, const uint8_t *datagram, size_t length) {
+    peer *p = s->peers;
+    while (p && p->route.connection != route.connection) {
+        p = p->next;
+    }
+    if (!p) {
+        uint16_t port = 0;
+        const char *host = tickwire_route_host(s->client, &route, &port);
+        p = host ? add_peer(s, route, host, port) : NULL;
+        if (p) {
+            p->lookup = start_lookup(&p->name);
+            finish_lookup(s, p);
+        }
+    } else if (route.path == p->route.path) {
+        send_on_flows(s, p, datagram, length);
+    } else if (route.path != p->trial_route.path) {
+        start_trial(p, route, datagram, length);
+    } else if (p->trial.handle != INVALID_SOCKET) {
+        send_on(&p->trial, datagram, length);
+    }
+}
+
+static void send_output(tickwire_socket *s) {
     uint8_t buffer[TICKWIRE_MAX_DATAGRAM_BYTES];
-    for (;;) {
-        int64_t now_ns = tickwire_now_ns();
-        size_t length = tickwire_output(socket->client, buffer, now_ns);
-        if (length == 0) {
-            return;
+    tickwire_route route;
+    for (size_t length; (length = tickwire_route_output(s->client, &route, buffer, tickwire_now_ns())) > 0;) {
+        send_on_route(s, route, buffer, length);
+    }
+}
+
+void tickwire_socket_flush(tickwire_socket *socket) {
+    follow_client(socket);
+    send_output(socket);
+}
+
+/* Reads all that waits in one of a peer's sockets. Returns whether the client took any of it. */
+static bool read_flow(tickwire_socket *s, peer *p, const flow *f, tickwire_route route, int64_t began_ns) {
+    uint8_t buffer[TICKWIRE_MAX_DATAGRAM_BYTES + 1];
+    bool taken = false;
+    for (int reads = 1; reads <= MOST_READS && f->handle != INVALID_SOCKET; reads++) {
+        int64_t age_ns = -1;
+        int64_t length = read_datagram(f->handle, buffer, sizeof buffer, &age_ns);
+        if (length == NOTHING) {
+            /* A step of the wall clock then cannot date the next datagram much too early. */
+            p->read_ns = tw_max(p->read_ns, began_ns);
+            break;
         }
-        bool probing = buffer[0] == TW_HELLO && socket->greeted;
-        socket->greeted = buffer[0] == TW_HELLO;
-        for (route *r = socket->routes; r < socket->routes + socket->route_count; r++) {
-            const struct sockaddr *to = (const struct sockaddr *)&r->address;
-            if (sendto(r->handle, (const char *)buffer, (io_length)length, 0, to, r->address_length) < 0 &&
-                is_socket_broken() && now_ns - socket->rebound_ns >= TW_SECOND) {
-                tickwire_socket_rebind(socket);
-            }
-            if (probing) {
-                send_probe(r, buffer, length);
+        if (length >= 0) {
+            /* Untimed datagrams share one time, so that the pace of reading is not taken for the link's. */
+            p->read_ns = tw_max(p->read_ns, age_ns < 0 ? began_ns : tickwire_now_ns() - age_ns);
+            taken |= tickwire_route_input(s->client, &route, buffer, (size_t)length, p->read_ns) == TICKWIRE_OK;
+        }
+        if (reads % READS_PER_FLUSH == 0) { /* One ACK can tell of only so many. */
+            send_output(s);
+        }
+    }
+    return taken;
+}
+
+void tickwire_socket_receive(tickwire_socket *socket) {
+    int64_t began_ns = tickwire_now_ns();
+    for (peer *p = socket->peers; p; p = p->next) {
+        int64_t read_ns = p->read_ns;
+        for (size_t i = 0; i < p->flow_count; i++) {
+            p->read_ns = read_ns; /* An empty socket says nothing of when the next one's datagrams came. */
+            if (read_flow(socket, p, &p->flows[i], p->route, began_ns)) {
+                keep_only(p, &p->flows[i]);
             }
         }
+        read_flow(socket, p, &p->trial, p->trial_route, began_ns);
+    }
+    tickwire_advance(socket->client, tickwire_now_ns());
+    follow_client(socket);
+    for (peer *p = socket->peers; p; p = p->next) {
+        read_probes(socket, p);
     }
 }
 
 void tickwire_socket_wait(tickwire_socket *socket, uint32_t timeout_ms) {
-    struct pollfd waited[MOST_ROUTES];
-    for (size_t i = 0; i < socket->route_count; i++) {
-        waited[i] = (struct pollfd){.fd = socket->routes[i].handle, .events = POLLIN};
-    }
+    struct pollfd waited[MOST_WAITED];
+    unsigned count = 0;
     int64_t wait_ns = tw_clamp(tickwire_due_ns(socket->client) - tickwire_now_ns(), 0, timeout_ms * TW_MS);
-    poll(waited, (unsigned)socket->route_count, (int)tw_min((wait_ns + TW_MS - 1) / TW_MS, INT32_MAX));
+    for (const peer *p = socket->peers; p && count + MOST_DIALED < MOST_WAITED; p = p->next) {
+        for (size_t i = 0; i < p->flow_count; i++) {
+            waited[count++] = (struct pollfd){.fd = p->flows[i].handle, .events = POLLIN};
+        }
+        if (p->trial.handle != INVALID_SOCKET) {
+            waited[count++] = (struct pollfd){.fd = p->trial.handle, .events = POLLIN};
+        }
+        wait_ns = p->lookup && p->flow_count == 0 ? tw_min(wait_ns, LOOKUP_POLL_MS * TW_MS) : wait_ns;
+    }
+    poll(waited, count, (int)tw_min((wait_ns + TW_MS - 1) / TW_MS, INT32_MAX));
 }

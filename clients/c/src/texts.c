@@ -1,4 +1,4 @@
-/* The words for results and causes. */
+/* The words for results and causes, and what a cause means for another try. */
 #include "bytes.h"
 #include "tickwire.h"
 
@@ -27,6 +27,10 @@ const char *tickwire_result_text(tickwire_result result) {
         [TICKWIRE_NO_SUCH_CHANNEL] = "the protocol has no channel with that index",
         [TICKWIRE_NO_SUCH_TRANSFER] = "no such transfer is on offer or running",
         [TICKWIRE_BUFFER_TOO_SMALL] = "the buffer is smaller than the payload on offer",
+        [TICKWIRE_NO_SUCH_REDIRECT] = "a redirect takes one answer, before the next poll",
+        [TICKWIRE_NOT_ROUTED] = "only a client that is driven by tickwire_route_output can follow a redirect",
+        [TICKWIRE_BAD_GATEWAY] = "a gateway needs a URL of the form https://HOST:PORT/NAME, and at most two hashes",
+        [TICKWIRE_BAD_CARRIER] = "a carrier must take datagrams of 548 to 1,200 bytes, and 0 to 6 repeats",
     };
     return (size_t)result < TW_COUNT(TEXTS) ? TEXTS[result] : "unknown result";
 }
@@ -53,6 +57,38 @@ const char *tickwire_cause_text(tickwire_cause cause) {
         [TICKWIRE_TOKEN_WRONG_SERVER] = "token wrong server",
         [TICKWIRE_UNREACHABLE] = "unreachable",
         [TICKWIRE_REPLACED] = "replaced",
+        [TICKWIRE_REDIRECTED] = "redirected",
     };
     return (size_t)cause < TW_COUNT(TEXTS) ? TEXTS[cause] : "unknown cause";
+}
+
+tickwire_retry tickwire_cause_retry(tickwire_cause cause) {
+    switch (cause) {
+    case TICKWIRE_PEER_FAILED:
+    case TICKWIRE_TIMED_OUT:
+    case TICKWIRE_STALLED:
+    case TICKWIRE_RESET:
+    case TICKWIRE_CONNECT_TIMED_OUT:
+    case TICKWIRE_SERVER_FULL:
+    case TICKWIRE_UNREACHABLE:
+        return TICKWIRE_RETRY_LATER;
+    case TICKWIRE_WRONG_KEY:
+    case TICKWIRE_TOKEN_REQUIRED:
+    case TICKWIRE_TOKEN_EXPIRED:
+    case TICKWIRE_TOKEN_REUSED:
+    case TICKWIRE_TOKEN_FORGED:
+    case TICKWIRE_TOKEN_WRONG_SERVER:
+        return TICKWIRE_RETRY_WITH_NEW_TICKET;
+    case TICKWIRE_CLOSED_BY_PEER:
+    case TICKWIRE_TRUNCATED:
+    case TICKWIRE_KICKED:
+    case TICKWIRE_REFUSED:
+        return TICKWIRE_RETRY_GAME_DECIDES;
+    case TICKWIRE_CLOSED:
+    case TICKWIRE_INCOMPATIBLE:
+    case TICKWIRE_REPLACED:
+    case TICKWIRE_REDIRECTED:
+        break;
+    }
+    return TICKWIRE_RETRY_NEVER;
 }

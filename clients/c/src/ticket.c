@@ -1,6 +1,7 @@
 /* Tickets, keys and addresses, from their text. */
 #include "bytes.h"
 #include "tickwire.h"
+#include "wire.h"
 
 #include <sodium.h>
 
@@ -45,7 +46,38 @@ static tickwire_result set_address(tickwire_ticket *ticket, const char *host, si
     return TICKWIRE_OK;
 }
 
-static tickwire_result read_ticket(tickwire_ticket *ticket, tw_reader in) {
+static bool is_gateway_url(tw_reader url) {
+    static const char SCHEME[] = "https://";
+    const uint8_t *scheme = tw_take(&url, sizeof SCHEME - 1);
+    bool sound = scheme && memcmp(scheme, SCHEME, sizeof SCHEME - 1) == 0 && url.left > 0 && !strchr("/:", *url.at);
+    for (size_t i = 0; sound && i < url.left; i++) {
+        sound = url.at[i] > ' ' && url.at[i] <= '~' && !strchr("?#@", url.at[i]);
+    }
+    return sound;
+}
+
+static tickwire_result read_gateway(tickwire_gateway *gateway, tw_reader in) {
+    if (in.left == 0) {
+        return TICKWIRE_OK;
+    }
+    tw_reader url = tw_get_field(&in, 2);
+    tw_reader hashes = tw_get_field(&in, 2);
+    if (in.failed || hashes.left % sizeof gateway->hashes[0] != 0) {
+        return TICKWIRE_DAMAGED_TEXT;
+    }
+    if (url.left == 0) {
+        return TICKWIRE_OK;
+    }
+    if (url.left >= sizeof gateway->url || !is_gateway_url(url) || hashes.left > sizeof gateway->hashes) {
+        return TICKWIRE_BAD_GATEWAY;
+    }
+    memcpy(gateway->url, url.at, url.left);
+    memcpy(gateway->hashes, hashes.at, hashes.left);
+    gateway->hash_count = (uint32_t)(hashes.left / sizeof gateway->hashes[0]);
+    return TICKWIRE_OK;
+}
+
+static tickwire_result read_ticket(tickwire_ticket *ticket, tickwire_gateway *gateway, tw_reader in) {
     uint64_t flags = tw_get(&in, 1);
     tw_reader host = tw_get_field(&in, 2);
     uint64_t port = tw_get(&in, 2);
@@ -64,20 +96,34 @@ static tickwire_result read_ticket(tickwire_ticket *ticket, tw_reader in) {
         memcpy(ticket->token, token.at, token.left);
         ticket->token_bytes = (uint16_t)token.left;
     }
-    return set_address(ticket, (const char *)host.at, host.left, port);
+    tickwire_result result = set_address(ticket, (const char *)host.at, host.left, port);
+    return result == TICKWIRE_OK ? read_gateway(gateway, in) : result;
 }
 
-tickwire_result tickwire_ticket_parse(tickwire_ticket *ticket, const char *text) {
-    if (!ticket || !text) {
+static tickwire_result parse(tickwire_ticket *ticket, tickwire_gateway *gateway, const char *text) {
+    if (!ticket || !gateway || !text) {
         return TICKWIRE_NULL_ARGUMENT;
     }
     memset(ticket, 0, sizeof *ticket);
+    memset(gateway, 0, sizeof *gateway);
     if (!skip_kind(&text, "tw1-ticket-")) {
         return TICKWIRE_NOT_A_TICKET;
     }
-    uint8_t buffer[sizeof *ticket + 16];
-    tickwire_result result = read_ticket(ticket, decode(text, buffer, sizeof buffer));
+    uint8_t buffer[TW_MAX_TICKET_BYTES * 3 / 4];
+    tickwire_result result = read_ticket(ticket, gateway, decode(text, buffer, sizeof buffer));
     sodium_memzero(buffer, sizeof buffer);
+    return result;
+}
+
+tickwire_result tickwire_ticket_parse(tickwire_ticket *ticket, const char *text) {
+    tickwire_gateway gateway;
+    return parse(ticket, &gateway, text);
+}
+
+tickwire_result tickwire_gateway_parse(tickwire_gateway *gateway, const char *ticket_text) {
+    tickwire_ticket ticket;
+    tickwire_result result = parse(&ticket, gateway, ticket_text);
+    sodium_memzero(&ticket, sizeof ticket);
     return result;
 }
 

@@ -5,11 +5,11 @@ tw_block *tw_window_unacknowledged(const tw_window *w, int64_t sequence) {
     return block && !block->acknowledged ? block : NULL;
 }
 
-bool tw_window_has_room(const tickwire_client *c) {
+bool tw_window_has_room(const tw_connection *c) {
     return c->window.next - c->window.first < c->window.limit_blocks && !c->window.peer_full;
 }
 
-static void note_written(tickwire_client *c, tw_block *block, int64_t sequence, tw_sent *sent) {
+static void note_written(tw_connection *c, tw_block *block, int64_t sequence, tw_sent *sent) {
     block->lost = false;
     block->counter = c->recovery.counter;
     block->time_ns = c->now_ns;
@@ -18,7 +18,7 @@ static void note_written(tickwire_client *c, tw_block *block, int64_t sequence, 
 }
 
 /* Writes a block, or a drop request once its time to live has passed. */
-static void write_block(tickwire_client *c, int64_t sequence, int copy_flag, tw_writer *out, tw_sent *sent) {
+static void write_block(tw_connection *c, int64_t sequence, int copy_flag, tw_writer *out, tw_sent *sent) {
     tw_block *block = c->window.blocks[sequence % TW_SEND_WINDOW];
     block->dropped |= c->now_ns >= block->deadline_ns;
     if (block->dropped) {
@@ -39,7 +39,7 @@ static void write_block(tickwire_client *c, int64_t sequence, int copy_flag, tw_
     note_written(c, block, sequence, sent);
 }
 
-void tw_window_send(tickwire_client *c, tw_block *block, tw_writer *out, tw_sent *sent) {
+void tw_window_send(tw_connection *c, tw_block *block, tw_writer *out, tw_sent *sent) {
     tw_window *w = &c->window;
     w->progress_ns = w->first == w->next ? c->now_ns : w->progress_ns;
     w->blocks[w->next % TW_SEND_WINDOW] = block;
@@ -47,7 +47,7 @@ void tw_window_send(tickwire_client *c, tw_block *block, tw_writer *out, tw_sent
 }
 
 /* A probe carries the block that holds up delivery, whatever congestion control says. */
-void tw_window_write_resends(tickwire_client *c, tw_writer *out, tw_sent *sent, bool probing) {
+void tw_window_write_resends(tw_connection *c, tw_writer *out, tw_sent *sent, bool probing) {
     tw_window *w = &c->window;
     for (int64_t sequence = w->first; sequence < w->next; sequence++) {
         tw_block *block = tw_window_unacknowledged(w, sequence);
@@ -63,7 +63,7 @@ void tw_window_write_resends(tickwire_client *c, tw_writer *out, tw_sent *sent, 
 }
 
 /* Returns the distance by which a repeat frame can borrow the header of the datagram's first block, or 0. */
-static int64_t repeat_distance(const tickwire_client *c, const tw_block *block, int64_t sequence, const tw_sent *sent) {
+static int64_t repeat_distance(const tw_connection *c, const tw_block *block, int64_t sequence, const tw_sent *sent) {
     if (!(c->capabilities & TW_CAN_REPEAT) || sent->block_count == 0 || block->length > UINT8_MAX) {
         return 0;
     }
@@ -73,7 +73,7 @@ static int64_t repeat_distance(const tickwire_client *c, const tw_block *block, 
     return in_step && !first->dropped && distance > 0 && distance <= TW_LOW_BITS + 1 ? distance : 0;
 }
 
-void tw_window_write_copy(tickwire_client *c, int64_t sequence, tw_writer *out, tw_sent *sent) {
+void tw_window_write_copy(tw_connection *c, int64_t sequence, tw_writer *out, tw_sent *sent) {
     tw_block *block = c->window.blocks[sequence % TW_SEND_WINDOW];
     int64_t distance = repeat_distance(c, block, sequence, sent);
     if (distance == 0) {
@@ -85,7 +85,7 @@ void tw_window_write_copy(tickwire_client *c, int64_t sequence, tw_writer *out, 
     note_written(c, block, sequence, sent);
 }
 
-int64_t tw_window_due_ns(const tickwire_client *c) {
+int64_t tw_window_due_ns(const tw_connection *c) {
     const tw_window *w = &c->window;
     int64_t due_ns = TICKWIRE_NEVER;
     for (int64_t sequence = w->first; sequence < w->next && !w->peer_full; sequence++) {
@@ -97,7 +97,7 @@ int64_t tw_window_due_ns(const tickwire_client *c) {
     return due_ns;
 }
 
-void tw_window_on_fate(tickwire_client *c, const tw_sent *sent, int64_t counter, bool turned_away) {
+void tw_window_on_fate(tw_connection *c, const tw_sent *sent, int64_t counter, bool turned_away) {
     for (int i = 0; i < sent->block_count; i++) {
         tw_block *block = tw_window_unacknowledged(&c->window, sent->blocks[i]);
         if (block && sent->fate == TW_ARRIVED) {
@@ -110,7 +110,7 @@ void tw_window_on_fate(tickwire_client *c, const tw_sent *sent, int64_t counter,
 }
 
 /* Receipts wait for the cumulative ACK, since only then has an ordered message nothing missing before it. */
-void tw_window_release(tickwire_client *c, int64_t end, tickwire_receipt receipt) {
+void tw_window_release(tw_connection *c, int64_t end, tickwire_receipt receipt) {
     tw_window *w = &c->window;
     for (; w->first < end; w->first++) {
         tw_block *block = w->blocks[w->first % TW_SEND_WINDOW];
@@ -120,7 +120,7 @@ void tw_window_release(tickwire_client *c, int64_t end, tickwire_receipt receipt
     }
 }
 
-void tw_read_light_ack(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
+void tw_read_light_ack(tw_connection *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
     (void)type, (void)arrival;
     int64_t next_block = tw_get_near(in, 3, c->window.first);
     if (next_block <= c->window.next) {
@@ -128,7 +128,7 @@ void tw_read_light_ack(tickwire_client *c, uint8_t type, tw_reader *in, tw_arriv
     }
 }
 
-void tw_read_nak(tickwire_client *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
+void tw_read_nak(tw_connection *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {
     (void)type, (void)arrival;
     tw_window *w = &c->window;
     int64_t sequence = w->first; /* It only ascends, which bounds the work. */

@@ -24,7 +24,8 @@ enum {
     TW_CAPABILITIES = TW_CAN_FINAL | TW_CAN_TIMED_ACK | TW_CAN_PIECES | TW_CAN_PARITY | TW_CAN_KICK,
     TW_CAN_UNREAD = 256, /* from here on they are agreed as extensions, whose types count from 1 */
     TW_CAN_REPEAT = 512,
-    TW_EXTENSIONS = 2
+    TW_CAN_REDIRECT = 1024,
+    TW_EXTENSIONS = 3
 };
 
 /* The first byte of a session datagram. */
@@ -52,6 +53,8 @@ enum {
     TW_TIMED_ACK = 0x40,
     TW_PARITY = 0x50,
     TW_REPEAT = 0x60,
+    TW_REDIRECT = 0x70,
+    TW_REDIRECT_RESULT = 0x80,
     TW_LOW_BITS = 0x0F
 };
 
@@ -61,6 +64,8 @@ enum { TW_FIRST = 1, TW_LAST = 2, TW_WHOLE = 3, TW_PACKED = 4, TW_COPY = 8, TW_W
 /* The channels that follow the protocol's own. */
 enum { TW_CONTROL_CHANNEL, TW_MANIFEST_CHANNEL, TW_BULK_CHANNEL, TW_TRANSFER_CHANNELS };
 
+enum { TW_TICKET_PART_BYTES = 256, TW_MAX_TICKET_BYTES = 4096 };
+enum { TW_NARROW_BYTES = 548 };
 enum { TW_BLOCK_HEADER_BYTES = 9, TW_LONG_LENGTH = 0x8000 };
 enum { TW_ARRIVAL_UNIT_NS = 64000, TW_HELD_UNIT_NS = 8000, TW_HELD_LONGER = 0xFFFF };
 

@@ -6,8 +6,8 @@ static const link_faults CLEAN = {.delay_ns = 20 * TW_MS};
 static rig *open_with_patient_server(void) {
     rig *r = rig_open(CLEAN, 1);
     r->frame_ns = 10 * TW_MS;
-    r->server.c->idle_timeout_ns = r->client.c->session.peer_idle_timeout_ns = 100 * TW_SECOND;
-    r->server.c->close_timeout_ns = 100 * TW_SECOND;
+    r->server.c->present->idle_timeout_ns = r->client.c->present->session.peer_idle_timeout_ns = 100 * TW_SECOND;
+    r->server.c->present->close_timeout_ns = 100 * TW_SECOND;
     return r;
 }
 
@@ -64,7 +64,8 @@ static void play(rig *r, bool quietly, int64_t span_ns) {
 }
 
 static bool is_offset_right(const rig *r) {
-    int64_t error_ns = r->client.c->stats.clock_offset_ns - (r->server.clock_ns - r->client.clock_ns);
+    int64_t error_ns = tw_clock_offset_ns(&r->client.c->present->clock, r->client.c->present->now_ns) -
+                       (r->server.clock_ns - r->client.clock_ns);
     return error_ns > -20 * TW_MS && error_ns < 20 * TW_MS;
 }
 

@@ -13,7 +13,8 @@ static void every_mode_keeps_its_promise_on_a_bad_link(void) {
     for (uint64_t seed = 1; seed <= 6; seed++) {
         rig *r = rig_open(BAD, seed);
         r->frame_ns = seed % 2 ? TW_MS : TW_SECOND / 60;
-        r->client.c->capabilities = r->server.c->capabilities = seed % 3 ? TW_CAPABILITIES | TW_CAN_REPEAT : 0;
+        r->client.c->present->capabilities = r->server.c->present->capabilities =
+            seed % 3 ? TW_CAPABILITIES | TW_CAN_REPEAT : 0;
         for (int i = 0; i < 600; i++) {
             rig_send(r, i % 3 ? &r->client : &r->server, (uint32_t)rig_random(r, 4), random_size(r), 0);
             rig_run(r, 10 * TW_MS);
@@ -43,7 +44,7 @@ static void expired_messages_make_way_for_later_ones(void) {
             CHECK(i % 2 == 1 || sent->receipt[i] == TICKWIRE_DELIVERED);
             CHECK(i % 2 == 0 || i < 50 || i > 90 || (sent->receipt[i] == TICKWIRE_EXPIRED && !sent->arrived[i]));
         }
-        CHECK(sent->receipts == 200 && sent->out_of_order == 0 && !tw_inbox_is_missing_data(r->server.c));
+        CHECK(sent->receipts == 200 && sent->out_of_order == 0 && !tw_inbox_is_missing_data(r->server.c->present));
     }
 }
 
@@ -85,13 +86,13 @@ static void unreliable_data_without_room_is_neither_confirmed_nor_taken_for_loss
     }
     rig_run(r, TW_SECOND);
     CHECK(sent->receipt[511] == TICKWIRE_DELIVERED && sent->receipt[512] == TICKWIRE_NOT_CONFIRMED);
-    CHECK(sent->receipts == 600 && r->client.c->stats.datagrams_lost == 0);
+    CHECK(sent->receipts == 600 && r->client.c->present->stats.datagrams_lost == 0);
 }
 
 static void sequences_and_keys_roll_over(void) {
     rig *r = rig_open(BAD, 1);
-    tickwire_client *from = r->client.c;
-    tickwire_client *to = r->server.c;
+    tw_connection *from = r->client.c->present;
+    tw_connection *to = r->server.c->present;
     int64_t start = (1 << 24) - 50;
     from->recovery.counter = from->recovery.oldest = to->session.seen.end = start;
     from->window.first = from->window.next = to->inbox.next_block = to->inbox.end_block = start;
@@ -119,7 +120,7 @@ static void drops_copies_and_every_altered_datagram(void) {
     }
     CHECK(tickwire_input(r->server.c, datagram, bytes, r->now_ns) == TICKWIRE_OK);
     CHECK(tickwire_input(r->server.c, datagram, bytes, r->now_ns) == TICKWIRE_DROPPED);
-    CHECK(r->server.c->stats.datagrams_dropped == 16 * bytes + 1);
+    CHECK(r->server.c->present->stats.datagrams_dropped == 16 * bytes + 1);
 }
 
 static void refuses_a_bad_send(void) {

@@ -18,7 +18,7 @@ static void a_close_delivers_what_both_ends_queued(void) {
 
 static void a_close_that_cuts_data_off_says_so_at_both_ends(void) {
     rig *r = rig_open((link_faults){.delay_ns = 20 * TW_MS, .mtu_bytes = 300}, 1);
-    r->server.c->capabilities = r->client.c->capabilities = TW_CAN_FINAL;
+    r->server.c->present->capabilities = r->client.c->present->capabilities = TW_CAN_FINAL;
     rig_send(r, &r->server, ORDERED, 1000, 0);
     tickwire_close(r->server.c, "bye");
     rig_run(r, 6 * TW_SECOND);
@@ -41,7 +41,7 @@ static void quiet_keeps_alive_and_silence_times_out(void) {
     rig *r = rig_open(LOSSY, 1);
     r->frame_ns = 10 * TW_MS;
     rig_run(r, 60 * TW_SECOND);
-    CHECK(!r->client.closed && r->client.c->stats.datagrams_sent < 150);
+    CHECK(!r->client.closed && r->client.c->present->stats.datagrams_sent < 150);
     r->server.link.loss = 1;
     rig_send(r, &r->client, ORDERED, 10, 0);
     rig_run(r, 7 * TW_SECOND);
@@ -53,7 +53,7 @@ static void quiet_keeps_alive_and_silence_times_out(void) {
 static void a_path_that_drops_large_datagrams_is_a_stall(void) {
     rig *r = rig_open((link_faults){.delay_ns = 20 * TW_MS, .mtu_bytes = 300}, 1);
     r->frame_ns = 10 * TW_MS;
-    r->server.c->capabilities = r->client.c->capabilities = 0;
+    r->server.c->present->capabilities = r->client.c->present->capabilities = 0;
     rig_send(r, &r->client, ORDERED, 1000, 0);
     rig_run(r, 21 * TW_SECOND);
     CHECK(ended(&r->client, TICKWIRE_STALLED, "does not reach", true));

@@ -21,7 +21,7 @@ static void start(void) {
 }
 
 static void say(const char *packet) {
-    CHECK(tw_outbox_add(r->server.c, RIG_CHANNELS + TW_BULK_CHANNEL, hex(packet), TICKWIRE_NO_RECEIPT, 0) ==
+    CHECK(tw_outbox_add(r->server.c->present, RIG_CHANNELS + TW_BULK_CHANNEL, hex(packet), TICKWIRE_NO_RECEIPT, 0) ==
           TICKWIRE_OK);
     rig_run(r, 5 * TW_MS);
 }
@@ -31,7 +31,7 @@ static bool answers(const char *packet) {
     CHECK(!tickwire_poll(r->client.c, &answer));
     rig_run(r, 10 * TW_MS);
     tw_reader expected = hex(packet);
-    return tw_inbox_next(r->server.c, &answer) && answer.bytes == expected.left &&
+    return tw_inbox_next(r->server.c->present, &answer) && answer.bytes == expected.left &&
            memcmp(answer.data, expected.at, expected.left) == 0;
 }
 

@@ -20,7 +20,7 @@ static void dial(tickwire_trust trust) {
     tickwire_ticket ticket = {.trust = (int32_t)trust, .server_key = {9}};
     tickwire_destroy(c);
     CHECK(tickwire_create(&c, &config, &ticket, 0) == TICKWIRE_OK);
-    c->handshake.nonce = 0x0102030405060708;
+    c->present->handshake.nonce = 0x0102030405060708;
 }
 
 /* Runs the client whenever it is due before then. */
@@ -43,7 +43,7 @@ static tickwire_result input_packet(tw_reader packet) {
     tw_writer out = tw_write_to(bytes, sizeof bytes);
     tw_put_bytes(&out, packet.at, packet.left);
     tw_put_checksum(&out);
-    return tickwire_input(c, bytes, out.length, c->now_ns);
+    return tickwire_input(c, bytes, out.length, c->present->now_ns);
 }
 
 static bool has_ended(tickwire_cause cause, const char *text) {
@@ -62,15 +62,15 @@ static void writes_the_manuals_hello_and_join(void) {
     CHECK(output_at(99) == 0 && output_at(100) == 128);
     CHECK(input_packet(hex("f1 01 0102030405060709" COOKIE_START "00" KEY)) == TICKWIRE_DROPPED);
     CHECK(input_packet(hex("f1 01 0102030405060708" COOKIE_START "00" KEY)) == TICKWIRE_OK);
-    CHECK(output_at(100) == 93 && sent[0] == TW_JOIN);
-    CHECK(memcmp(sent + 61, hex("68563ecb7a87b33185819e64f7a4e845 0000 0002 6869 04b0 0100 0200").at, 28) == 0);
+    CHECK(output_at(100) == 95 && sent[0] == TW_JOIN);
+    CHECK(memcmp(sent + 61, hex("68563ecb7a87b33185819e64f7a4e845 0000 0002 6869 04b0 0100 0200 0300").at, 30) == 0);
 }
 
 static void never_joins_another_key_and_waits_for_the_right_one(void) {
     const char *wrong = "f1 01 0102030405060708" COOKIE_START "01 0a" RESTART_KEY "000000000000000000000000000000";
     dial(TICKWIRE_PINNED);
     input_packet(hex(wrong));
-    CHECK(output_at(249) == 128 && sent[0] == TW_HELLO && c->state == TW_CONNECTING);
+    CHECK(output_at(249) == 128 && sent[0] == TW_HELLO && c->present->state == TW_CONNECTING);
     CHECK(output_at(250) == 0 && has_ended(TICKWIRE_WRONG_KEY, "pinned"));
 
     dial(TICKWIRE_PINNED);
@@ -115,7 +115,7 @@ static void reports_a_refusal(void) {
 static tickwire_result reply_to_query(uint8_t answer, bool forged) {
     uint8_t tagged[32] = {forged, [31] = answer};
     uint8_t reply[11 + 32] = {TW_RUN_REPLY, 1, [10] = answer};
-    CHECK(output_at(c->now_ns / TW_MS) == 32 && sent[0] == TW_RUN_QUERY);
+    CHECK(output_at(c->present->now_ns / TW_MS) == 32 && sent[0] == TW_RUN_QUERY);
     memcpy(tagged + 16, sent + 2, 8);
     memcpy(reply + 2, sent + 2, 8);
     crypto_hash_sha256(reply + 11, tagged, sizeof tagged);
@@ -143,9 +143,9 @@ static void a_long_frame_does_not_use_up_the_connect_timeout(void) {
     dial(TICKWIRE_PLAINTEXT);
     CHECK(output_at(30000) == 128 && output_at(30000) == 0);
     input_packet(hex("f1 01 0102030405060708" COOKIE_START "00" KEY));
-    CHECK(output_at(60000) == 93 && output_at(60000) == 0);
+    CHECK(output_at(60000) == 95 && output_at(60000) == 0);
     run_until(68500);
-    CHECK(c->state == TW_CONNECTING);
+    CHECK(c->present->state == TW_CONNECTING);
     run_until(70100);
     CHECK(has_ended(TICKWIRE_CONNECT_TIMED_OUT, "join"));
 }
@@ -153,9 +153,9 @@ static void a_long_frame_does_not_use_up_the_connect_timeout(void) {
 static void a_long_frame_is_no_round_trip(void) {
     dial(TICKWIRE_PLAINTEXT);
     CHECK(output_at(0) == 128 && output_at(0) == 0);
-    c->now_ns = 8 * TW_SECOND;
+    c->present->now_ns = 8 * TW_SECOND;
     input_packet(hex("f1 01 0102030405060708" COOKIE_START "00" KEY));
-    CHECK(output_at(8000) == 93 && output_at(8600) == 93);
+    CHECK(output_at(8000) == 95 && output_at(8600) == 95);
 }
 
 static void believes_in_a_closed_port_only_if_that_lasts_and_no_server_is_heard(void) {
@@ -163,7 +163,7 @@ static void believes_in_a_closed_port_only_if_that_lasts_and_no_server_is_heard(
         dial(TICKWIRE_PLAINTEXT);
         tickwire_unreachable(c, "closed");
         tickwire_unreachable(c, "closed");
-        CHECK(c->state == TW_CONNECTING);
+        CHECK(c->present->state == TW_CONNECTING);
         if (heard) {
             input_packet(hex("f1 01 0102030405060708" COOKIE_START "00" KEY));
         }

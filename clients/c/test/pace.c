@@ -36,13 +36,14 @@ static double upload(rig *r) {
 static void fills_a_link_but_not_its_deep_queue(void) {
     rig *r = open_at_60_hz((link_faults){.delay_ns = 25 * TW_MS, .bytes_per_second = RATE, .queue_ns = TW_SECOND}, 1);
     CHECK(upload(r) > 0.8);
+    rig_run(r, 110 * TW_MS); /* The last inputs are still on their way. */
     CHECK(count_slower(&r->client.sent[UNRELIABLE], 110 * TW_MS) < 24);
 }
 
 static void backs_off_from_a_shallow_queue(void) {
     rig *r = open_at_60_hz((link_faults){.delay_ns = 50 * TW_MS, .bytes_per_second = RATE, .queue_ns = 15 * TW_MS}, 1);
     CHECK(upload(r) > 0.5);
-    CHECK(r->client.c->stats.datagrams_lost < r->client.c->stats.datagrams_sent / 8);
+    CHECK(r->client.c->present->stats.datagrams_lost < r->client.c->present->stats.datagrams_sent / 8);
 }
 
 static void rides_out_random_loss(void) {

@@ -80,7 +80,7 @@ static int count_held_ticks(const world *w, int ticks) {
     int held = 0;
     for (int tick = 0; tick < ticks; tick++) {
         play(w, 1);
-        held += w->r->client.c->stats.queued_bytes > 0;
+        held += w->r->client.c->present->stats.queued_bytes > 0;
     }
     return held;
 }
@@ -109,7 +109,7 @@ static bool another_flows_queue_holds_a_game_only_for_a_trial(uint64_t seed) {
     for (int tick = 0; tick < 1500; tick++) {
         w.up->delay_ns = delay_ns + queue_ns * (tick % period) / period;
         play(&w, 1);
-        most_queued = tw_max(most_queued, (int64_t)w.r->client.c->stats.queued_bytes);
+        most_queued = tw_max(most_queued, (int64_t)w.r->client.c->present->stats.queued_bytes);
     }
     return within(&w, "ticks behind", most_queued / (int64_t)w.bytes, 60);
 }
@@ -141,7 +141,7 @@ static bool a_game_of_large_messages_keeps_up(uint64_t seed) {
     for (int turn = 0; turn < 250; turn++) {
         rig_send(w.r, &w.r->client, ORDERED, w.bytes, 0);
         rig_run(w.r, 6 * TICK_NS);
-        most_queued = turn < 100 ? 0 : tw_max(most_queued, (int64_t)w.r->client.c->stats.queued_bytes);
+        most_queued = turn < 100 ? 0 : tw_max(most_queued, (int64_t)w.r->client.c->present->stats.queued_bytes);
     }
     return within(&w, "messages behind", most_queued / (int64_t)w.bytes, 5);
 }
@@ -175,7 +175,7 @@ static bool a_game_gives_way_to_a_shallow_queue_that_it_overruns(uint64_t seed) 
     w.up->bytes_per_second = 60 * (int64_t)w.bytes * between(&w, 25, 40) / 100;
     w.up->queue_ns = between(&w, 60, 120) * TW_MS;
     play(&w, 1200);
-    return within(&w, "lost %", (int64_t)(100 * w.r->client.c->path.loss), 50);
+    return within(&w, "lost %", (int64_t)(100 * w.r->client.c->present->path.loss), 50);
 }
 
 static bool upload_beside_a_game(world w, int64_t most_age_ms, int64_t most_unused_percent) {
@@ -188,9 +188,9 @@ static bool upload_beside_a_game(world w, int64_t most_age_ms, int64_t most_unus
     play(&w, 300);
     const ledger *l = &w.r->client.sent[w.upload_channel];
     int64_t before = l->received_bytes;
-    tickwire_stats early = w.r->client.c->stats;
+    tickwire_stats early = w.r->client.c->present->stats;
     play(&w, 900);
-    const tickwire_stats *stats = &w.r->client.c->stats;
+    const tickwire_stats *stats = &w.r->client.c->present->stats;
     int64_t spare_bytes = 15 * (w.up->bytes_per_second - 60 * ((int64_t)w.bytes + 30));
     int64_t lost_percent = (int64_t)(100 * (stats->datagrams_lost - early.datagrams_lost) /
                                      (stats->datagrams_sent - early.datagrams_sent));

@@ -13,13 +13,13 @@ static void a_narrow_path_is_crossed_in_pieces_until_it_widens(void) {
         rig_run(r, 200 * TW_MS);
     }
     rig_run(r, 3 * TW_SECOND);
-    CHECK(sent[ORDERED].received == 100 && sent[UNRELIABLE].received > 70 && r->client.c->pieces.strikes == 5);
+    CHECK(sent[ORDERED].received == 100 && sent[UNRELIABLE].received > 70 && r->client.c->present->pieces.strikes == 5);
     r->client.link = (link_faults){.delay_ns = 20 * TW_MS};
     for (int i = 0; i < 15; i++) {
         rig_send(r, &r->client, ORDERED, 3000, 0);
         rig_run(r, TW_SECOND);
     }
-    CHECK(sent[ORDERED].received == 115 && r->client.c->pieces.strikes == 0);
+    CHECK(sent[ORDERED].received == 115 && r->client.c->present->pieces.strikes == 0);
 }
 
 static void loss_is_not_taken_for_a_narrow_path(void) {
@@ -29,17 +29,17 @@ static void loss_is_not_taken_for_a_narrow_path(void) {
         rig_send(r, &r->client, UNRELIABLE, 1000, 0);
         rig_run(r, 20 * TW_MS);
     }
-    CHECK(!r->client.c->pieces.was_cut);
+    CHECK(!r->client.c->present->pieces.was_cut);
 }
 
 static void input(rig *r, int64_t counter, int flags, const uint8_t *frames, size_t length) {
     uint8_t bytes[TICKWIRE_MAX_DATAGRAM_BYTES];
     tw_writer out = tw_write_to(bytes, sizeof bytes);
     tw_put(&out, 1, TW_SESSION | flags);
-    tw_put(&out, 4, r->client.c->session.local_id);
+    tw_put(&out, 4, r->client.c->present->session.local_id);
     tw_put(&out, 3, counter);
     tw_put_bytes(&out, frames, length);
-    length = tw_seal(&r->server.c->session.sending, counter, bytes, out.length);
+    length = tw_seal(&r->server.c->present->session.sending, counter, bytes, out.length);
     CHECK(tickwire_input(r->client.c, bytes, length, r->now_ns) == TICKWIRE_OK);
 }
 
@@ -107,11 +107,11 @@ static void three_parity_frames_replace_any_three_datagrams(void) {
         }
         int early = poll_numbers(r);
         CHECK(lost_count > 3 || early == 63);
-        CHECK(tw_counters_have(&r->client.c->feedback.taken, first) == !(lost & 1));
+        CHECK(tw_counters_have(&r->client.c->present->feedback.taken, first) == !(lost & 1));
 
         /* The originals were only late: each message still comes once, and now they are acknowledged. */
         input_data(r, first, lost);
-        CHECK((early ^ poll_numbers(r)) == 63 && tw_counters_have(&r->client.c->feedback.taken, first));
+        CHECK((early ^ poll_numbers(r)) == 63 && tw_counters_have(&r->client.c->present->feedback.taken, first));
     }
 }
 
@@ -119,7 +119,7 @@ static void a_repeat_frame_borrows_the_header_of_the_first_block(void) {
     rig *r = rig_open((link_faults){0}, 1);
     tw_reader frames = hex("60 02 01 09");
     input(r, 0, 0, frames.at, frames.left);
-    CHECK(!tw_counters_have(&r->client.c->feedback.taken, 0));
+    CHECK(!tw_counters_have(&r->client.c->present->feedback.taken, 0));
 
     /* Blocks 2 and 3, then repeats of 0, of 1, and of one before the first. */
     frames = hex("27 00 0002 0002 000002 01 02  27 00 0002 0003 000003 01 03  61 02 01 00  60 02 01 01  6f 02 01 09");
@@ -128,7 +128,7 @@ static void a_repeat_frame_borrows_the_header_of_the_first_block(void) {
     for (tickwire_event event; tickwire_poll(r->client.c, &event);) {
         CHECK(event.type != TICKWIRE_EVENT_MESSAGE || (event.bytes == 1 && event.data[0] == count++));
     }
-    CHECK(count == 4 && tw_counters_have(&r->client.c->feedback.taken, 1));
+    CHECK(count == 4 && tw_counters_have(&r->client.c->present->feedback.taken, 1));
 }
 
 void test_repair(void) {

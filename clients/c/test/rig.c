@@ -54,13 +54,13 @@ static void open_end(rig_end *end, link_faults link, uint8_t id, uint8_t peer_id
     tickwire_config config = {.protocol = "rig/1", .channels = CHANNELS, .channel_count = RIG_CHANNELS};
     tickwire_ticket ticket = {.trust = TICKWIRE_ANY_SERVER};
     CHECK(tickwire_create(&end->c, &config, &ticket, now_ns) == TICKWIRE_OK);
-    end->c->capabilities = TW_CAPABILITIES | TW_CAN_REPEAT;
-    end->c->session = (tw_session){.local_id = id,
-                                   .remote_id = peer_id,
-                                   .sending = {.encrypted = true, .secret = {id}, .key_number = -1},
-                                   .receiving = {.encrypted = true, .secret = {peer_id}, .key_number = -1},
-                                   .peer_idle_timeout_ns = end->c->idle_timeout_ns};
-    tw_session_open(end->c, end->c->window_blocks, 2 * link.delay_ns);
+    end->c->present->capabilities = TW_CAPABILITIES | TW_CAN_REPEAT;
+    end->c->present->session = (tw_session){.local_id = id,
+                                            .remote_id = peer_id,
+                                            .sending = {.encrypted = true, .secret = {id}, .key_number = -1},
+                                            .receiving = {.encrypted = true, .secret = {peer_id}, .key_number = -1},
+                                            .peer_idle_timeout_ns = end->c->present->idle_timeout_ns};
+    tw_session_open(end->c->present, end->c->present->window_blocks, 2 * link.delay_ns);
     end->link = link;
     end->polls = true;
 }

@@ -39,7 +39,7 @@ static tickwire_cause dial_port(bool stays_open) {
         tickwire_socket_flush(udp);
         tickwire_socket_wait(udp, 16);
     }
-    CHECK(client->stats.datagrams_dropped == 0);
+    CHECK(client->present->stats.datagrams_dropped == 0);
     if (stays_open) {
         closesocket(silent);
     }

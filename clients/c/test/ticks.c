@@ -35,7 +35,7 @@ static int64_t draw(rig *r, int64_t least, int64_t most) {
 }
 
 static int64_t ip_bytes(const rig_end *end) {
-    return (int64_t)(end->c->stats.bytes_sent + IP_HEADER_BYTES * end->c->stats.datagrams_sent);
+    return (int64_t)(end->c->present->stats.bytes_sent + IP_HEADER_BYTES * end->c->present->stats.datagrams_sent);
 }
 
 static int count_late(const rig_end *end, int hz) {

@@ -8,6 +8,10 @@
 
 typedef int SOCKET, WSADATA;
 typedef sa_family_t ADDRESS_FAMILY;
+typedef long LONG;
+typedef unsigned long DWORD;
+typedef void *HANDLE;
+typedef DWORD (*LPTHREAD_START_ROUTINE)(void *);
 typedef struct {
     int64_t QuadPart;
 } LARGE_INTEGER;
@@ -20,6 +24,10 @@ int WSAGetLastError(void);
 int mock_recv(void);
 
 #define WSAStartup(version, data) (*(data) = 0)
+#define WINAPI
+#define CreateThread(security, stack, run, argument, flags, id) ((run)(argument), (argument))
+#define CloseHandle(handle) (void)(handle)
+#define InterlockedExchangeAdd(count, amount) ((*(count) += (amount)) - (amount))
 #define WSACleanup() (void)0
 #define WSAPoll(waited, count, ms) ((void)(waited), (void)(ms))
 #define QueryPerformanceCounter(ticks) ((ticks)->QuadPart = 1)
@@ -28,6 +36,6 @@ int mock_recv(void);
 #define closesocket close
 #define recv(handle, buffer, capacity, flags) ((void)(handle), (void)(buffer), mock_recv())
 #define send(handle, buffer, length, flags) ((void)(buffer), (length))
-#define sendto(handle, buffer, length, flags, to, to_length) ((void)(to), (length))
+#define sendto(handle, buffer, length, flags, to, to_length) ((void)(handle), (void)(buffer), (void)(to), (length))
 
 #endif
