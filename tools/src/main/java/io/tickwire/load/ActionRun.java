@@ -4,6 +4,7 @@ import io.tickwire.load.measure.Arrivals;
 import io.tickwire.load.measure.Latencies;
 import io.tickwire.load.measure.Schedule;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** One action on one thread: when its messages are due, and what became of them. */
 final class ActionRun {
@@ -34,7 +35,8 @@ final class ActionRun {
         return true;
     }
 
-    void onAnswer(int client, long sequence, long nowNs) {
+    /** Takes an answer. {@code behind} is set if it came from a server that the client has left. */
+    void onAnswer(int client, long sequence, @Nullable HandOff behind, long nowNs) {
         if (sequence < 0 || sequence >= schedule.sent(client)) {
             tally.corrupted++;
             return;
@@ -44,7 +46,8 @@ final class ActionRun {
             tally.duplicated++;
         } else if (verdict != Arrivals.Verdict.FORGOTTEN) {
             int count = schedule.measured(client, sequence);
-            tally.outOfOrder += verdict == Arrivals.Verdict.OUT_OF_ORDER ? 1 : 0;
+            boolean inOrder = behind == null ? verdict == Arrivals.Verdict.IN_ORDER : behind.isNewest(action, sequence);
+            tally.outOfOrder += inOrder ? 0 : 1;
             tally.outstanding--;
             tally.received += count;
             byStretch[count].record(nowNs - schedule.dueNs(client, sequence));

@@ -10,6 +10,7 @@ import io.tickwire.ErrorAction;
 import io.tickwire.Handler;
 import io.tickwire.Message;
 import io.tickwire.Receipt;
+import io.tickwire.Redirect;
 import io.tickwire.SendResult;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,10 +26,16 @@ final class Bots implements Handler {
     final List<LoadClient> clients = new ArrayList<>();
     final Map<String, Integer> refusals = new TreeMap<>();
     final Map<String, Integer> disconnections = new TreeMap<>();
+    final Map<String, Integer> failedRedirects = new TreeMap<>();
+    final Waits waits = new Waits();
     int connected;
     int disconnected;
     long strays;
     long lastAnswerNs;
+
+    /** Set while a bot handles an event of a connection that it has left. */
+    @Nullable
+    HandOff answeringFromBehind;
 
     private final Plan plan;
     private final Endpoint endpoint;
@@ -64,6 +71,7 @@ final class Bots implements Handler {
             LoadClient client =
                     new LoadClient(this, clients.size(), number, plan.dialer().connect(endpoint, number));
             client.connection().attach(client);
+            client.dialledNs = endpoint.nanoTime();
             clients.add(client);
         }
         return Long.MAX_VALUE;
@@ -85,6 +93,7 @@ final class Bots implements Handler {
     private void start(LoadClient client) {
         connected++;
         client.playing = true;
+        waits.ready.recordValue(endpoint.nanoTime() - client.dialledNs);
         for (ActionRun run : runs) {
             run.schedule.join(client.index);
         }
@@ -129,7 +138,14 @@ final class Bots implements Handler {
     @Override
     public void onOpen(Connection connection) {
         LoadClient client = clientOf(connection);
+        HandOff handOff = client.handOff;
+        if (handOff != null) {
+            switchOver(client, handOff, connection);
+            return;
+        }
         client.openedNs = endpoint.nanoTime();
+        client.heardNs = client.openedNs;
+        waits.connect.recordValue(client.openedNs - client.dialledNs);
         client.bot = plan.scenario().newBot(client);
         if (client.bot.isReady()) {
             start(client);
@@ -139,25 +155,95 @@ final class Bots implements Handler {
     }
 
     @Override
+    public void onRedirect(Connection connection, Redirect redirect) {
+        LoadClient client = clientOf(connection);
+        HandOff handOff = new HandOff(connection, redirect, endpoint.nanoTime());
+        requireNonNull(client.bot).onRedirect(handOff);
+        client.handOff = handOff.to == null ? null : handOff;
+    }
+
+    private void switchOver(LoadClient client, HandOff handOff, Connection opened) {
+        waits.redirect.recordValue(endpoint.nanoTime() - handOff.startNs);
+        client.connection = opened;
+        if (handOff.earlyEnd == null) {
+            client.closing.add(handOff);
+        } else {
+            client.earlierTraffic = client.earlierTraffic.plus(ClientTraffic.of(handOff.from.stats()));
+        }
+        for (ActionRun run : runs) {
+            handOff.newestAnswers.put(run.action, run.newestAnswered(client.index));
+        }
+        requireNonNull(client.bot).onRedirected();
+        sendOwed(client);
+    }
+
+    @Override
     public void onMessage(Connection connection, Message message) {
-        requireNonNull(clientOf(connection).bot).onMessage(message);
+        LoadClient client = clientOf(connection);
+        answeringFromBehind = leftBehind(client, connection);
+        HandOff handOff = client.handOff;
+        if (handOff != null) {
+            handOff.gapNs = Math.max(handOff.gapNs, message.arrivalNs() - client.heardNs);
+            if (handOff.to == connection) {
+                client.handOff = null;
+                waits.gap.recordValue(handOff.gapNs);
+            }
+        }
+        client.heardNs = Math.max(client.heardNs, message.arrivalNs());
+        requireNonNull(client.bot).onMessage(message);
     }
 
     @Override
     public void onReceipt(Connection connection, Channel channel, long tag, Receipt receipt) {
-        requireNonNull(clientOf(connection).bot).onReceipt(channel, tag, receipt);
+        LoadClient client = clientOf(connection);
+        answeringFromBehind = leftBehind(client, connection);
+        requireNonNull(client.bot).onReceipt(channel, tag, receipt);
+    }
+
+    private static @Nullable HandOff leftBehind(LoadClient client, Connection connection) {
+        for (int i = 0; i < client.closing.size(); i++) {
+            if (client.closing.get(i).from == connection) {
+                return client.closing.get(i);
+            }
+        }
+        return null;
     }
 
     @Override
     public void onWritable(Connection connection, Channel channel) {
+        sendOwed(clientOf(connection));
+    }
+
+    private void sendOwed(LoadClient client) {
         for (ActionRun run : runs) {
-            run.schedule.sendOwed(clientOf(connection).index);
+            run.schedule.sendOwed(client.index);
         }
     }
 
     @Override
     public void onClose(Connection connection, CloseReason reason) {
         LoadClient client = clientOf(connection);
+        HandOff behind = leftBehind(client, connection);
+        HandOff joining = client.handOff == null || client.handOff.to == client.connection ? null : client.handOff;
+        if (behind != null) {
+            client.closing.remove(behind);
+            client.earlierTraffic = client.earlierTraffic.plus(ClientTraffic.of(connection.stats()));
+        } else if (connection != client.connection) {
+            failedRedirects.merge(reason.toString(), 1, Integer::sum);
+            if (joining != null && joining.to == connection) {
+                client.handOff = null;
+                if (joining.earlyEnd != null) {
+                    leave(client, joining.earlyEnd);
+                }
+            }
+        } else if (joining != null) {
+            joining.earlyEnd = reason; // The bot may still get to the new server.
+        } else {
+            leave(client, reason);
+        }
+    }
+
+    private void leave(LoadClient client, CloseReason reason) {
         if (client.playing) {
             disconnected++;
             disconnections.merge(reason.toString(), 1, Integer::sum);

@@ -20,19 +20,25 @@ public record ClientTraffic(
     static ClientTraffic of(List<LoadClient> clients) {
         ClientTraffic sum = NONE;
         for (LoadClient client : clients) {
-            ConnectionStats stats = client.connection().stats();
-            sum = sum.plus(new ClientTraffic(
-                    stats.datagramsSent(),
-                    stats.datagramsReceived(),
-                    stats.datagramsLost(),
-                    stats.bytesSent(),
-                    stats.bytesReceived(),
-                    stats.blocksResent(),
-                    stats.blocksRepeated(),
-                    stats.paritySent(),
-                    stats.datagramsRecovered()));
+            sum = sum.plus(client.earlierTraffic).plus(of(client.connection().stats()));
+            for (int i = 0; i < client.closing.size(); i++) {
+                sum = sum.plus(of(client.closing.get(i).from.stats()));
+            }
         }
         return sum;
+    }
+
+    static ClientTraffic of(ConnectionStats stats) {
+        return new ClientTraffic(
+                stats.datagramsSent(),
+                stats.datagramsReceived(),
+                stats.datagramsLost(),
+                stats.bytesSent(),
+                stats.bytesReceived(),
+                stats.blocksResent(),
+                stats.blocksRepeated(),
+                stats.paritySent(),
+                stats.datagramsRecovered());
     }
 
     ClientTraffic plus(ClientTraffic other) {

@@ -3,6 +3,7 @@ package io.tickwire.load;
 import io.tickwire.Channel;
 import io.tickwire.Message;
 import io.tickwire.Receipt;
+import io.tickwire.Redirect;
 import io.tickwire.SendResult;
 
 /** One player in a load test. One thread makes every call. An exception ends the run, which then throws it. */
@@ -20,6 +21,17 @@ public interface LoadBot {
 
     /** Takes the fate of a message that was sent with a tag. It can stand in for an answer. */
     default void onReceipt(Channel channel, long tag, Receipt receipt) {}
+
+    /**
+     * Answers a redirect, which by default it follows. {@link LoadClient#connection()} is the new connection once that
+     * has opened, and the actions go on there. The old server's last messages still come to {@link #onMessage}.
+     */
+    default void onRedirect(Redirect redirect) {
+        redirect.follow();
+    }
+
+    /** Says that the bot is at another server now, where it may have to log in again. */
+    default void onRedirected() {}
 
     /**
      * Tells whether the actions may begin, as after a login or a download. It is asked until it says yes. A bot that is

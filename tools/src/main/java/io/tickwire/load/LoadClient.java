@@ -1,6 +1,8 @@
 package io.tickwire.load;
 
 import io.tickwire.Connection;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A bot's connection, and where it reports the server's answers. Use it only on the bot's thread. */
@@ -11,12 +13,27 @@ public final class LoadClient {
     @Nullable
     LoadBot bot;
 
+    long dialledNs;
     long openedNs;
+
+    /** The redirect under way, until the new server's first message. */
+    @Nullable
+    HandOff handOff;
+
+    /** Those whose old connection has yet to end. */
+    final List<HandOff> closing = new ArrayList<>(0);
+
+    /** What the connections that are no longer in use have done. */
+    ClientTraffic earlierTraffic = ClientTraffic.NONE;
+
+    /** When the last message came. */
+    long heardNs;
+
+    Connection connection;
     boolean playing;
     boolean givenUp;
 
     private final int number;
-    private final Connection connection;
     private final Bots bots;
 
     LoadClient(Bots bots, int index, int number, Connection connection) {
@@ -31,7 +48,7 @@ public final class LoadClient {
         return number;
     }
 
-    /** Returns the connection. Its attachment is this object, and must stay so. */
+    /** Returns the connection in use, which a redirect replaces. Its attachment is this object, and must stay so. */
     public Connection connection() {
         return connection;
     }
@@ -43,7 +60,7 @@ public final class LoadClient {
 
     /** Times a message from when it was due until now. A sequence number that was never sent counts as corrupted. */
     public void answered(Action action, long sequence) {
-        bots.runOf(action).onAnswer(index, sequence, bots.noteAnswer());
+        bots.runOf(action).onAnswer(index, sequence, bots.answeringFromBehind, bots.noteAnswer());
     }
 
     /**
@@ -57,7 +74,7 @@ public final class LoadClient {
             return;
         }
         for (long next = run.newestAnswered(index) + 1; next <= sequence; next++) {
-            run.onAnswer(index, next, bots.noteAnswer());
+            run.onAnswer(index, next, null, bots.noteAnswer());
         }
     }
 

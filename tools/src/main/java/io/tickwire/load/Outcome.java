@@ -25,6 +25,8 @@ public final class Outcome {
     private final Map<Action, Tally> tallies = new LinkedHashMap<>();
     private final Map<String, Integer> refusals = new TreeMap<>();
     private final Map<String, Integer> disconnections = new TreeMap<>();
+    private final Map<String, Integer> failedRedirects = new TreeMap<>();
+    private final Waits waits = new Waits();
     private final Tally total = new Tally();
     private final Histogram latency = new Histogram(3);
     private final ClientTraffic traffic;
@@ -38,6 +40,8 @@ public final class Outcome {
         for (LoadRun thread : threads) {
             thread.bots.refusals.forEach((reason, count) -> refusals.merge(reason, count, Integer::sum));
             thread.bots.disconnections.forEach((reason, count) -> disconnections.merge(reason, count, Integer::sum));
+            thread.bots.failedRedirects.forEach((reason, count) -> failedRedirects.merge(reason, count, Integer::sum));
+            waits.add(thread.bots.waits);
             total.corrupted += thread.bots.strays;
             for (ActionRun run : thread.bots.runs) {
                 tallies.computeIfAbsent(run.action, action -> new Tally()).add(run.tally).unsent +=
@@ -91,6 +95,11 @@ public final class Outcome {
         return connected;
     }
 
+    /** Returns how many redirects took a bot to another server. */
+    public long redirected() {
+        return waits.redirect.getTotalCount();
+    }
+
     /** Returns each way in which the run failed, in words. The run passed if there is none. */
     public List<String> problems() {
         List<String> problems = new ArrayList<>();
@@ -100,6 +109,7 @@ public final class Outcome {
         String ofAll = " of " + plan.clients() + " clients ";
         refusals.forEach((reason, count) -> problems.add(count + ofAll + "could not connect: " + reason));
         disconnections.forEach((reason, count) -> problems.add(count + ofAll + "disconnected: " + reason));
+        failedRedirects.forEach((reason, count) -> problems.add(count + " redirects failed: " + reason));
         long missing = 0;
         long misordered = 0;
         long answerable = 0;
@@ -130,6 +140,8 @@ public final class Outcome {
     public void print(Consumer<String> lines) {
         connections().print(lines);
         lines.accept("");
+        waits.table().print(lines);
+        lines.accept("");
         messages().print(lines);
         lines.accept("");
         latencies().print(lines);
@@ -149,7 +161,7 @@ public final class Outcome {
                 .forEach(action ->
                         report.setting("flow " + action.name(), Action.show(action.perSecond()) + " a second"));
         series.forEach(report::series);
-        return report.table(messages()).table(connections());
+        return report.table(messages()).table(connections()).table(waits.table());
     }
 
     private Table messages() {
@@ -194,6 +206,8 @@ public final class Outcome {
         json.put("connected", connected);
         json.put("disconnected", disconnected);
         json.put("refusals", refusals);
+        json.put("redirected", redirected());
+        waits.byJsonKey().forEach((key, wait) -> json.put(key, micros(wait)));
         json.put("durationSeconds", plan.duration().toNanos() / 1e9);
         json.putAll(figures(total, latency));
         json.put("traffic", traffic);
@@ -210,13 +224,17 @@ public final class Outcome {
         return new GsonBuilder().setPrettyPrinting().create().toJson(json) + "\n";
     }
 
-    private static Map<String, Object> figures(Tally tally, Histogram latency) {
+    private static Map<String, Long> micros(Histogram latency) {
         Map<String, Long> micros = new LinkedHashMap<>();
         micros.put("p50", latency.getValueAtPercentile(50) / 1000);
         micros.put("p90", latency.getValueAtPercentile(90) / 1000);
         micros.put("p99", latency.getValueAtPercentile(99) / 1000);
         micros.put("p999", latency.getValueAtPercentile(99.9) / 1000);
         micros.put("max", latency.getMaxValue() / 1000);
+        return micros;
+    }
+
+    private static Map<String, Object> figures(Tally tally, Histogram latency) {
         Map<String, Object> figures = new LinkedHashMap<>();
         figures.put("sent", tally.sent);
         figures.put("received", tally.received);
@@ -224,7 +242,7 @@ public final class Outcome {
         figures.put("duplicated", tally.duplicated);
         figures.put("outOfOrder", tally.outOfOrder);
         figures.put("corrupted", tally.corrupted);
-        figures.put("rttMicros", micros);
+        figures.put("rttMicros", micros(latency));
         return figures;
     }
 }

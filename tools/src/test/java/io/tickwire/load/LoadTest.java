@@ -70,6 +70,40 @@ class LoadTest {
     }
 
     @Test
+    void shouldFollowRedirectsWithEveryAnswerAndAllTheTraffic() {
+        try (Shell first = Shell.start(
+                "serve --plaintext --bind 127.0.0.1:0 --redirect-after 200ms --redirect " + serve.address())) {
+            Ticket there = ticket.withAddress(Addresses.resolve(Addresses.parse(first.address())));
+            Outcome outcome = Load.of(echo(100), client -> there)
+                    .clients(5)
+                    .duration(ofMillis(2000))
+                    .run();
+
+            assertThat(outcome.problems()).isEmpty();
+            assertThat(outcome.connected()).isEqualTo(5);
+            assertThat(outcome.redirected()).isEqualTo(5);
+            assertThat(outcome.traffic().bytesSent()).isGreaterThan(outcome.sent() * 8);
+            assertThat(outcome.json()).contains("connectMicros", "readyMicros", "redirectGapMicros");
+        }
+    }
+
+    @Test
+    void shouldFailTheRunButPlayOnWhenARedirectIsRefused() {
+        try (Shell encrypted = Shell.start("serve --bind 127.0.0.1:0");
+                Shell first = Shell.start(
+                        "serve --plaintext --bind 127.0.0.1:0 --redirect-after 0s --redirect " + encrypted.address())) {
+            Ticket there = ticket.withAddress(Addresses.resolve(Addresses.parse(first.address())));
+            Outcome outcome = Load.of(echo(100), client -> there)
+                    .clients(2)
+                    .duration(ofMillis(2000))
+                    .run();
+
+            assertThat(outcome.problems()).singleElement().asString().startsWith("2 redirects failed: incompatible");
+            assertThat(outcome.received()).isEqualTo(outcome.sent());
+        }
+    }
+
+    @Test
     void shouldMakeNoGarbageForAMessage() {
         ThreadMXBean jvm = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         Load load = Load.of(echo(1000), client -> ticket).clients(4).threads(1);
