@@ -2,6 +2,7 @@ package io.tickwire;
 
 import io.tickwire.internal.support.Define;
 import java.time.Duration;
+import java.util.List;
 
 /** Settings for the sockets. */
 public final class Sockets {
@@ -47,6 +48,18 @@ public final class Sockets {
 
     /** The first byte of this server's connection ids, for a load balancer that routes by it. */
     public static final Setting<Integer> SHARD = Define.range("shard", 0, 0, 255);
+
+    /**
+     * The gateways that a server dials out to. Their players reach it even behind a NAT, under their own addresses. See
+     * docs/gateway.md#the-tunnel.
+     */
+    public static final Setting<List<Tunnel>> TUNNELS = Define.any("tunnels", List.of());
+
+    /**
+     * The balancers, as addresses or ranges such as {@code 10.0.0.0/8}, that put a header of the PROXY protocol's
+     * version 2 on each datagram. See docs/gateway.md#balancers.
+     */
+    public static final Setting<List<String>> PROXY_PROTOCOL_FROM = Define.any("proxyProtocolFrom", List.of());
 
     private Sockets() {}
 }

@@ -10,8 +10,6 @@ interface Backend {
     /** Opens one player's way to the server, whose answers go to {@link PlayerSession#toPlayer}. */
     Link open(PlayerSession player);
 
-    default void onSweep(long nowNs) {}
-
     default void close() {}
 
     /** One player's way to the server. */

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
@@ -14,9 +15,11 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import io.tickwire.EndpointMeter;
 import io.tickwire.GatewayAddress;
 import io.tickwire.Setting;
+import io.tickwire.TunnelKey;
 import io.tickwire.internal.support.Log;
 import io.tickwire.internal.support.Settings;
 import io.tickwire.internal.system.ThrottledLog;
+import io.tickwire.internal.tunnel.Subnets;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -46,6 +49,7 @@ import java.util.function.Supplier;
 public final class Gateway implements AutoCloseable {
     private static final long SWEEP_MS = 100;
     private static final int FREE_PORT_ATTEMPTS = 20;
+    private static final int FLOWS_PER_SESSION = 4;
 
     private final GatewayCounters counters = new GatewayCounters();
     private final AtomicBoolean closed = new AtomicBoolean();
@@ -57,12 +61,19 @@ public final class Gateway implements AutoCloseable {
     private final Log log = new ThrottledLog(System.getLogger("io.tickwire.gateway"), background, System::nanoTime);
     private final Certificates certificates;
     private final Sessions sessions;
+    private final Strangers strangers;
+    private final BalancerHeaders balancers;
     private final Transport transport;
     private final InetSocketAddress localAddress;
 
     private Gateway(Builder builder, InetSocketAddress address) {
         certificates = new Certificates(builder.certificates.get(), counters, log);
         sessions = new Sessions(builder.settings, new Origins(Set.copyOf(builder.origins)), counters, System::nanoTime);
+        strangers = new Strangers(builder.settings);
+        balancers = new BalancerHeaders(
+                new Subnets(builder.balancers),
+                sessions,
+                FLOWS_PER_SESSION * builder.settings.get(GatewayLimits.MAX_SESSIONS));
         transport = new Transport();
         try {
             localAddress = bindBoth(address);
@@ -87,8 +98,7 @@ public final class Gateway implements AutoCloseable {
             InetSocketAddress both =
                     new InetSocketAddress(address.getAddress(), ((InetSocketAddress) tcp.localAddress()).getPort());
             try {
-                Transport.bound(
-                        transport.sharedUdp().handler(new WebTransports()).bind(both), both);
+                bindUdp(both, WebTransportSession.listener(sessions, certificates, transport, background));
             } catch (UncheckedIOException taken) {
                 tcp.close();
                 if (address.getPort() != 0 || attempt == FREE_PORT_ATTEMPTS) {
@@ -126,6 +136,30 @@ public final class Gateway implements AutoCloseable {
                 ? new InetSocketAddress(InetAddress.getLoopbackAddress(), server.getPort())
                 : server;
         add(requireName(name), new DirectBackend(target, transport, counters));
+    }
+
+    /**
+     * Opens a UDP port for a server that dials in with {@link io.tickwire.Sockets#TUNNELS}. Players reach it at that
+     * port by UDP, and at the path {@code /name}, and it sees their own addresses.
+     *
+     * @param port a port on the gateway's address, or 0 for a free one
+     * @return the port's address
+     * @throws UncheckedIOException if the port is taken
+     */
+    public InetSocketAddress addRelay(String name, int port, TunnelKey key) {
+        requireName(name);
+        requireOpen();
+        Relay relay = new Relay(key, sessions, strangers, transport);
+        int bound = ((InetSocketAddress) bindUdp(new InetSocketAddress(localAddress.getAddress(), port), relay)
+                        .localAddress())
+                .getPort();
+        add(name, relay);
+        return new InetSocketAddress(localAddress.getAddress(), bound);
+    }
+
+    /** Tells whether a server of this name can be reached: one that was added, and if it dials in, has done so. */
+    public boolean hasServer(String name) {
+        return onLoop(() -> sessions.isPresent(name));
     }
 
     private void add(String name, Backend backend) {
@@ -224,30 +258,39 @@ public final class Gateway implements AutoCloseable {
         }
     }
 
+    private Channel bindUdp(InetSocketAddress address, ChannelHandler handler) {
+        ChannelHandler pipeline = new ChannelInitializer<Channel>() {
+            @Override
+            protected void initChannel(Channel udp) {
+                udp.pipeline().addLast(handler, new SocketFailures());
+                balancers.addTo(udp);
+            }
+        };
+        return Transport.bound(transport.sharedUdp().handler(pipeline).bind(address), address);
+    }
+
     private final class WebSockets extends ChannelInitializer<SocketChannel> {
         @Override
         protected void initChannel(SocketChannel tcp) {
-            WebSocketSession.accept(
-                    tcp, tcp.remoteAddress(), sessions, certificates.current().tcp(), transport, background);
+            balancers.onConnection(
+                    tcp,
+                    player -> WebSocketSession.accept(
+                            tcp, player, sessions, certificates.current().tcp(), transport, background));
         }
     }
 
-    private final class WebTransports extends ChannelInitializer<Channel> {
+    private final class SocketFailures extends ChannelInboundHandlerAdapter {
         @Override
-        protected void initChannel(Channel udp) {
-            udp.pipeline().addLast(WebTransportSession.listener(sessions, certificates, transport, background));
-            udp.pipeline().addLast(new ChannelInboundHandlerAdapter() {
-                @Override
-                public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-                    counters.increment(GatewayCount.DROPPED_SOCKET);
-                }
-            });
+        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            counters.increment(GatewayCount.DROPPED_SOCKET);
+            log.warn("one of the gateway's UDP ports failed to send or read a datagram", cause);
         }
     }
 
     /** Collects a gateway's options. Bad ones throw {@link IllegalArgumentException}. */
     public static final class Builder {
         private final Set<String> origins = new HashSet<>();
+        private final List<String> balancers = new ArrayList<>();
         private Supplier<CertificateSource> certificates = CertificateSource.SelfSigned::new;
         private Settings settings = Settings.DEFAULTS;
 
@@ -270,6 +313,15 @@ public final class Gateway implements AutoCloseable {
          */
         public Builder origin(String origin) {
             origins.add(Origins.normalize(origin));
+            return this;
+        }
+
+        /**
+         * Expects a header of the PROXY protocol's version 2 on each connection and datagram from an address, or from a
+         * range such as {@code 10.0.0.0/8}.
+         */
+        public Builder proxyProtocolFrom(String balancer) {
+            balancers.add(balancer);
             return this;
         }
 

@@ -106,13 +106,17 @@ abstract class PlayerSession {
             if (nowNs - playerSpokeNs > sessions.handshakeTimeoutNs) {
                 close(GatewayCount.CLOSED_HANDSHAKE_TIMEOUT);
             }
-        } else if (nowNs - Math.min(playerSpokeNs, serverSpokeNs) > idleTimeoutNs()) {
+        } else if (nowNs - quietSinceNs() > sessions.idleTimeoutNs) {
             close(GatewayCount.CLOSED_IDLE);
         }
     }
 
-    long idleTimeoutNs() {
-        return sessions.idleTimeoutNs;
+    final long quietSinceNs() {
+        return Math.min(playerSpokeNs, serverSpokeNs);
+    }
+
+    final long playerSpokeNs() {
+        return playerSpokeNs;
     }
 
     final void close(GatewayCount reason) {

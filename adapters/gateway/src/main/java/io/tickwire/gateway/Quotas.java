@@ -45,12 +45,12 @@ final class Quotas {
             counters.increment(GatewayCount.REFUSED_ADDRESS_FULL);
         } else if (total.sessions == total.maxSessions) {
             counters.increment(GatewayCount.REFUSED_FULL);
-        } else if (!share.openings.has(1, nowNs) || !total.openings.has(1, nowNs)) {
+        } else if (!Rate.takeFromBoth(share.openings, total.openings, 1, nowNs)) {
             counters.increment(GatewayCount.REFUSED_RATE);
         } else {
             shares.put(key, share);
-            share.open();
-            total.open();
+            share.sessions++;
+            total.sessions++;
             return share;
         }
         return null;
@@ -64,13 +64,7 @@ final class Quotas {
 
     /** Charges a datagram from a player, and tells whether it is within the rates. */
     boolean charge(Share share, int bytes, long nowNs) {
-        int cost = bytes + DATAGRAM_COST_BYTES;
-        if (!share.bytes.has(cost, nowNs) || !total.bytes.has(cost, nowNs)) {
-            return false;
-        }
-        share.bytes.take(cost);
-        total.bytes.take(cost);
-        return true;
+        return Rate.takeFromBoth(share.bytes, total.bytes, bytes + DATAGRAM_COST_BYTES, nowNs);
     }
 
     void addQueued(Share share, long bytes) {
@@ -104,11 +98,6 @@ final class Quotas {
             bytes = new Rate(bytesPerSecond);
         }
 
-        private void open() {
-            sessions++;
-            openings.take(1);
-        }
-
         boolean isQueueFull() {
             return queuedBytes > maxQueuedBytes;
         }
@@ -124,13 +113,19 @@ final class Quotas {
             bucket.take(-perSecond);
         }
 
-        boolean has(int amount, long nowNs) {
-            bucket.refill(nowNs, perSecond, perSecond);
-            return bucket.tokens() >= amount;
+        /** Takes an amount from both or from neither, and tells which. */
+        static boolean takeFromBoth(Rate own, Rate shared, int amount, long nowNs) {
+            if (!own.has(amount, nowNs) || !shared.has(amount, nowNs)) {
+                return false;
+            }
+            own.bucket.take(amount);
+            shared.bucket.take(amount);
+            return true;
         }
 
-        void take(int amount) {
-            bucket.take(amount);
+        private boolean has(int amount, long nowNs) {
+            bucket.refill(nowNs, perSecond, perSecond);
+            return bucket.tokens() >= amount;
         }
     }
 }

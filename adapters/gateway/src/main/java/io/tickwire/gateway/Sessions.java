@@ -88,6 +88,11 @@ final class Sessions {
         return backends.putIfAbsent(name, backend) == null;
     }
 
+    boolean isPresent(String name) {
+        Backend backend = backends.get(name);
+        return backend != null && backend.isPresent();
+    }
+
     boolean removeBackend(String name) {
         Backend backend = backends.remove(name);
         if (backend != null) {
@@ -114,7 +119,6 @@ final class Sessions {
     void sweep() {
         long nowNs = nowNs();
         List.copyOf(all).forEach(session -> session.onSweep(nowNs));
-        backends.values().forEach(backend -> backend.onSweep(nowNs));
         quotas.forgetUnused(nowNs);
     }
 

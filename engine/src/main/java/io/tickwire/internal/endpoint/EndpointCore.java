@@ -6,7 +6,9 @@ import io.tickwire.Connection;
 import io.tickwire.Endpoint;
 import io.tickwire.Limits;
 import io.tickwire.Room;
+import io.tickwire.Sockets;
 import io.tickwire.Threading;
+import io.tickwire.Tunnel;
 import io.tickwire.internal.agent.AgentCycle;
 import io.tickwire.internal.congestion.Uplink;
 import io.tickwire.internal.connection.Scheduler;
@@ -31,6 +33,8 @@ import io.tickwire.internal.support.EngineClock;
 import io.tickwire.internal.support.Faults;
 import io.tickwire.internal.support.Settings;
 import io.tickwire.internal.thread.CommandQueue;
+import io.tickwire.internal.tunnel.Balancers;
+import io.tickwire.internal.tunnel.TunnelDialer;
 import io.tickwire.internal.udt.UdtWire;
 import java.io.IOException;
 import java.lang.invoke.VarHandle;
@@ -136,14 +140,18 @@ final class EndpointCore implements ServiceContext {
     }
 
     private void listen(EndpointBuilder.Plan plan, InetSocketAddress address) throws IOException {
+        Receiver port = agent.guard(new Balancers(this, agent::route));
         nativeWire.listen(plan.key());
         try {
-            listeningSocket = network.bind(address, true, agent.guard(agent::route));
+            listeningSocket = network.bind(address, true, port);
         } catch (IOException | RuntimeException failure) {
             nativeWire.close(); // Or the file of spent tokens would stay locked.
             throw failure;
         }
         localAddress = listeningSocket.localAddress();
+        for (Tunnel tunnel : settings.get(Sockets.TUNNELS)) {
+            agent.add(new TunnelDialer(this, tunnel, localAddress, agent::route));
+        }
     }
 
     boolean isAlive() {

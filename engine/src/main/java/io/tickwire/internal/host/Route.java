@@ -3,6 +3,7 @@ package io.tickwire.internal.host;
 import static java.util.Objects.requireNonNull;
 
 import java.net.InetSocketAddress;
+import java.util.Objects;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,11 @@ public final class Route {
      */
     public boolean dontFragment;
 
+    /** What carries the datagrams on the player's side of a gateway. */
+    public Carriage carriage = Carriage.UDP;
+
     private @Nullable Socket socket;
+    private @Nullable Address via;
 
     public static Route to(InetSocketAddress remote, Socket socket) {
         Route route = new Route();
@@ -32,6 +37,32 @@ public final class Route {
         remote.set(other.remote);
         local.set(other.local);
         socket = other.socket;
+        carriage = other.carriage;
+        via(other.via);
+    }
+
+    /** Names the balancer that the peer's datagrams pass, if any. */
+    public void via(@Nullable Address balancer) {
+        if (balancer == null) {
+            via = null;
+        } else {
+            via = via == null ? new Address() : via;
+            via.set(balancer);
+        }
+    }
+
+    public @Nullable Address via() {
+        return via;
+    }
+
+    /** Tells whether two routes leave this host alike. */
+    public boolean leavesLike(Route other) {
+        return local.equals(other.local) && socket == other.socket && Objects.equals(via, other.via);
+    }
+
+    /** Tells whether what is known of this route's path holds for another. A new port is only a NAT's doing. */
+    public boolean sharesPathWith(Route other) {
+        return remote.hasSameIp(other.remote) && carriage == other.carriage;
     }
 
     public Route copy() {

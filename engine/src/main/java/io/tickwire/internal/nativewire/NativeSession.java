@@ -270,7 +270,7 @@ final class NativeSession extends Session implements DatagramWriter.Output, Path
     /** A server answers from the address that its client last reached, and challenges a client at a new one. */
     private void follow(Route newest, long nowNs) {
         if (path.route.remote.equals(newest.remote)) {
-            if (!path.route.local.equals(newest.local)) {
+            if (!path.route.leavesLike(newest)) {
                 path.route.set(newest);
             }
         } else if (validator.shouldChallenge(newest, path, nowNs)) {
@@ -280,7 +280,7 @@ final class NativeSession extends Session implements DatagramWriter.Output, Path
     }
 
     private void onPeerMoved(Route to, long nowNs) {
-        if (path.route.remote.hasSameIp(to.remote)) { // A new port is a NAT's doing, and the same path.
+        if (path.route.sharesPathWith(to)) {
             path.route.set(to);
             recovery.onMoved(path, nowNs);
         } else {

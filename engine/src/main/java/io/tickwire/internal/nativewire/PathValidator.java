@@ -43,7 +43,7 @@ final class PathValidator implements FrameSource {
         }
         if (candidate == null || !candidate.remote.equals(from.remote)) {
             candidate = from.copy();
-            nonce = random.nextLong() << 1 | (current.route.remote.hasSameIp(from.remote) ? 0 : NEW_NETWORK);
+            nonce = random.nextLong() << 1 | (current.route.sharesPathWith(from) ? 0 : NEW_NETWORK);
         }
         challengedNs = nowNs;
         return true;

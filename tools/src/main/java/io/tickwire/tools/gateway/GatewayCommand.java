@@ -2,6 +2,7 @@ package io.tickwire.tools.gateway;
 
 import static java.time.Duration.ofSeconds;
 
+import io.tickwire.TunnelKey;
 import io.tickwire.gateway.Gateway;
 import io.tickwire.gateway.GatewayLimits;
 import io.tickwire.tools.cli.Addresses;
@@ -18,6 +19,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -31,6 +34,7 @@ import picocli.CommandLine.TypeConversionException;
         description = "Let players in by WebTransport and WebSocket, and relay for servers behind a NAT.")
 public final class GatewayCommand implements Job {
     private static final long STOP_CHECK_MS = 50;
+    private static final Pattern RELAY = Pattern.compile("([^=]*)=(\\d{1,5}),(.+)");
 
     @Option(
             names = "--bind",
@@ -43,6 +47,13 @@ public final class GatewayCommand implements Job {
             paramLabel = "NAME=HOST:PORT",
             description = "Forward the path /NAME to this server. May be repeated.")
     private List<String> servers = new ArrayList<>();
+
+    @Option(
+            names = "--relay",
+            paramLabel = "NAME=PORT,KEYFILE",
+            description =
+                    "Let the server with this tunnel key dial in, and give it /NAME and this UDP port. May be repeated.")
+    private List<String> relays = new ArrayList<>();
 
     @Option(
             names = "--cert",
@@ -58,6 +69,13 @@ public final class GatewayCommand implements Job {
             paramLabel = "URL",
             description = "A site whose pages may connect, or *. May be repeated. Default: this host and localhost.")
     private List<String> origins = new ArrayList<>();
+
+    @Option(
+            names = "--proxy-from",
+            paramLabel = "IP[/BITS]",
+            split = ",",
+            description = "Balancers that send a PROXY version 2 header.")
+    private List<String> balancers = new ArrayList<>();
 
     @Option(
             names = "--drain",
@@ -76,17 +94,12 @@ public final class GatewayCommand implements Job {
 
     @Override
     public void run(Terminal terminal) throws InterruptedException {
-        if (servers.isEmpty()) {
-            throw Failure.usage("give at least one --server NAME=HOST:PORT");
+        if (servers.isEmpty() && relays.isEmpty()) {
+            throw Failure.usage("give at least one --server NAME=HOST:PORT or --relay NAME=PORT,KEYFILE");
         }
         try (Gateway gateway = builder().listen(Addresses.resolve(bind))) {
-            for (String server : servers) {
-                String[] parts = server.split("=", 2);
-                if (parts.length != 2) {
-                    throw Failure.usage("--server '" + server + "' is not NAME=HOST:PORT");
-                }
-                gateway.addServer(parts[0], Addresses.destination(address("--server", parts[1])));
-            }
+            servers.forEach(server -> addServer(gateway, server));
+            relays.forEach(relay -> addRelay(gateway, relay, terminal));
             metrics.serve(gateway::meters, gateway::isHealthy, terminal);
             terminal.extendStopGrace(drain);
             List<String> hashes = printHashes(gateway, List.of(), terminal);
@@ -110,16 +123,33 @@ public final class GatewayCommand implements Job {
             throw Failure.usage("--cert and --key go together");
         }
         origins.forEach(builder::origin);
+        balancers.forEach(builder::proxyProtocolFrom);
         SettingOptions.apply(limits, List.of(GatewayLimits.class), builder::set);
         return builder;
     }
 
-    private static InetSocketAddress address(String option, String text) {
-        try {
-            return Addresses.parse(text);
-        } catch (TypeConversionException e) {
-            throw Failure.usage(option + ": " + e.getMessage());
+    private static void addServer(Gateway gateway, String text) {
+        String[] parts = text.split("=", 2);
+        if (parts.length != 2) {
+            throw Failure.usage("--server '" + text + "' is not NAME=HOST:PORT");
         }
+        try {
+            gateway.addServer(parts[0], Addresses.destination(Addresses.parse(parts[1])));
+        } catch (TypeConversionException e) {
+            throw Failure.usage("--server: " + e.getMessage());
+        }
+    }
+
+    private static void addRelay(Gateway gateway, String text, Terminal terminal) {
+        Matcher parts = RELAY.matcher(text);
+        if (!parts.matches()) {
+            throw Failure.usage("--relay '" + text + "' is not NAME=PORT,KEYFILE");
+        }
+        int port = Integer.parseInt(parts.group(2));
+        Failure.requireBetween("--relay port", port, 0, 0xFFFF);
+        TunnelKey key = TunnelKey.load(Failure.requireFile(Path.of(parts.group(3))));
+        terminal.println(
+                "relay " + parts.group(1) + " at " + Addresses.format(gateway.addRelay(parts.group(1), port, key)));
     }
 
     private static List<String> printHashes(Gateway gateway, List<String> printed, Terminal terminal) {

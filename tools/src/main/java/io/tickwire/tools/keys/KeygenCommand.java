@@ -2,6 +2,8 @@ package io.tickwire.tools.keys;
 
 import io.tickwire.Key;
 import io.tickwire.TokenIssuer;
+import io.tickwire.TunnelKey;
+import io.tickwire.tools.cli.Failure;
 import io.tickwire.tools.cli.Job;
 import io.tickwire.tools.cli.Terminal;
 import io.tickwire.tools.cli.TextFiles;
@@ -22,11 +24,20 @@ public final class KeygenCommand implements Job {
     @Option(names = "--issuer", description = "Make a matchmaker's signing key, not a server's key.")
     private boolean issuer;
 
+    @Option(names = "--tunnel", description = "Make the secret that a server shares with its gateway.")
+    private boolean tunnel;
+
     @Option(names = "--show", description = "Print the public key of a file that exists.")
     private boolean show;
 
     @Override
     public void run(Terminal terminal) throws IOException {
+        if (tunnel && (issuer || show)) {
+            throw Failure.usage("--tunnel cannot go with --issuer or --show: its key has no public half");
+        } else if (tunnel) {
+            TunnelKey.generate().save(file);
+            return;
+        }
         if (show) {
             issuer = TextFiles.lines(file).stream().anyMatch(line -> line.contains(ISSUER_MARK));
         } else if (issuer) {

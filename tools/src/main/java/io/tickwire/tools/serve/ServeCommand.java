@@ -54,6 +54,9 @@ public final class ServeCommand implements Job {
     private final ServerKeys keys = new ServerKeys();
 
     @Mixin
+    private final RelayOptions relays = new RelayOptions();
+
+    @Mixin
     private final FileStore files = new FileStore();
 
     @Mixin

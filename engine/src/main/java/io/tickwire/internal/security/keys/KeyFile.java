@@ -56,7 +56,12 @@ public final class KeyFile {
      * Writes a new file, which appears whole or not at all. A symbolic link is kept, and the file made where it leads.
      */
     public static void save(Path file, String secret, String publicKey) {
-        String text = "# Keep this file secret. Its public key is " + publicKey + "\n" + secret + "\n";
+        saveNoted(file, secret, "Its public key is " + publicKey);
+    }
+
+    /** Does the same, with a note of one line for whoever finds the file. */
+    public static void saveNoted(Path file, String secret, String note) {
+        String text = "# Keep this file secret. " + note + "\n" + secret + "\n";
         Path directory = TextForm.requireFileName(file).toAbsolutePath().resolveSibling(".");
         try {
             if (!Files.isDirectory(directory)) {

@@ -15,6 +15,7 @@ public enum TextForm {
     SERVER_PUBLIC("server-public", "a server's public key"),
     ISSUER_SECRET("issuer-secret", "a token issuer's private key"),
     ISSUER_PUBLIC("issuer-public", "a token issuer's public key"),
+    TUNNEL_SECRET("tunnel-secret", "a tunnel's key"),
     TICKET("ticket", "a ticket");
 
     /** The size of every key. */
@@ -28,7 +29,7 @@ public enum TextForm {
             Pattern.compile("(?i)tw\\d+-(?:\\w+-secret|\\w+-public|ticket)-[\\w-]{20,}");
 
     private static final Pattern SECRET_TEXT =
-            Pattern.compile("(?i)((?:(?:server|issuer)-secret|tw\\d+-ticket)-)[\\w-]{20,}(?:\\R[\\w-]+)*");
+            Pattern.compile("(?i)((?:(?:server|issuer|tunnel)-secret|tw\\d+-ticket)-)[\\w-]{20,}(?:\\R[\\w-]+)*");
 
     private final String prefix;
     private final String description;
