@@ -110,6 +110,7 @@ void tw_clock_on_sample(tw_connection *c, uint64_t peer_clock_ns, int64_t report
                         int64_t rtt_ns);
 int64_t tw_clock_offset_ns(const tw_clock *clock, int64_t now_ns);
 bool tw_clock_read(tw_clock *clock, int64_t now_ns, tickwire_clock *reading);
+bool tw_clock_is_stale(const tw_connection *c);
 int64_t tw_clock_report_period_ns(const tw_connection *c);
 int64_t tw_clock_ping_due_ns(const tw_connection *c);
 

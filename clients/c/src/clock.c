@@ -5,6 +5,7 @@
 #include "client.h"
 
 #define PERIOD_NS (4 * TW_SECOND)
+#define STALE_NS TW_SECOND
 #define STEP_NS (10 * TW_MS)
 #define LEAST_SLEW_SPAN_NS (500 * TW_MS)
 /* Each report is a sample, so a step shows within a second even if some are lost. */
@@ -12,7 +13,7 @@
 #define QUICK_REPORT_PERIOD_NS (50 * TW_MS)
 #define QUICK_START_NS (5 * TW_SECOND)
 #define LEAST_JITTER_NS TW_MS
-#define WAIT_FOR_RIDE_NS (20 * TW_MS)
+#define PING_PERIOD_NS (100 * TW_MS)
 
 /* Two clocks drift apart by less than one part in DRIFT_DIVISOR, and a slew changes the pace by one in SLEW_DIVISOR. */
 enum { DRIFT_DIVISOR = 2000, SLEW_DIVISOR = 4, PERIOD_SAMPLES = 8 };
@@ -99,6 +100,10 @@ bool tw_clock_read(tw_clock *clock, int64_t now_ns, tickwire_clock *reading) {
     return true;
 }
 
+bool tw_clock_is_stale(const tw_connection *c) {
+    return !c->clock.known || c->session.heard_ns - c->clock.sampled_ns >= STALE_NS;
+}
+
 /* Under jitter, only many samples find a quick trip. */
 static bool wants_many_samples(const tw_connection *c) {
     bool young = c->now_ns - c->session.opened_ns < QUICK_START_NS;
@@ -109,7 +114,14 @@ int64_t tw_clock_report_period_ns(const tw_connection *c) {
     return wants_many_samples(c) ? QUICK_REPORT_PERIOD_NS : REPORT_PERIOD_NS;
 }
 
+/* A report's answer needs a datagram to ride in, which a quiet server does not send unasked. */
 int64_t tw_clock_ping_due_ns(const tw_connection *c) {
-    bool pings = c->client->wants_clock && c->state == TW_OPEN && c->recovery.probes == 0 && wants_many_samples(c);
-    return pings ? c->feedback.reported_ns + QUICK_REPORT_PERIOD_NS + WAIT_FOR_RIDE_NS : TICKWIRE_NEVER;
+    int64_t reported_ns = c->feedback.reported_ns;
+    if (c->state != TW_OPEN || c->recovery.probes > 0) {
+        return TICKWIRE_NEVER;
+    }
+    if (c->client->wants_clock && wants_many_samples(c)) {
+        return reported_ns + PING_PERIOD_NS;
+    }
+    return tw_clock_is_stale(c) && c->session.heard_ns > reported_ns ? reported_ns + REPORT_PERIOD_NS : TICKWIRE_NEVER;
 }

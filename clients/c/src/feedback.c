@@ -5,7 +5,6 @@
 #define FLOOR_PERIOD_NS (100 * TW_MS)
 #define LOADED_REPORT_PERIOD_NS (10 * TW_MS)
 #define UNREAD_PERIOD_NS (500 * TW_MS)
-#define STALE_CLOCK_NS TW_SECOND
 
 enum { ACK_EVERY = 64, MOST_WORDS = 16, IP_HEADER_BYTES = 28 };
 enum { ACK_FIXED_BYTES = 10, REPORT_BYTES = 11, ACK2_BYTES = 15, UNREAD_BYTES = 5 };
@@ -119,8 +118,7 @@ void tw_feedback_fill(tw_connection *c, tw_writer *out, tw_sent *sent) {
         tw_feedback_write_ack(c, out);
     }
     if (is_report_due(c) && tw_space(c, out) > REPORT_BYTES) {
-        /* The answer needs a datagram to ride in, which a quiet server does not send unasked. */
-        if (!sent->elicits && c->now_ns - c->clock.sampled_ns >= STALE_CLOCK_NS) {
+        if (!sent->elicits && tw_clock_is_stale(c)) {
             tw_put(out, 1, TW_PING);
             sent->elicits = true;
         }

@@ -36,7 +36,10 @@ void tw_search_on_arrived(tw_connection *c, int64_t counter) {
 }
 
 void tw_search_on_trial_heard(tw_connection *c) {
-    c->search.switch_ns = tw_min(c->search.switch_ns, c->now_ns + SWITCH_WAIT_NS);
+    if (c->search.switch_ns == TICKWIRE_NEVER) {
+        c->search.switch_ns = c->now_ns + SWITCH_WAIT_NS;
+        c->session.ping_due_ns = c->now_ns;
+    }
 }
 
 void tw_search_restart(tw_connection *c) {
@@ -71,6 +74,9 @@ void tw_search_advance(tw_connection *c) {
     if (s->trying && s->switch_ns != TICKWIRE_NEVER) {
         s->path = s->last_path;
         c->recovery.probes = 0;
+        if (s->attempt > 0) { /* The way to another address has a delay of its own. */
+            tw_path_start(&c->path, c->path.rtt_ns, c->now_ns);
+        }
         tw_connection_on_moved(c);
     } else if (!s->trying || s->sends_left == 0) {
         s->attempt = s->trying ? s->attempt + 1 : 0;

@@ -2,6 +2,7 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import io.tickwire.Channel;
 import io.tickwire.Ticket;
@@ -17,28 +18,41 @@ import java.lang.invoke.MethodHandle;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** The C client on a simulated host. The offsets are those of tickwire.h's structures on a 64-bit machine. */
 final class CPlayer extends Player {
     static final int MAX_MESSAGE_BYTES = 256 << 10;
 
     private static final MethodHandle FUNCTION = Linker.nativeLinker()
-            .downcallHandle(FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
+            .downcallHandle(FunctionDescriptor.of(
+                    JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
     private static final int OPEN = 0;
     private static final int MESSAGE = 1;
     private static final int CLOSE = 7;
+    private static final int REDIRECT = 8;
+    private static final int SWITCHED = 9;
+    private static final int STAYED = 10;
+    private static final int LEFT = 11;
+    private static final List<String> RETRIES = List.of("LATER", "WITH_NEW_TICKET", "GAME_DECIDES", "NEVER");
 
-    private record Arrival(byte[] bytes, long timeNs) {}
+    private record Route(int connection, int path) {}
+
+    private record Arrival(Route route, byte[] bytes, long timeNs) {}
+
+    private record Flow(RawSocket socket, InetSocketAddress to) {}
 
     private final Arena arena = Arena.ofAuto();
     private final MemorySegment event = arena.allocate(56, 8);
     private final MemorySegment buffer = arena.allocate(MAX_MESSAGE_BYTES, 8);
     private final List<Arrival> waiting = new ArrayList<>();
+    private final MemorySegment route = arena.allocate(12, 4);
+    private final Map<Route, Flow> flows = new LinkedHashMap<>();
     private final SimHost host;
-    private final RawSocket socket;
-    private final InetSocketAddress server;
     private final long originNs;
     private final long client;
     private boolean gone;
@@ -46,8 +60,6 @@ final class CPlayer extends Player {
     CPlayer(SimHost host, Ticket ticket) {
         this.host = host;
         originNs = host.nanoTime();
-        server = new InetSocketAddress(ticket.address().getHostString(), ticket.address().getPort());
-        socket = host.rawSocket(0).onDatagram(datagram -> waiting.add(new Arrival(datagram.toBytes(), nowNs())));
 
         MemorySegment channels = arena.allocate(24L * Stage.CHANNELS.size(), 8);
         for (int i = 0; i < Stage.CHANNELS.size(); i++) {
@@ -75,7 +87,7 @@ final class CPlayer extends Player {
         }
         for (Arrival arrival : waiting) {
             buffer.copyFrom(MemorySegment.ofArray(arrival.bytes));
-            call("input", client, buffer.address(), arrival.bytes.length, arrival.timeNs);
+            call("route_input", client, pointTo(arrival.route), buffer.address(), arrival.bytes.length, arrival.timeNs);
         }
         waiting.clear();
         call("advance", client, nowNs());
@@ -87,27 +99,98 @@ final class CPlayer extends Player {
     }
 
     private void handleEvent() {
+        Stage.require(ending == null, "an event came after the close");
         switch (event.get(JAVA_INT, 24)) {
             case OPEN -> opened = true;
             case MESSAGE -> deliver(Stage.CHANNELS.get(event.get(JAVA_INT, 32)), event.get(JAVA_INT, 40));
-            case CLOSE ->
-                ending = new Ending(
-                        read(call("cause_text", event.get(JAVA_INT, 28))).toUpperCase(Locale.ROOT).replace(' ', '_'),
-                        read(event.get(JAVA_LONG, 16)),
-                        event.get(JAVA_INT, 48) != 0,
-                        (int) event.get(JAVA_LONG, 0));
+            case CLOSE -> ending = readEnding();
+            case REDIRECT -> answerRedirect();
+            case SWITCHED -> switches++;
+            case STAYED -> failedJoins.add(readEnding());
+            case LEFT -> left.add(readEnding());
             default -> {}
         }
     }
 
+    private void answerRedirect() {
+        redirects++;
+        switch (answer) {
+            case FOLLOW ->
+                call("follow", client, 0, arena.allocateFrom(JAVA_BYTE, JOIN_PAYLOAD).address(), JOIN_PAYLOAD.length);
+            case DECLINE -> call("decline", client, text(DECLINE_REASON));
+            case NONE -> {}
+        }
+    }
+
+    private Ending readEnding() {
+        int cause = event.get(JAVA_INT, 28);
+        return new Ending(
+                read(call("cause_text", cause)).toUpperCase(Locale.ROOT).replace(' ', '_'),
+                read(event.get(JAVA_LONG, 16)),
+                event.get(JAVA_INT, 48) != 0,
+                (int) event.get(JAVA_LONG, 0),
+                RETRIES.get((int) call("cause_retry", cause)));
+    }
+
     private void flush() {
-        for (long length; (length = call("output", client, buffer.address(), nowNs())) > 0; ) {
-            try {
-                socket.send(server, buffer.asSlice(0, length).toArray(JAVA_BYTE));
-            } catch (UncheckedIOException noRoute) {
-                call("unreachable", client, text("no route"));
+        for (long length; (length = call("route_output", client, route.address(), buffer.address(), nowNs())) > 0; ) {
+            Route wanted = new Route(route.get(JAVA_INT, 0), route.get(JAVA_INT, 4));
+            byte[] datagram = buffer.asSlice(0, length).toArray(JAVA_BYTE);
+            Flow flow = flows.get(wanted);
+            if (!(flow == null ? openFlow(wanted, route.get(JAVA_INT, 8), datagram) : sendOn(flow, datagram))) {
+                call("route_unreachable", client, route.address(), text("no route"));
             }
         }
+        for (Route known : List.copyOf(flows.keySet())) {
+            if ((int) call("route_is_needed", client, pointTo(known)) == 0) {
+                flows.remove(known).socket.close();
+            }
+        }
+    }
+
+    /** Sends from a new socket to the address that the attempt asks for, or else to the next one with a route. */
+    private boolean openFlow(Route wanted, int attempt, byte[] datagram) {
+        String name = read(call("route_host", client, route.address(), buffer.address()));
+        int port = Short.toUnsignedInt(buffer.get(JAVA_SHORT, 0));
+        List<InetSocketAddress> addresses = new ArrayList<>();
+        (name.equals(Stage.NAME) ? Stage.ADDRESSES : List.of(name))
+                .forEach(ip -> addresses.add(new InetSocketAddress(ip, port)));
+        int inUse = flows.keySet().stream()
+                .filter(known -> known.connection == wanted.connection)
+                .findFirst()
+                .map(known -> addresses.indexOf(flows.get(known).to))
+                .orElse(0);
+        Collections.rotate(addresses, -inUse - attempt);
+        RawSocket socket = host.rawSocket(0).onDatagram(got -> waiting.add(new Arrival(wanted, got.toBytes(), nowNs())));
+        for (InetSocketAddress address : addresses) {
+            flows.put(wanted, new Flow(socket, address));
+            if (sendOn(flows.get(wanted), datagram)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean sendOn(Flow flow, byte[] datagram) {
+        try {
+            flow.socket.send(flow.to, datagram);
+            return true;
+        } catch (UncheckedIOException noRoute) {
+            return false;
+        }
+    }
+
+    private long pointTo(Route known) {
+        route.set(JAVA_INT, 0, known.connection);
+        route.set(JAVA_INT, 4, known.path);
+        return route.address();
+    }
+
+    @Override
+    boolean reply(Channel channel, int length) {
+        int caller = (int) call("event_connection", client);
+        int index = Stage.CHANNELS.indexOf(channel);
+        return (int) call("send_on", client, caller, index, buffer.address(), length, Long.MIN_VALUE) == 0;
     }
 
     @Override
@@ -129,9 +212,9 @@ final class CPlayer extends Player {
     }
 
     @Override
-    long serverTimeNs() {
-        call("get_stats", client, buffer.address());
-        return nowNs() + buffer.get(JAVA_LONG, 16);
+    Clock serverClock() {
+        boolean known = (int) call("server_clock", client, nowNs(), buffer.address()) == 1;
+        return known ? new Clock(buffer.get(JAVA_LONG, 0), buffer.get(JAVA_LONG, 8)) : null;
     }
 
     private long nowNs() {
@@ -146,12 +229,13 @@ final class CPlayer extends Player {
         return MemorySegment.ofAddress(address).reinterpret(Integer.MAX_VALUE).getString(0);
     }
 
-    /** Each function takes up to four integers or pointers, which travel in registers. */
+    /** Each function takes up to seven integers or pointers, and ignores those that it has no use for. */
     private static long call(String name, long... given) {
-        long[] x = Arrays.copyOf(given, 4);
+        long[] x = Arrays.copyOf(given, 7);
         try {
             return (long) FUNCTION.invokeExact(
-                    SymbolLookup.loaderLookup().findOrThrow("tickwire_" + name), x[0], x[1], x[2], x[3]);
+                    SymbolLookup.loaderLookup().findOrThrow("tickwire_" + name),
+                    x[0], x[1], x[2], x[3], x[4], x[5], x[6]);
         } catch (Throwable failure) {
             throw new IllegalStateException(failure);
         }

@@ -5,13 +5,18 @@ import io.tickwire.Endpoint;
 import io.tickwire.Handler;
 import io.tickwire.Limits;
 import io.tickwire.Message;
+import io.tickwire.PeerClock;
+import io.tickwire.Redirect;
 import io.tickwire.SendResult;
 import io.tickwire.Ticket;
 import io.tickwire.sim.SimHost;
 
 final class JavaPlayer extends Player implements Handler {
     private final Endpoint endpoint;
-    private final Connection connection;
+    private Connection connection;
+    private Connection joining;
+    private Connection caller;
+    private Ending endingDuringJoin;
     private boolean gone;
 
     JavaPlayer(SimHost host, Ticket ticket) {
@@ -35,6 +40,11 @@ final class JavaPlayer extends Player implements Handler {
     }
 
     @Override
+    boolean reply(Channel channel, int length) {
+        return caller.send(channel, new byte[length]) == SendResult.QUEUED;
+    }
+
+    @Override
     void close(String reason) {
         connection.close(reason);
     }
@@ -46,22 +56,55 @@ final class JavaPlayer extends Player implements Handler {
     }
 
     @Override
-    long serverTimeNs() {
-        return endpoint.nanoTime() + connection.stats().clockOffsetNs();
+    Clock serverClock() {
+        PeerClock clock = connection.peerClock();
+        return clock.isKnown() ? new Clock(clock.nanoTime(), clock.errorNs()) : null;
+    }
+
+    @Override
+    public void onRedirect(Connection from, Redirect redirect) {
+        redirects++;
+        switch (answer) {
+            case FOLLOW -> joining = redirect.follow(redirect.ticket(), JOIN_PAYLOAD);
+            case DECLINE -> redirect.decline(DECLINE_REASON);
+            case NONE -> {}
+        }
     }
 
     @Override
     public void onOpen(Connection opening) {
         opened = true;
+        if (opening == joining) {
+            switches++;
+            connection = opening;
+            joining = null;
+            if (endingDuringJoin != null) {
+                left.add(endingDuringJoin);
+                endingDuringJoin = null;
+            }
+        }
     }
 
     @Override
     public void onMessage(Connection from, Message message) {
+        caller = from;
         deliver(message.channel(), message.length());
     }
 
     @Override
     public void onClose(Connection closed, CloseReason reason) {
-        ending = new Ending(reason.cause().name(), reason.text(), reason.unconfirmedData(), reason.code());
+        Ending told = new Ending(
+                reason.cause().name(), reason.text(), reason.unconfirmedData(), reason.code(), reason.retry().name());
+        if (closed == joining) {
+            failedJoins.add(told);
+            joining = null;
+            ending = endingDuringJoin;
+        } else if (closed != connection) {
+            left.add(told);
+        } else if (joining != null) {
+            endingDuringJoin = told;
+        } else {
+            ending = told;
+        }
     }
 }

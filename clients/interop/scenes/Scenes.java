@@ -23,7 +23,7 @@ import java.util.logging.LogManager;
 /**
  * The situations that the C client and the Java client must meet with the same outcome.
  *
- * <p>Arguments: the shared library, and optionally a seed.
+ * <p>Arguments: the shared library, and optionally a seed, and a part of the names of the scenes to play.
  */
 public final class Scenes {
     private static final Map<String, Consumer<Stage>> SCENES = new LinkedHashMap<>();
@@ -39,6 +39,10 @@ public final class Scenes {
         beingEnded();
         beingAway();
         playing();
+        PathScenes.addTo(SCENES);
+        ClockScenes.addTo(SCENES);
+        RedirectScenes.addTo(SCENES);
+        SCENES.keySet().removeIf(scene -> args.length > 2 && !scene.contains(args[2]));
         int failures = 0;
         for (String scene : SCENES.keySet()) {
             failures += play(scene, "C", seed, CPlayer::new);
@@ -311,7 +315,7 @@ public final class Scenes {
         s.sim.runFor(ofSeconds(2));
         sleeper.sleep(ofSeconds(3), Sleep.CLOCK_STOPS, Sleep.RADIO_OFF);
         s.sim.runFor(ofSeconds(4));
-        long errorMs = (player.serverTimeNs() - s.server.nanoTime()) / 1_000_000;
+        long errorMs = (player.serverClock().timeNs() - s.server.nanoTime()) / 1_000_000;
         Stage.require(Math.abs(errorMs) < 20, "the offset is wrong by " + errorMs + " ms");
     }
 

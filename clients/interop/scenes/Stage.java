@@ -17,6 +17,7 @@ import io.tickwire.Token;
 import io.tickwire.TokenIssuer;
 import io.tickwire.sim.SimHost;
 import io.tickwire.sim.Simulation;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,6 +33,8 @@ final class Stage implements Handler {
     static final List<Channel> CHANNELS = List.of(CALLS, STATE);
     static final Protocol PROTOCOL = Protocol.of("scenes/1", CALLS, STATE);
     static final Key KEY = Key.insecureFromSeed(1);
+    static final String NAME = "game.example";
+    static final List<String> ADDRESSES = List.of("fd00::1", "10.0.0.1");
 
     private static final TokenIssuer ISSUER = TokenIssuer.insecureFromSeed(2);
     private static final Duration FRAME = Duration.ofNanos(16_666_667);
@@ -46,15 +49,44 @@ final class Stage implements Handler {
     Endpoint server;
     Connection connection;
     CloseReason ending;
+    final List<CloseReason> failedRedirects = new ArrayList<>();
     Player player;
 
     private final BiFunction<SimHost, Ticket, Player> client;
+    private int zones;
 
     Stage(long seed, BiFunction<SimHost, Ticket, Player> client) {
         this.client = client;
-        sim = Simulation.withSeed(seed);
-        cloud = sim.host("10.0.0.1").kernelTimestamps(true);
+        sim = Simulation.withSeed(seed).name(NAME, ADDRESSES.toArray(String[]::new));
+        cloud = sim.host("10.0.0.1").addresses("10.0.0.1", "fd00::1").kernelTimestamps(true);
         device = sim.host("10.0.0.2").bothWays(link -> link.delay(ofMillis(25)));
+    }
+
+    private Stage(Stage first, String ip) {
+        client = first.client;
+        sim = first.sim;
+        cloud = sim.host(ip).kernelTimestamps(true);
+        device = first.device;
+        player = first.player;
+    }
+
+    /** Returns another server for the same player, which does not listen yet. */
+    Stage addZone() {
+        return new Stage(this, "10.0.1." + ++zones);
+    }
+
+    /** Starts another server, and redirects the player to it. */
+    Stage redirect(Stage zone) {
+        zone.listen();
+        require(connection.redirect(zone.ticket()), "the redirect was not taken");
+        return zone;
+    }
+
+    CloseReason redirectFails(double seconds, CloseReason.Cause cause) {
+        require(within(seconds, () -> !failedRedirects.isEmpty()), "the server saw no failure in " + seconds + " s");
+        CloseReason reason = failedRedirects.removeFirst();
+        require(reason.cause() == cause, "the server saw " + reason + ", not " + cause);
+        return reason;
     }
 
     void listen() {
@@ -81,8 +113,16 @@ final class Stage implements Handler {
 
     /** Starts the server, and lets a player join and play for a second. */
     Player join() {
+        return join(ticket());
+    }
+
+    Player joinByName() {
+        return join(ticket().withAddress(InetSocketAddress.createUnresolved(NAME, 7777)));
+    }
+
+    private Player join(Ticket ticket) {
         listen();
-        dial(ticket());
+        dial(ticket);
         require(within(2, () -> player.opened && connection != null), "the player did not join");
         sim.runFor(ofSeconds(1));
         return player;
@@ -96,6 +136,8 @@ final class Stage implements Handler {
     Player.Ending playerEnds(double seconds, String cause) {
         require(within(seconds, () -> player.ending != null), "the player saw no end in " + seconds + " s");
         require(player.ending.cause().equals(cause), "the player saw " + player.ending + ", not " + cause);
+        String retry = new CloseReason(CloseReason.Cause.valueOf(cause), "", false).retry().name();
+        require(player.ending.retry().equals(retry), player.ending + " should advise " + retry);
         return player.ending;
     }
 
@@ -136,6 +178,11 @@ final class Stage implements Handler {
     @Override
     public ErrorAction onError(Connection failed, Exception error) {
         return ErrorAction.END_CONNECTION;
+    }
+
+    @Override
+    public void onRedirectFailed(Connection staying, CloseReason reason) {
+        failedRedirects.add(reason);
     }
 
     @Override
