@@ -8,7 +8,8 @@ import java.util.Locale;
  * @param cause the kind of ending; later releases may add causes
  * @param text the reason in words; it may come from the peer, so escape it before showing it
  * @param unconfirmedData whether reliable messages were still unacknowledged, and so may not have arrived; after
- *     {@link Cause#CLOSED} and {@link Cause#REDIRECTED}, also whether some of the peer's were cut off
+ *     {@link Cause#CLOSED}, also whether some of the peer's were cut off, and after {@link Cause#REDIRECTED} whether
+ *     any may have been
  * @param code the number given to {@link Connection#kick} if the cause is {@link Cause#KICKED}, or else 0
  */
 public record CloseReason(Cause cause, String text, boolean unconfirmedData, int code) {

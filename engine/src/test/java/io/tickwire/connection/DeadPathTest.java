@@ -111,6 +111,21 @@ class DeadPathTest {
         assertThat(client.closes).extracting(CloseReason::cause).containsExactly(CloseReason.Cause.RESET);
     }
 
+    @Test
+    void shouldSearchInTimeThoughAQueueHasLeftARoundTripOfSeconds() {
+        connect(1, 50, "10.0.1.2");
+        play();
+        client.host.downlink().delay(ofMillis(2500));
+        sim.runFor(ofMillis(2900));
+        int port = server.connection.remoteAddress().getPort();
+        client.host.uplink().dropIf(datagram -> datagram.from().getPort() == port);
+        client.host.downlink().delay(ofMillis(25));
+        sim.runFor(ofSeconds(15));
+
+        assertThat(server.closes).isEmpty();
+        assertThat(server.connection.remoteAddress().getPort()).isNotEqualTo(port);
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {1100, 1300, 1700, 2400, 4000})
     void shouldKeepItsPortThroughAPauseOfTheServer(int pauseMs) {

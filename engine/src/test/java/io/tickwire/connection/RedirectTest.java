@@ -321,6 +321,19 @@ class RedirectTest {
     }
 
     @Test
+    void shouldNotCallTheOldServersDataCompleteBeforeItsClose() {
+        start();
+        player.playing = false;
+        first.connection.redirect(second.ticket());
+        sim.runFor(ofMillis(100));
+        first.host.uplink().loss(1);
+        first.connection.send(Pair.ORDERED, new byte[4]);
+        sim.runFor(ofSeconds(8));
+
+        assertThat(player.closes).containsExactly(new CloseReason(Cause.REDIRECTED, "to 10.0.0.2 port 7777", true));
+    }
+
+    @Test
     void shouldKeepTheRoomAndTheAttachmentAndTakeOneAnswer() {
         start();
         Connection old = player.connection;

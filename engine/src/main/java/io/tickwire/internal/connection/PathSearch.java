@@ -31,6 +31,7 @@ public final class PathSearch {
     private static final int PATIENCE_TIMEOUTS = 3;
     private static final int PROBES = 4;
     private static final long MIN_PROBE_GAP_NS = 125 * Time.MILLISECOND_NS;
+    private static final long MAX_PROBE_GAP_NS = 500 * Time.MILLISECOND_NS;
     /** A server that was only paused answers on both paths, and the old one gets this long to show it. */
     private static final long OLD_PATH_WAIT_NS = 100 * Time.MILLISECOND_NS;
 
@@ -59,10 +60,14 @@ public final class PathSearch {
     }
 
     private long overdueNs(long awaitedSinceNs, long answerTimeoutNs) {
-        return awaitedSinceNs == Time.NEVER
-                ? Time.NEVER
-                : Math.max(movedNs, dialing.table.context().scheduler.absence.postpone(awaitedSinceNs))
-                        + Math.max(MIN_PATIENCE_NS, PATIENCE_TIMEOUTS * answerTimeoutNs);
+        if (awaitedSinceNs == Time.NEVER) {
+            return Time.NEVER;
+        }
+        SessionContext context = dialing.table.context();
+        long patienceNs = Math.max(MIN_PATIENCE_NS, PATIENCE_TIMEOUTS * answerTimeoutNs);
+        // A queue can leave a round trip of seconds behind, and the search must still have time.
+        return Math.max(movedNs, context.scheduler.absence.postpone(awaitedSinceNs))
+                + Math.min(patienceNs, context.idleTimeoutNs / 3);
     }
 
     /** Starts, continues or stops the search. While datagrams wait unread the ACK may be among them, so it waits. */
@@ -71,7 +76,7 @@ public final class PathSearch {
             stop();
         } else if (readUpToNs >= dueNs(awaitedSinceNs, answerTimeoutNs)) {
             searching = true;
-            step(Math.max(MIN_PROBE_GAP_NS, answerTimeoutNs / 2), nowNs);
+            step(Math.min(MAX_PROBE_GAP_NS, Math.max(MIN_PROBE_GAP_NS, answerTimeoutNs / 2)), nowNs);
         }
     }
 

@@ -74,6 +74,7 @@ public abstract class Session extends ScheduledTask {
 
     private boolean peerLeftUnsent;
     private boolean peerGone;
+    private boolean peerClosed;
     private boolean endTold;
     private boolean gone;
 
@@ -266,6 +267,7 @@ public abstract class Session extends ScheduledTask {
     /** The peer has sent its backlog, and waits while this end does the same, unless it is gone. */
     protected final void onPeerClose(String reason, boolean isGone, long nowNs) {
         peerGone = isGone;
+        peerClosed = true;
         String request = handle.closeRequest();
         if (closing == null) {
             handle.beginClosing();
@@ -365,7 +367,9 @@ public abstract class Session extends ScheduledTask {
         if (redirects.hasMoved()
                 && (reason.cause() == CloseReason.Cause.CLOSED || reason.cause() == CloseReason.Cause.CLOSED_BY_PEER)) {
             return new CloseReason(
-                    CloseReason.Cause.REDIRECTED, reason.text(), unsent || sendWindow.size() > 0 || cutOff);
+                    CloseReason.Cause.REDIRECTED,
+                    reason.text(),
+                    unsent || sendWindow.size() > 0 || cutOff || !peerClosed);
         }
         boolean unconfirmed = unsent || sendWindow.size() > 0;
         // A peer that is still there may have answered what it has yet to confirm.

@@ -12,6 +12,7 @@ import io.tickwire.JoinRequest;
 import io.tickwire.Limits;
 import io.tickwire.Message;
 import io.tickwire.Receipt;
+import io.tickwire.Redirect;
 import io.tickwire.Security;
 import io.tickwire.Setting;
 import io.tickwire.Threading;
@@ -211,6 +212,18 @@ final class Application implements Handler {
     public void onWritable(Connection connection, Channel channel) {
         endOf(connection).onWritable(channel);
         maybeThrow(connection, 300);
+    }
+
+    @Override
+    public void onRedirect(Connection connection, Redirect redirect) {
+        world.handOffs.onRedirect(endOf(connection), redirect);
+        maybeThrow(connection, 10);
+    }
+
+    @Override
+    public void onRedirectFailed(Connection connection, CloseReason reason) {
+        world.handOffs.onFailed(endOf(connection), reason);
+        maybeThrow(connection, 10);
     }
 
     @Override

@@ -10,6 +10,7 @@ import io.tickwire.Message;
 import io.tickwire.Receipt;
 import io.tickwire.SendResult;
 import io.tickwire.udt.Udt;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,6 +42,8 @@ final class End {
 
     @Nullable
     ByteStream stream;
+
+    boolean knowsServerName;
 
     private final World world;
     private final Referee referee;
@@ -79,6 +82,14 @@ final class End {
     /** Tells whether the application has a connection here whose last event is still to come. */
     boolean isLive() {
         return connection != null && closeReason == null && !node.hasCrashed();
+    }
+
+    byte[] joinPayload() {
+        return ByteBuffer.allocate(Integer.BYTES).putInt(id).array();
+    }
+
+    boolean hasOpened() {
+        return opened;
     }
 
     boolean isOpen() {
@@ -230,6 +241,8 @@ final class End {
         } else if (cause == CloseReason.Cause.PEER_FAILED) {
             boolean agrees = counterparts().anyMatch(other -> other.failed);
             referee.check(agrees, Rule.CONTAINMENT, this, "has a sound peer and got", reason);
+        } else if (cause == CloseReason.Cause.REDIRECTED) {
+            referee.check(world.handOffs.hasMoved(this), Rule.REDIRECTS, this, "has not moved and got", reason);
         } else if (world.matchmaker != null
                 && (cause == CloseReason.Cause.TOKEN_EXPIRED || cause == CloseReason.Cause.TOKEN_REUSED)) {
             world.matchmaker.onRefused(this, reason);
@@ -239,8 +252,9 @@ final class End {
                     && (acceptedNs >= 0
                             || counterparts().anyMatch(end -> end.acceptedNs - end.bornNs >= LATE_ANSWER_NS));
             boolean hadNoRoute = !opened
-                    && cause == CloseReason.Cause.UNREACHABLE
-                    && world.weather.failedSendsSince(node.host, bornNs);
+                    && (world.handOffs.leadsNowhere(this)
+                            || (cause == CloseReason.Cause.UNREACHABLE
+                                    && world.weather.failedSendsSince(node.host, bornNs)));
             boolean hasCause =
                     ORDINARY_ENDINGS.contains(cause) || hadNoRoute || acceptedTooLate || world.harsh || isAbandoned();
             referee.check(hasCause, Rule.PROGRESS, this, "ended for no good cause:", reason);
@@ -290,13 +304,18 @@ final class End {
         if (!peerMayHaveFailed()) {
             ledger.audit(closeReason != null && !closeReason.unconfirmedData());
         }
-        if (closeReason != null && closeReason.cause() == CloseReason.Cause.CLOSED_BY_PEER) {
+        if (closeReason != null && promisesAllData(closeReason)) {
             // With no message to tell them apart, any of the ends that its dial made may have been the peer.
             List<Optional<String>> missing = (peer == null ? counterparts() : Stream.of(peer))
                     .map(other -> other.ledger.missingAt(closedNs))
                     .toList();
             referee.check(missing.contains(Optional.empty()), Rule.TRUE_CLOSES, this, "closed without", missing);
         }
+    }
+
+    private static boolean promisesAllData(CloseReason reason) {
+        return reason.cause() == CloseReason.Cause.CLOSED_BY_PEER
+                || (reason.cause() == CloseReason.Cause.REDIRECTED && !reason.unconfirmedData());
     }
 
     @Override

@@ -19,6 +19,8 @@ enum Rule {
     NEWEST_WINS,
     /** A drain lets transfers finish, and is over at its deadline. */
     DRAIN,
+    /** A redirect has one outcome, and both ends learn the same. */
+    REDIRECTS,
     /** A token lets one player in, once and within its lifetime. */
     TOKENS,
     /** Whatever other clients and channels do, a player's small messages arrive within a few round trips. */

@@ -13,7 +13,6 @@ import io.tickwire.sim.SimHost;
 import io.tickwire.sim.Simulation;
 import io.tickwire.sim.Task;
 import java.net.InetSocketAddress;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -71,6 +70,7 @@ final class World {
     final boolean crowded;
 
     final Weather weather;
+    final HandOffs handOffs;
     final UdtClients udtClients = new UdtClients(this);
     final Scratch scratch = new Scratch();
     final @Nullable Matchmaker matchmaker;
@@ -85,6 +85,7 @@ final class World {
     long messagesChecked;
 
     private final SimHost serverHost;
+    private final DeadPaths deadPaths;
     private final boolean encrypted;
     private final List<Activity> activities = new ArrayList<>();
     private final List<Application> clients = new ArrayList<>();
@@ -112,6 +113,9 @@ final class World {
         weather.name(SERVER_NAME, weather.giveAddresses(serverHost));
         matchmaker = encrypted && dice.oneIn(2) ? new Matchmaker(this, serverHost) : null;
         activities.add(new Forger(this, serverHost));
+        handOffs = new HandOffs(this);
+        deadPaths = new DeadPaths(this, serverHost);
+        Stream.of(handOffs, deadPaths).filter(activity -> dice.oneIn(2)).forEach(activities::add);
         if (dice.oneIn(2)) {
             activities.add(new Downloads(this));
         }
@@ -156,6 +160,7 @@ final class World {
         stormy = false;
         referee.note("the network heals");
         nodes.forEach(Weather::heal);
+        deadPaths.apply();
     }
 
     private void finish() {
@@ -299,16 +304,21 @@ final class World {
 
     private void dial(Application client) {
         End end = newEnd(client, ends.size());
+        Ticket ticket = ticketFor(end);
+        referee.note(end, "dials");
+        end.bind(client.endpoint.connect(ticket, end.joinPayload()));
+    }
+
+    Ticket ticketFor(End end) {
         Ticket ticket = encrypted ? Ticket.pinned(serverAddress, KEY.publicKey()) : Ticket.plaintext(serverAddress);
         if (matchmaker != null && !dice.oneIn(4)) {
             ticket = matchmaker.ticketFor(end);
         }
         if (dice.oneIn(2)) {
             ticket = ticket.withAddress(InetSocketAddress.createUnresolved(SERVER_NAME, PORT));
+            end.knowsServerName = true;
         }
-        byte[] payload = ByteBuffer.allocate(Integer.BYTES).putInt(end.id).array();
-        referee.note(end, "dials");
-        end.bind(client.endpoint.connect(dice.oneIn(4) ? ticket.withAesGcm() : ticket, payload));
+        return dice.oneIn(4) ? ticket.withAesGcm() : ticket;
     }
 
     End newEnd(Application node, int dialId) {

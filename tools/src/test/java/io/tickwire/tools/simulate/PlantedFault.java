@@ -89,6 +89,9 @@ enum PlantedFault {
             "onJoin",
             (args, call) -> ((JoinRequest) args[0]).token().isPresent() ? twice(call) : call.get()),
     REFUSES_A_GOOD_TOKEN(Rule.TOKENS, "onClose", relabelling(EnumSet.of(Cause.CLOSED_BY_PEER), Cause.TOKEN_EXPIRED)),
+    FORGETS_A_FAILED_REDIRECT(Rule.PROGRESS, "onRedirectFailed", (args, call) -> null),
+    CALLS_A_CLOSE_A_REDIRECT(
+            Rule.REDIRECTS, "onClose", relabelling(EnumSet.of(Cause.CLOSED_BY_PEER), Cause.REDIRECTED)),
     WAITS_BEHIND_AN_UPLOAD(Rule.ISOLATION, "onMessage", PlantedFault::waitingBehindAnUpload),
     OUTGROWS_ITS_MEMORY(Rule.MEMORY_BOUND, "memoryInUseBytes", (args, call) -> (long) call.get() * 1000),
     KEEPS_A_BLOCK(Rule.NO_LEAK, "memoryInUseBytes", (args, call) -> (long) call.get() + 1),
