@@ -112,6 +112,18 @@ class DeadPathTest {
     }
 
     @Test
+    void shouldNoticeThatAClientWhichOnlyListensIsNotHeard() {
+        connect(1, 50, "10.0.1.2");
+        server.tick(Pair.UNRELIABLE, Pair.TICK, 200);
+        sim.runFor(ofSeconds(1));
+        int port = server.connection.remoteAddress().getPort();
+        client.host.uplink().dropIf(datagram -> datagram.from().getPort() == port);
+        sim.runFor(ofSeconds(5));
+
+        assertThat(server.connection.remoteAddress().getPort()).isNotEqualTo(port);
+    }
+
+    @Test
     void shouldSearchInTimeThoughAQueueHasLeftARoundTripOfSeconds() {
         connect(1, 50, "10.0.1.2");
         play();

@@ -171,6 +171,11 @@ final class Feedback implements FrameSource {
         return toldNextBlock;
     }
 
+    /** Returns when a report was last answered. */
+    long answeredNs() {
+        return answeredNs;
+    }
+
     void onSilenceEnded(long silenceNs) {
         clockInDoubt |= silenceNs >= DOUBT_PERIOD_NS;
     }

@@ -131,7 +131,7 @@ final class NativeSession extends Session implements DatagramWriter.Output, Path
                 incoming.window, stats, context.clock, agreement.capabilities().has(Capabilities.ARRIVAL_TIME), first);
         pings = new Pings(server ? quietNs + quietNs / 8 : quietNs, nowNs);
         requests = new CreditRequests(outgoing, agreement.capabilities().has(Capabilities.CREDIT_REQUESTS));
-        silence = new SilenceWatch(pings, !server);
+        silence = new SilenceWatch(pings, !server, nowNs);
         validator = new PathValidator(context.random);
         close = new CloseHandshake(agreement.capabilities());
         unread = new UnreadReports(agreement.capabilities().has(Capabilities.UNREAD_FRAME));
@@ -243,6 +243,7 @@ final class NativeSession extends Session implements DatagramWriter.Output, Path
         stats.setInboundLossRate(envelope.loss.rate());
         pings.onHeard(nowNs);
         reader.read(path, datagram, end, counter, nowNs);
+        silence.onHeard(feedback.answeredNs(), recovery.awaitedSinceNs(), nowNs);
         if (reader.hadData()) {
             silence.onData(nowNs);
         }

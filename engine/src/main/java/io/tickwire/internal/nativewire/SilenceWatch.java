@@ -16,18 +16,34 @@ final class SilenceWatch {
     /** A long gap is forgotten once data has flowed for a quarter of its length, and so outlasts a burst. */
     private static final int GAP_DECAY = 4;
 
+    /** Reports go about once a second, so this long without an answer to one is no chance loss. */
+    private static final long UNANSWERED_NS = 3 * Time.SECOND_NS;
+
     private final Pings pings;
     private final boolean client;
     private boolean tied;
     private long dataNs = -Time.NEVER / 2;
     private long gapNs;
+    private long askedNs;
     private long pingedNs = Long.MIN_VALUE;
     private long streamDueNs = Time.NEVER;
 
-    SilenceWatch(Pings pings, boolean client) {
+    SilenceWatch(Pings pings, boolean client, long nowNs) {
+        askedNs = nowNs;
         this.pings = pings;
         this.client = client;
         tied = client;
+    }
+
+    /**
+     * Takes any datagram. A client that only listens is owed no ACK, and so would not notice that the way to its server
+     * has died. Its reports go unanswered then, and it pings.
+     */
+    void onHeard(long answeredNs, long awaitedSinceNs, long nowNs) {
+        if (client && awaitedSinceNs == Time.NEVER && nowNs - Math.max(answeredNs, askedNs) >= UNANSWERED_NS) {
+            askedNs = nowNs;
+            pings.probe(false);
+        }
     }
 
     /** Takes the arrival of a datagram with data. ACKs and pings make no stream, or each ping would cause the next. */
