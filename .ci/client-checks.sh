@@ -35,7 +35,7 @@ use_new_wine_prefix() {
 
 # start_wine WINE_COMMAND...: its services inherit the output, so that must be a file and not a pipe.
 start_wine() {
-  timeout 300 "$@" wineboot --init >"$scratch/wineboot.log" 2>&1 || die "wine did not start: $(<"$scratch/wineboot.log")"
+  timeout 300 "$@" wineboot --init >"$scratch/wine.log" 2>&1 || die "wine did not start: $(<"$scratch/wine.log")"
 }
 
 find_current_jar() {

@@ -6,6 +6,8 @@
 
 readonly CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/tickwire
 declare -rA TRIPLETS=([linux-x64]=x86_64-linux-gnu [linux-arm64]=aarch64-linux-gnu [win-x64]=x86_64-w64-mingw32)
+# A library runs on the glibc that it was built for and on any later one, and players' systems are older than this one.
+readonly OLDEST_GLIBC=2.28
 THIS_SUITE=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
 readonly THIS_SUITE
 
@@ -70,39 +72,44 @@ from_conda() {
   quietly micromamba create -y -p "$3" --platform "$1" --override-channels -c conda-forge "$2"
 }
 
-# Debian has no libsodium for Windows, so it is built from Debian's sources.
-build_sodium_for_windows() {
-  mkdir "$scratch/sodium-source"
+# build_sodium PLATFORM DIRECTORY: from Debian's sources, since it has no build for Windows or for an older glibc.
+build_sodium() {
+  local options=(--disable-shared --with-pic --enable-minimal --disable-dependency-tracking)
+  [[ $1 != win-* ]] || options+=(--disable-ssp) # MinGW's stack protector is a DLL, which a game would have to ship.
+  mkdir "$scratch/sodium-$1"
   (
-    cd "$scratch/sodium-source" || exit
+    cd "$scratch/sodium-$1" || exit
     debian deb-src "$THIS_SUITE" amd64 source libsodium
     cd libsodium-*/ || exit
     quietly autoreconf --install
-    # MinGW's stack protector is a DLL of its own, which a game would have to ship.
-    quietly ./configure --host="${TRIPLETS[win-x64]}" --prefix="$1/usr" --disable-shared --enable-minimal \
-      --disable-ssp --disable-dependency-tracking CFLAGS=-O2
+    quietly ./configure --host="${TRIPLETS[$1]}" --prefix="$2" "${options[@]}" CC="$compiler $flags" CFLAGS=-O2
     quietly make -j 2 -C src install
-    install -D -m 644 debian/copyright "$1/usr/share/doc/libsodium-dev/copyright"
+    cp LICENSE "$2"
   )
 }
 
-# Sets `sodium` to the prefix under which a platform's libsodium is installed.
-find_sodium() {
-  sodium=$CACHE/sodium-$1/usr
-  case $1 in
-    linux-x64) sodium=/usr ;;
-    linux-arm64) cached "sodium-$1" unpack_debian "$THIS_SUITE" arm64 libsodium-dev ;;
-    win-x64) cached "sodium-$1" build_sodium_for_windows ;;
-    *) die "unknown platform '$1': choose from ${!TRIPLETS[*]}" ;;
-  esac
+# find_toolchain PLATFORM: sets `compiler`, its `flags`, and `sodium`, the prefix of that platform's libsodium.
+find_toolchain() {
+  [[ -n ${TRIPLETS[$1]:-} ]] || die "unknown platform '$1': choose from ${!TRIPLETS[*]}"
+  compiler=${TRIPLETS[$1]}-gcc flags='' sodium=$CACHE/libsodium-$1
+  command -v "$compiler" >/dev/null || die "cannot find $compiler: docs/clients.md lists the packages to install"
+  if [[ $1 == linux-* ]]; then
+    local processor=${compiler%%-*}
+    local root=$CACHE/glibc-$1/$processor-conda-linux-gnu/sysroot
+    cached "glibc-$1" from_conda linux-64 "sysroot_linux-${processor#x86_}=$OLDEST_GLIBC"
+    # Debian's cross compiler looks in its own directories first, whatever the root.
+    flags="--sysroot=$root -B$root/usr/lib64 -L$root/usr/lib64 -nostdinc"
+    flags+=" -isystem $("$compiler" -print-file-name=include) -isystem $root/usr/include"
+  fi
+  cached "libsodium-$1" build_sodium "$1"
 }
 
 # cross_build PLATFORM SOURCES DIRECTORY CMAKE_OPTION...
 cross_build() {
   local system=Linux
   [[ $1 != win-* ]] || system=Windows
-  find_sodium "$1"
-  quietly cmake -S "$2" -B "$3" -DCMAKE_SYSTEM_NAME="$system" -DCMAKE_C_COMPILER="${TRIPLETS[$1]}-gcc" \
+  find_toolchain "$1"
+  quietly cmake -S "$2" -B "$3" -DCMAKE_SYSTEM_NAME="$system" -DCMAKE_C_COMPILER="$compiler" -DCMAKE_C_FLAGS="$flags" \
     -DCMAKE_PREFIX_PATH="$sodium" -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_LIBDIR=lib "${@:4}"
   quietly cmake --build "$3" --parallel 2
 }

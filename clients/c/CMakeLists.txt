@@ -77,7 +77,7 @@ foreach(library tickwire tickwire-static)
   # Only functions of libsodium are used, so with SODIUM_STATIC either kind of its library links.
   target_compile_definitions(${library} PRIVATE SODIUM_STATIC)
   target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:${sodium}> $<INSTALL_INTERFACE:${installed_sodium}>
-                                           $<$<PLATFORM_ID:Windows>:ws2_32>)
+                                           $<$<PLATFORM_ID:Windows>:ws2_32> $<$<PLATFORM_ID:Linux,FreeBSD>:-pthread>)
 endforeach()
 
 # On Windows, tickwire.dll would be the name of the C# binding's Tickwire.dll too.
@@ -86,7 +86,11 @@ target_link_options(tickwire PRIVATE ${hide_sodium})
 target_link_options(tickwire-static INTERFACE ${hide_sodium})
 if(APPLE)
   target_link_options(tickwire PRIVATE "LINKER:-exported_symbol,_tickwire_*")
-elseif(UNIX) # A libsodium that is not embedded may lie beside it.
+elseif(UNIX)
+  # A name look-up runs on a thread that nobody waits for, so an engine must not unmap the code under it.
+  target_link_options(tickwire PRIVATE LINKER:-z,nodelete)
+  target_link_options(tickwire-static INTERFACE LINKER:-z,nodelete)
+  # A libsodium that is not embedded may lie beside it.
   set_target_properties(tickwire PROPERTIES BUILD_RPATH $ORIGIN INSTALL_RPATH $ORIGIN)
 endif()
 if(TICKWIRE_SANITIZE OR TICKWIRE_FUZZ) # Only programs can be run that way.
