@@ -24,9 +24,34 @@ sample_from_manual() {
   sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`/!p}" docs/*client*.md | grep .
 }
 
+# c_enum NAME PREFIX: prints the names in an enum of tickwire.h.
+c_enum() {
+  gcc -E -P clients/c/include/tickwire.h | tr -d ' \n' | sed -E "s/.*typedefenum$1\{([^}]*)\}.*/\1/; s/TICKWIRE_$2//g"
+}
+
+# The Godot add-on passes these on by number.
+check_godot_enums() {
+  local script c_name prefix godot_name names
+  script=$(cat clients/godot/addon/*.gd | tr -d ' \t\n')
+  while read -r godot_name c_name prefix; do
+    names=$(sed -E "s/.*enum$godot_name\{([^}]*[^,}]),?\}.*/\1/" <<<"$script")
+    [[ $(c_enum "tickwire_$c_name" "$prefix") == "$names" ]] ||
+      die "the Godot add-on's $godot_name differs from tickwire_$c_name"
+  done <<END
+Cause cause
+Mode mode
+Receipt receipt
+Retry retry RETRY_
+Trust trust
+_Event event_type EVENT_
+END
+}
+
 part_lint() {
-  find clients/c -name '*.[ch]' -print0 | xargs -0 clang-format --dry-run --Werror
-  printf '%s\0' clients/c/{src,samples}/*.c | xargs -0 -P 2 -I {} clang-tidy --quiet {} -- -std=c11 -Iclients/c/include
+  check_godot_enums
+  find clients/c clients/godot/src -name '*.[ch]' -print0 | xargs -0 clang-format --dry-run --Werror
+  printf '%s\0' clients/{c/src,c/samples,godot/src}/*.c |
+    xargs -0 -P 2 -I {} clang-tidy --quiet --config-file=clients/c/.clang-tidy {} -- -std=c11 -Iclients/c/include
 
   g++ -fsyntax-only -Wall -Wextra -Werror -x c++ clients/c/include/tickwire.h
 
@@ -66,7 +91,8 @@ target_link_libraries(plugin tickwire::tickwire-static)
 END
   cmake -S "$scratch/game" -B "$scratch/game" -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
   cmake --build "$scratch/game" >/dev/null
-  ! nm -D "$scratch/game/libplugin.so" | grep -E ' (tickwire|sodium)_' || die "a plug-in exports the static library's symbols"
+  ! nm -D "$scratch/game/libplugin.so" | grep -E ' (tickwire|sodium)_' ||
+    die "a plug-in exports the static library's symbols"
   read -ra flags < <(PKG_CONFIG_PATH=${library%/*}/pkgconfig pkg-config --cflags --libs tickwire)
   gcc "$sample" "${flags[@]}" -Wl,-rpath,"${library%/*}" -o "$scratch/game/with-pkg-config"
   for sample in "$scratch"/game/with-*; do
