@@ -30,6 +30,7 @@ import io.netty.handler.codec.http.websocketx.WebSocketFrameAggregator;
 import io.netty.handler.codec.http.websocketx.WebSocketServerHandshaker13;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.tickwire.internal.host.Carriage;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -73,7 +74,6 @@ final class WebSocketSession extends PlayerSession {
         WebSocketSession session = sessions.add(new WebSocketSession(sessions, share, address, tcp, transport));
         SslHandler ssl = tls.newHandler(tcp.alloc(), handshakes);
         ssl.setHandshakeTimeoutMillis(0);
-        ssl.setCloseNotifyFlushTimeoutMillis(1); // A closed session's queue is no longer counted, so it must go.
         tcp.pipeline()
                 .addLast(
                         ssl,
@@ -127,7 +127,11 @@ final class WebSocketSession extends PlayerSession {
     void disconnect() {
         tcp.flush();
         addQueued(-queuedBytes);
-        tcp.close();
+        // Past TLS, which would keep the queue for seconds in the hope of sending its own close.
+        ChannelHandlerContext tls = tcp.pipeline().context(SslHandler.class);
+        if (tls != null) {
+            tls.close();
+        }
     }
 
     private void onRequest(FullHttpRequest request) {
@@ -149,6 +153,7 @@ final class WebSocketSession extends PlayerSession {
         if (status == Sessions.OK) {
             WebSocketDecoderConfig frames = WebSocketDecoderConfig.newBuilder()
                     .maxFramePayloadLength(MAX_MESSAGE_BYTES)
+                    .closeOnProtocolViolation(false)
                     .build();
             new WebSocketServerHandshaker13(request.uri(), null, frames).handshake(tcp, request);
         } else {
@@ -193,6 +198,13 @@ final class WebSocketSession extends PlayerSession {
                 onRequest(request);
             } else {
                 close(GatewayCount.CLOSED_BAD_INPUT);
+            }
+        }
+
+        @Override
+        public void userEventTriggered(ChannelHandlerContext context, Object event) {
+            if (event instanceof SslHandshakeCompletionEvent handshake && !handshake.isSuccess()) {
+                exceptionCaught(context, handshake.cause());
             }
         }
 

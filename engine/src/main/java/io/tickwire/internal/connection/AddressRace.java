@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tickwire.CloseReason;
 import io.tickwire.CloseReason.Cause;
+import io.tickwire.GatewayAddress;
 import io.tickwire.Timing;
 import io.tickwire.internal.handle.ConnectionHandle;
 import io.tickwire.internal.service.ServiceContext;
@@ -15,13 +16,15 @@ import java.net.UnknownHostException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A client's connection up to its session: the name look-up, then a staggered race of the name's addresses, as in RFC
- * 8305. Only the first round trip is raced. The address that wins it is the only one to see the ticket.
+ * 8305. Only the first round trip is raced. The address that wins it is the only one to see the ticket. A ticket's
+ * gateway joins the race late, so that it wins only where UDP does not work.
  */
 public final class AddressRace extends ScheduledTask {
     /** RFC 8305's Connection Attempt Delay, and the least that it may be. */
@@ -35,6 +38,9 @@ public final class AddressRace extends ScheduledTask {
      */
     private static final long ROUTE_RETRY_NS = Time.SECOND_NS;
 
+    /** Four hellos have gone unanswered by then, and the WebSocket needs four round trips more than UDP. */
+    private static final long GATEWAY_DELAY_NS = 500 * Time.MILLISECOND_NS;
+
     final ServiceContext endpoint;
     final SessionTable table;
     final ConnectionHandle handle;
@@ -45,6 +51,9 @@ public final class AddressRace extends ScheduledTask {
     private final Queue<InetAddress> untried = new ArrayDeque<>();
     private final List<InetAddress> unrouted = new ArrayList<>();
     private final List<Dialing> running = new ArrayList<>();
+    private Optional<GatewayAddress> gateway = Optional.empty();
+    private long gatewayDueNs = Time.NEVER;
+    private String gatewayFailure = "";
     private int id;
     private List<InetAddress> addresses = List.of();
     private boolean lookingUp;
@@ -68,6 +77,20 @@ public final class AddressRace extends ScheduledTask {
         this.wire = wire;
     }
 
+    /** Names a gateway to try too. */
+    public AddressRace orThrough(Optional<GatewayAddress> gateway) {
+        this.gateway = gateway;
+        return this;
+    }
+
+    Optional<GatewayAddress> gateway() {
+        return gateway;
+    }
+
+    int port() {
+        return target.getPort();
+    }
+
     /** Hands itself to the agent. Any thread may call. */
     public void start() {
         if (!endpoint.onAgent(this::begin)) {
@@ -79,6 +102,7 @@ public final class AddressRace extends ScheduledTask {
         id = table.reserveId();
         table.addHandshake(this);
         handle.onAttention(this::onDue);
+        gatewayDueNs = gateway.isPresent() ? endpoint.nowNs() + GATEWAY_DELAY_NS : Time.NEVER;
         if (target.isUnresolved()) {
             startNs = endpoint.nowNs();
             lookUp();
@@ -116,7 +140,11 @@ public final class AddressRace extends ScheduledTask {
         lookingUp = false;
         addresses = found.isEmpty() ? addresses : found;
         if (addresses.isEmpty()) {
-            fail(Cause.UNREACHABLE, "unknown host " + target.getHostString());
+            bestFailure = won
+                    ? bestFailure
+                    : new CloseReason(Cause.UNREACHABLE, "unknown host " + target.getHostString(), false);
+            resolved = true;
+            onDue();
         } else if (!resolved) {
             startRace();
         }
@@ -151,13 +179,22 @@ public final class AddressRace extends ScheduledTask {
         if (!over && !untried.isEmpty() && nowNs >= nextStartNs) {
             startNext(nowNs);
         }
+        if (!over
+                && gatewayDueNs != Time.NEVER
+                && (nowNs >= gatewayDueNs || (resolved && running.isEmpty() && untried.isEmpty()))) {
+            gatewayDueNs = Time.NEVER;
+            Dialing dialing = wire.apply(this);
+            running.add(dialing);
+            dialing.beginThrough(gateway.orElseThrow(), id, this::deadlineNs);
+        }
         for (int i = running.size() - 1; i >= 0; i = Math.min(i, running.size()) - 1) {
             dueNs = Math.min(dueNs, running.get(i).doWork(nowNs)); // It may remove itself, or all the others.
         }
-        if (resolved && running.isEmpty() && (untried.isEmpty() || nowNs >= deadlineNs()) && !over) {
+        boolean exhausted = untried.isEmpty() && gatewayDueNs == Time.NEVER;
+        if (resolved && running.isEmpty() && (exhausted || nowNs >= deadlineNs()) && !over) {
             abort(requireNonNull(bestFailure), nowNs);
         }
-        dueNs = over ? dueNs : Math.min(dueNs, routeRetryNs);
+        dueNs = over ? dueNs : Math.min(dueNs, Math.min(routeRetryNs, gatewayDueNs));
         scheduler.runAt(this, over || untried.isEmpty() ? dueNs : Math.min(dueNs, nextStartNs));
         return 0;
     }
@@ -185,6 +222,9 @@ public final class AddressRace extends ScheduledTask {
 
     void onWon(Dialing winner, InetSocketAddress address) {
         won = true;
+        resolved = true;
+        gatewayDueNs = Time.NEVER;
+        gatewayFailure = "";
         untried.clear();
         running.remove(winner);
         closeAttempts();
@@ -199,6 +239,14 @@ public final class AddressRace extends ScheduledTask {
             bestFailure = reason;
         }
         startNextNow();
+    }
+
+    /** Keeps the gateway's failure to add to UDP's, since either alone would be half of the story. */
+    void onGatewayFailed(Dialing loser, String why) {
+        running.remove(loser);
+        loser.close();
+        gatewayFailure = "; nor through the gateway " + gateway.orElseThrow().url() + ": " + why;
+        onDue();
     }
 
     void onNoRoute(InetAddress address) {
@@ -239,7 +287,7 @@ public final class AddressRace extends ScheduledTask {
         table.releaseId(id);
         scheduler.runAt(this, Time.NEVER);
         closeAttempts();
-        handle.closeUnopened(cause, text);
+        handle.closeUnopened(cause, cause == Cause.CLOSED ? text : text + gatewayFailure);
     }
 
     private void closeAttempts() {

@@ -3,8 +3,10 @@ package io.tickwire.internal.connection;
 import static java.util.Objects.requireNonNull;
 
 import io.tickwire.CloseReason;
+import io.tickwire.GatewayAddress;
 import io.tickwire.internal.handle.ConnectionHandle;
 import io.tickwire.internal.host.Datagram;
+import io.tickwire.internal.host.GatewaySocket;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.host.Socket;
 import io.tickwire.internal.service.ServiceContext;
@@ -14,6 +16,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.function.LongSupplier;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt of an {@link AddressRace}: a socket of its own, and a wire's handshake with one address. */
@@ -38,6 +41,9 @@ public abstract class Dialing {
     private final EarlyDatagrams early = new EarlyDatagrams();
     private InetSocketAddress address;
     private @Nullable Socket socket;
+    /** Waits for a gateway's WebSocket to open and then begins the handshake. Returns when to be called again. */
+    private @Nullable LongUnaryOperator opening;
+
     private long startNs;
     private int refusals;
     private long heardNs;
@@ -84,9 +90,35 @@ public abstract class Dialing {
         }
     }
 
+    final void beginThrough(GatewayAddress gateway, int id, LongSupplier deadlineNs) {
+        GatewaySocket webSocket;
+        try {
+            webSocket = endpoint.openWebSocket(gateway, this::receive, this::onDue);
+        } catch (IOException failure) {
+            race.onGatewayFailed(this, String.valueOf(failure.getMessage()));
+            return;
+        }
+        socket = webSocket;
+        opening = nowNs -> {
+            if (webSocket.isOpen()) {
+                opening = null;
+                address = webSocket.route().remote.toSocketAddress();
+                beginHandshake(webSocket.route().copy(), id, deadlineNs, nowNs);
+                return continueHandshake(nowNs);
+            } else if (webSocket.failure().isPresent() || nowNs >= deadlineNs.getAsLong()) {
+                race.onGatewayFailed(this, webSocket.failure().orElse("no answer"));
+            }
+            return deadlineNs.getAsLong();
+        };
+    }
+
+    final boolean isOnGateway() {
+        return socket instanceof GatewaySocket;
+    }
+
     final void receive(Datagram datagram) {
         long nowNs = table.context().timeOf(datagram);
-        if (onDatagram(datagram, nowNs)) {
+        if (opening == null && onDatagram(datagram, nowNs)) {
             heardNs = nowNs;
             heard = true;
         } else {
@@ -95,6 +127,9 @@ public abstract class Dialing {
     }
 
     final long doWork(long nowNs) {
+        if (opening != null) {
+            return opening.applyAsLong(nowNs);
+        }
         if (!opened) {
             watchSilence(requireNonNull(socket), nowNs);
         }
@@ -120,6 +155,7 @@ public abstract class Dialing {
 
     protected final void open(Session session) {
         opened = true;
+        countFallback();
         race.onOpened(session);
         early.drainTo(this::receive);
     }
@@ -140,6 +176,13 @@ public abstract class Dialing {
         handle.setLocalAddress(found.localAddress());
         handle.setRemoteAddress(server);
         handle.stats().count(Count.PATHS_REPLACED);
+        countFallback();
+    }
+
+    private void countFallback() {
+        if (isOnGateway()) {
+            handle.stats().count(Count.WEBSOCKET_FALLBACKS);
+        }
     }
 
     /** Keeps a datagram that has overtaken the handshake's answer, and tells whether there was room for it. */

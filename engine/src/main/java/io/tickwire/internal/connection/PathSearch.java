@@ -1,6 +1,8 @@
 package io.tickwire.internal.connection;
 
+import io.tickwire.internal.host.Carriage;
 import io.tickwire.internal.host.Datagram;
+import io.tickwire.internal.host.GatewaySocket;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.host.Socket;
 import io.tickwire.internal.support.Time;
@@ -15,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds a client another way to its server when acknowledgements have stopped. A network can drop one flow for good, or
  * lack the family in use. So one trial socket at a time probes the same address from a new port, and then the name's
- * other addresses. The old socket stays in use until a trial is answered, since most silences are outages that end.
+ * other addresses, and last the ticket's gateway. The old socket stays in use until a trial is answered, since most
+ * silences are outages that end.
  */
 public final class PathSearch {
     /** What the search needs of its session. */
@@ -35,11 +38,15 @@ public final class PathSearch {
     /** A server that was only paused answers on both paths, and the old one gets this long to show it. */
     private static final long OLD_PATH_WAIT_NS = 100 * Time.MILLISECOND_NS;
 
+    /** A WebSocket needs several round trips to open. It is the worse way, so UDP gets longer to come back. */
+    private static final int GATEWAY_FACTOR = 6;
+
     private final Dialing dialing;
     private final Client client;
     private final List<InetAddress> tried = new ArrayList<>();
     private @Nullable Route trial;
     private int probesLeft;
+    private boolean triedGateway;
     private boolean answered;
     private boolean searching;
     private long stepNs;
@@ -90,15 +97,16 @@ public final class PathSearch {
             client.moveTo(route, nowNs);
             return;
         }
-        if (route == null || probesLeft == 0) {
+        if (route == null || probesLeft == 0 || hasFailed(route)) {
             closeTrial();
             route = openNextTrial();
             trial = route;
-            probesLeft = PROBES;
+            probesLeft = PROBES * patienceFor(route);
         }
         if (route == null) {
             stepNs = nowNs + 2 * gapNs;
             tried.clear();
+            triedGateway = false;
         } else {
             stepNs = nowNs + gapNs;
             probesLeft--;
@@ -106,24 +114,48 @@ public final class PathSearch {
         }
     }
 
+    private static int patienceFor(@Nullable Route route) {
+        return route != null && route.carriage == Carriage.WEBSOCKET ? GATEWAY_FACTOR : 1;
+    }
+
+    private static boolean hasFailed(Route route) {
+        return route.socket() instanceof GatewaySocket webSocket
+                && webSocket.failure().isPresent();
+    }
+
     /** Returns a way to the round's next address that has a route, or null at the end of the round. */
     private @Nullable Route openNextTrial() {
         if (tried.isEmpty()) {
             dialing.race.lookUp();
         }
-        InetSocketAddress inUse = dialing.address();
-        for (InetAddress ip :
-                DialOrder.of(Stream.concat(Stream.of(inUse.getAddress()), dialing.race.addresses().stream())
-                        .toList())) {
+        Stream<InetAddress> inUse = dialing.isOnGateway()
+                ? Stream.empty()
+                : Stream.of(dialing.address().getAddress());
+        for (InetAddress ip : DialOrder.of(
+                Stream.concat(inUse, dialing.race.addresses().stream()).toList())) {
             if (!tried.contains(ip)) {
                 tried.add(ip);
-                Route route = open(new InetSocketAddress(ip, inUse.getPort()));
+                Route route = open(new InetSocketAddress(ip, dialing.race.port()));
                 if (route != null) {
                     return route;
                 }
             }
         }
-        return null;
+        return openGateway();
+    }
+
+    private @Nullable Route openGateway() {
+        if (triedGateway || dialing.race.gateway().isEmpty()) {
+            return null;
+        }
+        triedGateway = true;
+        try {
+            return dialing.endpoint
+                    .openWebSocket(dialing.race.gateway().get(), this::receive, () -> {})
+                    .route();
+        } catch (IOException noWebSockets) {
+            return null;
+        }
     }
 
     private @Nullable Route open(InetSocketAddress server) {
@@ -149,7 +181,7 @@ public final class PathSearch {
                 && trial.socket() == datagram.route.socket()
                 && dialing.handle.stats().datagramsReceived() > authentic) {
             answered = true;
-            stepNs = dialing.table.context().timeOf(datagram) + OLD_PATH_WAIT_NS;
+            stepNs = dialing.table.context().timeOf(datagram) + OLD_PATH_WAIT_NS * patienceFor(trial);
         }
     }
 
@@ -158,6 +190,7 @@ public final class PathSearch {
             searching = false;
             answered = false;
             tried.clear();
+            triedGateway = false;
             closeTrial();
         }
     }

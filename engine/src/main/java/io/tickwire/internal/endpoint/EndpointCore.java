@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tickwire.Connection;
 import io.tickwire.Endpoint;
+import io.tickwire.GatewayAddress;
 import io.tickwire.Limits;
 import io.tickwire.Room;
 import io.tickwire.Sockets;
@@ -18,6 +19,7 @@ import io.tickwire.internal.connection.WakeWatch;
 import io.tickwire.internal.events.HandlerErrors;
 import io.tickwire.internal.handle.ConnectionHandle;
 import io.tickwire.internal.handle.EndpointQueues;
+import io.tickwire.internal.host.GatewaySocket;
 import io.tickwire.internal.host.Host;
 import io.tickwire.internal.host.Network;
 import io.tickwire.internal.host.Receiver;
@@ -236,6 +238,12 @@ final class EndpointCore implements ServiceContext {
     @Override
     public Socket bind(InetSocketAddress address, Receiver receiver) throws IOException {
         return network.bind(address, false, agent.guard(receiver));
+    }
+
+    @Override
+    public GatewaySocket openWebSocket(GatewayAddress gateway, Receiver receiver, Runnable onChange)
+            throws IOException {
+        return network.openWebSocket(gateway, agent.guard(receiver), onChange);
     }
 
     @Nullable

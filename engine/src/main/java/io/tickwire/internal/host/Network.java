@@ -1,5 +1,6 @@
 package io.tickwire.internal.host;
 
+import io.tickwire.GatewayAddress;
 import io.tickwire.Sockets;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -15,6 +16,16 @@ public interface Network extends AutoCloseable {
      * @throws IOException with a message that names the address and the cause
      */
     Socket bind(InetSocketAddress address, boolean server, Receiver receiver) throws IOException;
+
+    /**
+     * Starts to open a WebSocket to a gateway. {@code onChange} runs inside {@link #receive} when it opens or fails.
+     *
+     * @throws IOException if this host cannot have one
+     */
+    default GatewaySocket openWebSocket(GatewayAddress gateway, Receiver receiver, Runnable onChange)
+            throws IOException {
+        throw new IOException("this host has no WebSockets");
+    }
 
     /**
      * Returns a local address on each link that a broadcast or multicast to {@code target} can reach. A socket that is

@@ -305,9 +305,9 @@ final class NativeSession extends Session implements DatagramWriter.Output, Path
 
     @Override
     public void moveTo(Route route, long nowNs) {
-        boolean sameServerIp = path.route.remote.hasSameIp(route.remote);
+        boolean samePath = path.route.sharesPathWith(route);
         path.route.set(route);
-        if (sameServerIp) {
+        if (samePath) {
             recovery.onMoved(path, nowNs);
         } else {
             replacePath(path.route, nowNs);

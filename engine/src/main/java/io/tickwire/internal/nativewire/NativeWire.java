@@ -95,6 +95,7 @@ public final class NativeWire implements Service, HandshakeServer.Sessions {
         byte[] payload = joinPayload.clone();
         prepare.accept(handle);
         new AddressRace(services, table, handle, race -> new NativeDialing(race, builder, ticket, payload, this::dial))
+                .orThrough(ticket.gateway())
                 .start();
         return handle;
     }

@@ -2,6 +2,8 @@ package io.tickwire.internal.service;
 
 import io.tickwire.Connection;
 import io.tickwire.Endpoint;
+import io.tickwire.GatewayAddress;
+import io.tickwire.internal.host.GatewaySocket;
 import io.tickwire.internal.host.Host;
 import io.tickwire.internal.host.Network;
 import io.tickwire.internal.host.Receiver;
@@ -49,6 +51,9 @@ public interface ServiceContext {
 
     /** Binds a further socket whose datagrams go to {@code receiver}, in engine time. Only the agent may call. */
     Socket bind(InetSocketAddress address, Receiver receiver) throws IOException;
+
+    /** Does the same with {@link Network#openWebSocket}. */
+    GatewaySocket openWebSocket(GatewayAddress gateway, Receiver receiver, Runnable onChange) throws IOException;
 
     /** Returns the endpoint's one object of a type, making it on the first call. An AutoCloseable is closed with it. */
     <T> T singleton(Class<T> type, Supplier<T> factory);

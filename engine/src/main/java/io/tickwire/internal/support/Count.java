@@ -49,6 +49,7 @@ public enum Count {
     DROPPED_FRAGMENTS("Received blocks given up because their message never became deliverable."),
     DROPPED_AFTER_END("Datagrams for a connection that had just ended."),
     DROPPED_PROXY_HEADER("Datagrams with a balancer's header from elsewhere, or from a balancer without one."),
+    WEBSOCKET_FALLBACKS("Times that a client took its gateway's WebSocket, because UDP got no answer."),
     TUNNELS_OPENED("Tunnels that a gateway accepted, which is one more after each outage."),
     TUNNEL_TIMEOUTS("Spells of 3 s in which a tunnel's gateway did not answer."),
     TUNNEL_FORGED("Datagrams on a tunnel that failed authentication."),

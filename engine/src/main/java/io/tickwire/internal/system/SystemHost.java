@@ -3,6 +3,7 @@ package io.tickwire.internal.system;
 import io.tickwire.internal.host.Duty;
 import io.tickwire.internal.host.Host;
 import io.tickwire.internal.host.Network;
+import io.tickwire.internal.socket.websocket.WebSocketNetwork;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.Log;
 import io.tickwire.internal.support.Settings;
@@ -56,7 +57,7 @@ public final class SystemHost implements Host {
     @Override
     public Network openNetwork(Settings settings, Counters counters) {
         try {
-            return Networks.open(settings, counters, log);
+            return new WebSocketNetwork(Networks.open(settings, counters, log));
         } catch (IOException e) {
             throw new UncheckedIOException("cannot open the network: " + e.getMessage(), e);
         }

@@ -62,12 +62,9 @@ public final class TunnelDialer implements Service {
             dialDueNs = nowNs + TunnelAcceptor.SILENCE_NS;
             if (dials > 0) {
                 endpoint.counters().increment(Count.TUNNEL_TIMEOUTS);
-                endpoint.host()
-                        .log()
-                        .warn(
-                                "no tunnel to the gateway at " + relay.getHostString() + " port " + relay.getPort()
-                                        + ": it is not there, has another tunnel key, or has another server on that port",
-                                null);
+                String warning = "no tunnel to the gateway at " + relay.getHostString() + " port " + relay.getPort()
+                        + ": it is not there, has another tunnel key, or has another server on that port";
+                endpoint.host().log().warn(warning, null);
             }
             lookUp();
         }
