@@ -9,6 +9,7 @@ import io.tickwire.JoinRequest;
 import io.tickwire.Key;
 import io.tickwire.Message;
 import io.tickwire.Protocol;
+import io.tickwire.Ticket;
 import io.tickwire.transfer.AbortReason;
 import io.tickwire.transfer.Transfer;
 import io.tickwire.transfer.TransferListener;
@@ -31,11 +32,13 @@ public final class BindingServer implements Handler {
     private static final int MAP = 3;
     private static final int MAP_BYTES = 1_000_000;
 
+    private final Key key;
     private final Transfers<Connection> transfers;
     private final ByteBuffer map = ByteBuffer.allocateDirect(MAP_BYTES);
     private Connection watcher;
 
-    private BindingServer(Endpoint server) {
+    private BindingServer(Endpoint server, Key key) {
+        this.key = key;
         transfers = Transfers.of(server);
         for (int i = 0; i < MAP_BYTES; i++) {
             map.put(i, (byte) (i % 251));
@@ -46,7 +49,7 @@ public final class BindingServer implements Handler {
         Key key = Key.generate();
         InetSocketAddress anyPort = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
         try (Endpoint server = Endpoint.builder(PROTOCOL).key(key).listen(anyPort)) {
-            BindingServer scenes = new BindingServer(server);
+            BindingServer scenes = new BindingServer(server, key);
             System.out.println(key.publicKey());
             System.out.println("listening on 127.0.0.1:" + server.localAddress().getPort());
             while (!Thread.interrupted()) {
@@ -84,7 +87,29 @@ public final class BindingServer implements Handler {
         if ("throw".equals(connection.attachment())) {
             throw new IllegalStateException("the scene asks for this");
         }
-        connection.send(message);
+        String text = "redirect".equals(connection.attachment()) ? new String(message.toBytes(), UTF_8) : "";
+        if (text.startsWith("to ")) {
+            redirect(connection, text.substring(3).split(":"));
+        } else {
+            connection.send(message);
+        }
+    }
+
+    /** This class also runs on the last release, which has no redirects. */
+    private void redirect(Connection connection, String[] address) {
+        Ticket ticket = Ticket.pinned(
+                InetSocketAddress.createUnresolved(address[0], Integer.parseInt(address[1])), key.publicKey());
+        try {
+            Connection.class.getMethod("redirect", Ticket.class).invoke(connection, ticket);
+        } catch (NoSuchMethodException release) {
+            connection.close("no redirects");
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    public void onRedirectFailed(Connection connection, CloseReason reason) {
+        connection.send(ORDERED, reason.toString().getBytes(UTF_8));
     }
 
     @Override

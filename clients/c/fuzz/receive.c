@@ -14,6 +14,8 @@ typedef struct {
     tickwire_client *c;
     tw_reader script;
     int64_t now_ns, counter, receipts_owed;
+    int aim; /* which of the connections the server speaks on, and on which path */
+    int joins_owed, leaves_owed;
     bool closed;
     uint8_t download[4096];
 } play;
@@ -34,6 +36,20 @@ static int64_t next(play *p, size_t width) {
     return (int64_t)tw_get(&p->script, width);
 }
 
+static tw_connection *target(const play *p) {
+    tw_connection *c = p->c->oldest;
+    for (int steps = p->aim / 2; steps > 0 && c->newer; steps--) {
+        c = c->newer;
+    }
+    return c;
+}
+
+static void input(play *p, const uint8_t *datagram, size_t bytes, int64_t arrival_ns) {
+    const tw_connection *c = target(p);
+    tickwire_route route = {c->number, p->aim % 2 ? c->search.last_path : c->search.path, 0};
+    tickwire_route_input(p->c, &route, datagram, bytes, arrival_ns);
+}
+
 /* Appends some of the script, and then a run of zeros, so that a short script can make a full datagram. */
 static void put_scripted(play *p, tw_writer *out, size_t kept_bytes) {
     int64_t control = next(p, 1);
@@ -48,10 +64,10 @@ static void input_sealed(play *p, uint8_t *bytes, size_t length) {
     int64_t control = next(p, 1);
     p->counter = tw_max(0, p->counter + (control & 0x80 ? next(p, 2) - 9000 : 1 + (control >> 5)));
     tw_put(&header, 1, TW_SESSION | (control & TW_HEADER_FLAGS));
-    tw_put(&header, 4, p->c->present->session.local_id);
+    tw_put(&header, 4, target(p)->session.local_id);
     tw_put(&header, 3, p->counter);
-    tw_cipher cipher = p->c->present->session.receiving;
-    tickwire_input(p->c, bytes, tw_seal(&cipher, p->counter, bytes, length), p->now_ns += 10 * TW_US);
+    tw_cipher cipher = target(p)->session.receiving;
+    input(p, bytes, tw_seal(&cipher, p->counter, bytes, length), p->now_ns += 10 * TW_US);
 }
 
 static void input_frames(play *p) {
@@ -67,8 +83,8 @@ static void input_data(play *p) {
     uint8_t bytes[TICKWIRE_MAX_DATAGRAM_BYTES];
     tw_writer out = tw_write_to(bytes, sizeof bytes);
     int64_t flags = next(p, 1) & TW_LOW_BITS;
-    int64_t index = next(p, 1) % p->c->present->channel_count;
-    const tw_channel *channel = &p->c->present->channels[index];
+    int64_t index = next(p, 1) % target(p)->channel_count;
+    const tw_channel *channel = &target(p)->channels[index];
     tw_reserve(&out, TW_HEADER_BYTES);
     tw_put(&out, 1, (tw_is_reliable(channel) ? TW_BLOCK : TW_UNRELIABLE) | flags);
     tw_put(&out, 1, index);
@@ -77,7 +93,7 @@ static void input_data(play *p) {
         tw_put(&out, 2, channel->in.cursor + (int8_t)next(p, 1));
     }
     if (tw_is_reliable(channel)) {
-        tw_put(&out, 3, p->c->present->inbox.next_block + (int8_t)next(p, 1));
+        tw_put(&out, 3, target(p)->inbox.next_block + (int8_t)next(p, 1));
     }
     size_t start = out.length;
     put_scripted(p, &out, TW_TAG_BYTES);
@@ -107,11 +123,21 @@ static void input_repair(play *p, int64_t argument) {
     input_sealed(p, bytes, out.length);
 }
 
+static void input_redirect(play *p) {
+    static const char TICKET[] = "tw1-ticket-AQAJYS5leGFtcGxlHmEAAFPHpaE";
+    uint8_t bytes[TICKWIRE_MAX_DATAGRAM_BYTES];
+    tw_writer out = tw_write_to(bytes, sizeof bytes);
+    tw_reserve(&out, TW_HEADER_BYTES);
+    tw_put(&out, 1, TW_REDIRECT);
+    tw_put(&out, 1, target(p)->redirect.answered_serial + 1);
+    tw_put_field(&out, 2, TICKET, strlen(TICKET));
+    input_sealed(p, bytes, out.length);
+}
+
 static void input_packet(play *p, uint8_t type, const uint8_t *body, size_t body_bytes) {
     uint8_t bytes[TICKWIRE_MAX_DATAGRAM_BYTES];
     tw_writer out = tw_write_to(bytes, sizeof bytes);
-    tw_put_packet_header(&out, type,
-                         p->c->present->opened ? p->c->present->restart.nonce : p->c->present->handshake.nonce);
+    tw_put_packet_header(&out, type, target(p)->opened ? target(p)->restart.nonce : target(p)->handshake.nonce);
     out.length = type == TW_UNKNOWN ? 2 : out.length;
     if (body) {
         tw_put_bytes(&out, body, body_bytes);
@@ -120,17 +146,18 @@ static void input_packet(play *p, uint8_t type, const uint8_t *body, size_t body
         put_scripted(p, &out, 4);
     }
     tw_put_checksum(&out);
-    tickwire_input(p->c, bytes, out.length, p->now_ns);
+    input(p, bytes, out.length, p->now_ns);
 }
 
 static void pass_time(play *p, int64_t span_ns) {
     uint8_t bytes[TICKWIRE_MAX_DATAGRAM_BYTES];
+    tickwire_route route;
     p->now_ns += span_ns;
     for (int round = 0; tickwire_due_ns(p->c) <= p->now_ns || round == 0; round++) {
         assert(round < 4 && "a client that stays due makes its caller spin");
         tickwire_advance(p->c, p->now_ns);
-        for (int sent = 0; tickwire_output(p->c, bytes, p->now_ns) > 0; sent++) {
-            assert(sent < 2000);
+        for (int sent = 0; tickwire_route_output(p->c, &route, bytes, p->now_ns) > 0; sent++) {
+            assert(sent < 8000);
         }
     }
 }
@@ -141,6 +168,12 @@ static void poll_events(play *p, int64_t count, bool accepts) {
         assert(!p->closed);
         p->closed = event.type == TICKWIRE_EVENT_CLOSE;
         p->receipts_owed -= event.type == TICKWIRE_EVENT_RECEIPT;
+        p->joins_owed -= event.type == TICKWIRE_EVENT_SWITCHED || event.type == TICKWIRE_EVENT_STAYED;
+        p->leaves_owed += (event.type == TICKWIRE_EVENT_SWITCHED) - (event.type == TICKWIRE_EVENT_LEFT);
+        if (event.type == TICKWIRE_EVENT_REDIRECT && accepts) {
+            tickwire_ticket plain = {.trust = TICKWIRE_PLAINTEXT};
+            p->joins_owed += tickwire_follow(p->c, &plain, NULL, 0, NULL) == TICKWIRE_OK;
+        }
         if (event.bytes > 0) {
             memcpy(copy, event.data, event.bytes);
         }
@@ -158,6 +191,32 @@ static void send_messages(play *p) {
         tickwire_result result = tickwire_send_with(p->c, (uint32_t)control % CHANNELS, ZEROS, bytes,
                                                     control & 4 ? 1 : TICKWIRE_NO_RECEIPT, control & 8 ? 50 : 0);
         p->receipts_owed += result == TICKWIRE_OK && (control & 4);
+    }
+}
+
+static void play_handshake(play *p, bool encrypted, int64_t packets, uint8_t capabilities) {
+    uint8_t cookie[69] = {0x04, 0xB0, [36] = encrypted, 9};
+    uint8_t welcome[62] = {[4] = 42, [6] = 1, [12] = 32, [16] = 2, [21] = capabilities, [56] = 1, [58] = 2, [60] = 3};
+    if (packets > 0) {
+        input_packet(p, TW_COOKIE, cookie, sizeof cookie);
+    }
+    if (packets > 1) {
+        input_packet(p, TW_ANSWER, welcome, sizeof welcome);
+    }
+}
+
+static void vary_routes(play *p, int64_t argument) {
+    tickwire_clock clock;
+    if (argument < 8) {
+        p->aim = (int)argument;
+    } else if (argument < 11) {
+        input_redirect(p);
+    } else if (argument < 14) {
+        play_handshake(p, false, 2, UINT8_MAX);
+    } else if (argument == 14) {
+        assert(!tickwire_server_clock(p->c, p->now_ns, &clock) || clock.error_ns >= 0);
+    } else {
+        tickwire_limit_carrier(p->c, (uint32_t)next(p, 2), 1);
     }
 }
 
@@ -182,7 +241,7 @@ static void step(play *p) {
         break;
     case 7: {
         tw_reader raw = tw_get_field(&p->script, 1);
-        tickwire_input(p->c, raw.at, raw.left, p->now_ns);
+        input(p, raw.at, raw.left, p->now_ns);
         break;
     }
     case 8:
@@ -202,19 +261,11 @@ static void step(play *p) {
         : argument == 2 ? tickwire_unreachable(p->c, "no route")
                         : tickwire_moved(p->c);
         break;
+    case 14:
+        vary_routes(p, argument);
+        break;
     default:
         send_messages(p);
-    }
-}
-
-static void play_handshake(play *p, bool encrypted, int64_t packets, uint8_t capabilities) {
-    uint8_t cookie[69] = {0x04, 0xB0, [36] = encrypted, 9};
-    uint8_t welcome[60] = {[4] = 42, [6] = 1, [12] = 32, [16] = 2, [21] = capabilities, [56] = 1, [58] = 2};
-    if (packets > 0) {
-        input_packet(p, TW_COOKIE, cookie, sizeof cookie);
-    }
-    if (packets > 1) {
-        input_packet(p, TW_ANSWER, welcome, sizeof welcome);
     }
 }
 
@@ -238,17 +289,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                               .window_blocks = 32};
     tickwire_result created = tickwire_create(&p.c, &config, &ticket, 0);
     assert(created == TICKWIRE_OK);
+    pass_time(&p, 0);
     play_handshake(&p, encrypted, control & 3, (uint8_t)~next(&p, 1));
     while (p.script.left > 0 && !p.script.failed) {
         step(&p);
     }
 
     /* Whatever happened, silence ends the connection, and every receipt comes before the one close. */
-    for (int turn = 0; turn < 100000 && p.c->present->state != TW_ENDED; turn++) {
-        pass_time(&p, tw_max(0, tickwire_due_ns(p.c) - p.now_ns));
+    for (int turn = 0; turn < 100000 && !p.closed; turn++) {
+        pass_time(&p, tw_clamp(tickwire_due_ns(p.c) - p.now_ns, 0, 3600 * TW_SECOND));
+        poll_events(&p, INT64_MAX, false);
     }
-    poll_events(&p, INT64_MAX, false);
-    assert(p.closed && p.receipts_owed == 0);
+    assert(p.closed && p.receipts_owed == 0 && p.joins_owed == 0 && p.leaves_owed == 0);
     for (uint32_t i = 0; i < p.c->present->channel_count; i++) {
         assert(p.c->present->channels[i].out.held == 0 && p.c->present->channels[i].in.unread == 0);
     }

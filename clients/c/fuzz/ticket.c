@@ -34,6 +34,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     sodium_bin2base64(text + sizeof PREFIX - 1, capacity, bytes.start, bytes.length,
                       sodium_base64_VARIANT_URLSAFE_NO_PADDING);
     check(tickwire_ticket_parse(&ticket, text), &ticket);
+    tickwire_gateway gateway;
+    if (tickwire_gateway_parse(&gateway, text) == TICKWIRE_OK) {
+        assert(memchr(gateway.url, 0, sizeof gateway.url) && gateway.hash_count <= (gateway.url[0] ? 2 : 0));
+    }
     free(text);
     free(bytes.start);
     return 0;

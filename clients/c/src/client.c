@@ -127,6 +127,7 @@ static void configure(tw_connection *c, const tickwire_ticket *ticket, tw_reader
 /* Each channel may hold a window of blocks in each direction, so none can starve another. */
 static bool take_memory(tw_connection *c) {
     size_t window = (size_t)c->window_blocks;
+    assert(window * c->channel_count > 0);
     size_t block_count = 2 * window * c->channel_count;
     tw_block **slots = calloc(window * c->channel_count, sizeof(tw_block *));
     c->channels[0].in.slots = slots;

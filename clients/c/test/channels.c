@@ -133,7 +133,42 @@ static void refuses_a_bad_send(void) {
     CHECK(tickwire_send(c, ORDERED, "", 0) == TICKWIRE_NOT_OPEN);
 }
 
+static void the_delivered_tag_is_the_newest_that_is_known_to_have_arrived(void) {
+    rig *r = rig_open(BAD, 1);
+    const uint32_t channels[] = {ORDERED, UNRELIABLE, LATEST};
+    CHECK(tickwire_delivered_tag(r->client.c, RIG_CHANNELS) == TICKWIRE_NO_RECEIPT);
+    for (int tick = 0; tick < 200; tick++, rig_run(r, 10 * TW_MS)) {
+        for (size_t i = 0; i < TW_COUNT(channels); i++) {
+            const ledger *sent = &r->client.sent[channels[i]];
+            int64_t newest = TICKWIRE_NO_RECEIPT;
+            for (int tag = 0; tag < sent->sent; tag++) {
+                newest = sent->receipt[tag] == TICKWIRE_DELIVERED ? tag : newest;
+            }
+            CHECK(tickwire_delivered_tag(r->client.c, channels[i]) == newest && (tick < 199 || newest > 100));
+            rig_send(r, &r->client, channels[i], tick % 5 ? 20 : 2000, 0);
+        }
+    }
+}
+
+static void keeps_within_a_carriers_limits(void) {
+    rig *r = rig_open((link_faults){.delay_ns = 20 * TW_MS, .mtu_bytes = 1024}, 1);
+    CHECK(tickwire_limit_carrier(r->client.c, 547, 1) == TICKWIRE_BAD_CARRIER);
+    CHECK(tickwire_limit_carrier(r->client.c, 1024, 7) == TICKWIRE_BAD_CARRIER);
+    CHECK(tickwire_limit_carrier(r->client.c, 1024, 1) == TICKWIRE_OK);
+    rig_send(r, &r->client, UNORDERED, 20000, 0);
+    rig_run(r, TW_SECOND);
+    const tickwire_stats *stats = &r->client.c->present->stats;
+    CHECK(r->client.sent[UNORDERED].received == 1 && stats->datagrams_lost == 0);
+    r->client.link.loss = 0.15;
+    for (int tick = 0; tick < 300; tick++, rig_run(r, 10 * TW_MS)) {
+        rig_send(r, &r->client, ORDERED, 20, 0);
+    }
+    CHECK(stats->blocks_repeated > 200 && stats->blocks_repeated <= 300 + stats->blocks_resent);
+}
+
 void test_channels(void) {
+    RUN(the_delivered_tag_is_the_newest_that_is_known_to_have_arrived);
+    RUN(keeps_within_a_carriers_limits);
     RUN(every_mode_keeps_its_promise_on_a_bad_link);
     RUN(expired_messages_make_way_for_later_ones);
     RUN(a_newer_latest_message_replaces_an_unsent_one);

@@ -72,9 +72,13 @@ static void close_rig(void) {
 }
 
 rig *rig_open(link_faults link, uint64_t seed) {
+    return rig_open_at(link, seed, 1000 * TW_SECOND);
+}
+
+rig *rig_open_at(link_faults link, uint64_t seed, int64_t now_ns) {
     close_rig();
     rig *r = &the_rig;
-    r->now_ns = 1000 * TW_SECOND;
+    r->now_ns = now_ns;
     r->frame_ns = TW_MS;
     r->random = seed;
     open_end(&r->client, link, 1, 2, r->now_ns);
@@ -206,6 +210,8 @@ int main(void) {
     test_ticks();
     test_closing();
     test_absence();
+    test_clock();
+    test_redirects();
     test_socket();
     test_downloads();
     close_rig();

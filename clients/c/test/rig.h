@@ -63,6 +63,7 @@ typedef struct {
 
 /* Replaces the rig before. Frames last a millisecond unless that is changed. */
 rig *rig_open(link_faults link, uint64_t seed);
+rig *rig_open_at(link_faults link, uint64_t seed, int64_t now_ns);
 void rig_run(rig *r, int64_t span_ns);
 int rig_random(rig *r, int bound);
 
@@ -91,6 +92,8 @@ void test_repair(void);
 void test_ticks(void);
 void test_closing(void);
 void test_absence(void);
+void test_clock(void);
+void test_redirects(void);
 void test_socket(void);
 void test_downloads(void);
 

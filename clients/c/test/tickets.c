@@ -1,5 +1,7 @@
 #include "rig.h"
 
+#include <sodium.h>
+
 #define MANUALS_TICKET "tw1-ticket-AQAJYS5leGFtcGxlHmEAAFPHpaE"
 
 static void reads_a_ticket_as_files_hold_it(void) {
@@ -26,6 +28,43 @@ static void names_what_is_wrong_with_a_ticket(void) {
         text[at] = 0;
         CHECK(tickwire_ticket_parse(&ticket, text) == TICKWIRE_DAMAGED_TEXT);
     }
+}
+
+/* Makes the text of the manual's ticket, with more fields behind its token. */
+static tickwire_result parse_with(tickwire_gateway *gateway, const char *url, size_t hash_bytes, size_t extra_bytes) {
+    static const uint8_t FILLING[100] = {0xAB};
+    uint8_t bytes[600];
+    char text[900] = "tw1-ticket-";
+    tw_writer out = tw_write_to(bytes, sizeof bytes);
+    tw_put_bytes(&out, hex("01 0009 612e6578616d706c65 1e61 0000").at, 16);
+    tw_put_field(&out, 2, url, strlen(url));
+    tw_put_field(&out, 2, FILLING, hash_bytes);
+    tw_put_bytes(&out, FILLING, extra_bytes);
+    tw_put_checksum(&out);
+    sodium_bin2base64(text + 11, sizeof text - 11, bytes, out.length, sodium_base64_VARIANT_URLSAFE_NO_PADDING);
+    tickwire_result result = tickwire_gateway_parse(gateway, text);
+    CHECK(tickwire_ticket_parse(&(tickwire_ticket){0}, text) == result);
+    return result;
+}
+
+static void reads_a_tickets_gateway(void) {
+    tickwire_gateway gateway;
+    CHECK(tickwire_gateway_parse(&gateway, MANUALS_TICKET) == TICKWIRE_OK && !gateway.url[0]);
+    CHECK(parse_with(&gateway, "", 32, 0) == TICKWIRE_OK && !gateway.url[0] && gateway.hash_count == 0);
+    CHECK(parse_with(&gateway, "https://[::1]:8443/eu", 64, 9) == TICKWIRE_OK);
+    CHECK(strcmp(gateway.url, "https://[::1]:8443/eu") == 0 && gateway.hash_count == 2 && gateway.hashes[0][0] == 0xAB);
+    CHECK(parse_with(&gateway, "https://g/a", 33, 0) == TICKWIRE_DAMAGED_TEXT);
+    CHECK(parse_with(&gateway, "https://g/a", 96, 0) == TICKWIRE_BAD_GATEWAY);
+    const char *bad[] = {"http://g/a",    "https://",      "https:///a",
+                         "https://u@g/a", "https://g/a b", "https://g/\xC3\xA4"};
+    for (size_t i = 0; i < TW_COUNT(bad); i++) {
+        CHECK(parse_with(&gateway, bad[i], 0, 0) == TICKWIRE_BAD_GATEWAY);
+    }
+    char url[257] = "https://g/";
+    memset(url + 10, 'a', 245);
+    CHECK(parse_with(&gateway, url, 0, 0) == TICKWIRE_OK && strlen(gateway.url) == 255);
+    url[255] = 'a';
+    CHECK(parse_with(&gateway, url, 0, 0) == TICKWIRE_BAD_GATEWAY);
 }
 
 static void reads_addresses(void) {
@@ -65,10 +104,10 @@ static void names_what_is_wrong_with_a_configuration(void) {
 }
 
 static void has_words_for_every_code(void) {
-    for (int result = 0; result <= TICKWIRE_BUFFER_TOO_SMALL + 1; result++) {
+    for (int result = 0; result <= TICKWIRE_BAD_CARRIER + 1; result++) {
         CHECK(strlen(tickwire_result_text((tickwire_result)result)) > 0);
     }
-    for (int cause = 0; cause <= TICKWIRE_TOKEN_WRONG_SERVER + 1; cause++) {
+    for (int cause = 0; cause <= TICKWIRE_REDIRECTED + 1; cause++) {
         CHECK(strlen(tickwire_cause_text((tickwire_cause)cause)) > 0);
     }
 }
@@ -76,6 +115,7 @@ static void has_words_for_every_code(void) {
 void test_tickets(void) {
     RUN(reads_a_ticket_as_files_hold_it);
     RUN(names_what_is_wrong_with_a_ticket);
+    RUN(reads_a_tickets_gateway);
     RUN(reads_addresses);
     RUN(names_what_is_wrong_with_a_configuration);
     RUN(has_words_for_every_code);

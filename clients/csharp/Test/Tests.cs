@@ -24,7 +24,8 @@ internal static class Tests
         {
             MistakesThrowAndNameTheCause, EndingsCarryTheirReasons, EveryModeEchoesWithReceipts, DownloadsAMap,
             TheServerHearsOfARefusalAndAnAbort, MessagesMakeNoGarbage, AClosedPortIsUnreachable,
-            TheServerHearsOfADisposalWithDataInFlight,
+            TheServerHearsOfADisposalWithDataInFlight, FollowsARedirectByNameAfterTwoThatFail,
+            FollowsARedirectOverTheGamesOwnCarrier, ReadsTheClockTheDeliveredTagAndAGateway,
         };
         foreach (Action test in tests)
         {
@@ -76,6 +77,7 @@ internal static class Tests
         using (Client cheat = Join("kick"))
         {
             ClientEvent kick = Await(cheat, ClientEventType.Close);
+            Check(kick.Retry == Retry.GameDecides);
             Check(kick.CloseCause == CloseCause.Kicked && kick.KickCode == -4003 && kick.ReadText() == "cheating");
         }
     }
@@ -197,11 +199,152 @@ internal static class Tests
         for (int i = 0; i < count; i++)
         {
             Await(client, ClientEventType.Message).CopyTo(bytes);
-            Check(client.Stats.RttNs > 0);
+            Check(client.Stats.RttNs > 0 && client.DeliveredTag(Unordered) < count);
+            client.TryGetServerClock(out ServerClock clock);
         }
     }
 
-    private static Client Join(string scene)
+    private static void FollowsARedirectByNameAfterTwoThatFail()
+    {
+        using (Client client = Join("redirect"))
+        {
+            if (!AwaitFirstRedirect(client, address))
+            {
+                return;
+            }
+            client.Decline("in a fight");
+            Check(Throws<TickwireException>(() => client.Follow()).Result == Result.NoSuchRedirect);
+            Check(Await(client, ClientEventType.Message).ReadText() == "declined: in a fight");
+
+            SendText(client, "to " + address);
+            Await(client, ClientEventType.Redirect);
+            Check(client.Follow(Encoding.UTF8.GetBytes("refuse")) == 1);
+            ClientEvent stayed = Await(client, ClientEventType.Stayed);
+            Check(stayed.CloseCause == CloseCause.Refused && stayed.Connection == 1 && client.Connection == 0);
+            Check(Await(client, ClientEventType.Message).ReadText() == "refused: not t\u00f6day");
+
+            SendText(client, "to " + address.Replace("127.0.0.1", "localhost"));
+            Await(client, ClientEventType.Redirect);
+            Check(client.Follow() == 2);
+            EchoAcrossTheSwitch(client, () => Frame(client));
+        }
+    }
+
+    /// <summary>A UDP socket for each connection stands in for an engine's WebSocket.</summary>
+    private static void FollowsARedirectOverTheGamesOwnCarrier()
+    {
+        var server = new IPEndPoint(IPAddress.Loopback, int.Parse(address.Split(':')[1]));
+        var datagram = new byte[Carrier.MaxDatagramBytes];
+        using (UdpClient first = new UdpClient(), second = new UdpClient())
+        using (Client client = Client.WithoutSocket(Config("redirect"), Ticket.Pinned(address, serverKey)))
+        {
+            Socket[] sockets = { first.Client, second.Client };
+            Array.ForEach(sockets, socket => socket.Connect(server));
+            Throws<InvalidOperationException>(client.Flush);
+            Throws<ArgumentOutOfRangeException>(() => client.Carrier.Output(new byte[100], out int unused));
+            Action frame = () =>
+            {
+                for (int length, connection; (length = client.Carrier.Output(datagram, out connection)) > 0;)
+                {
+                    sockets[connection].Send(datagram, length, SocketFlags.None);
+                }
+                Thread.Sleep(10);
+                for (int connection = 0; connection < sockets.Length; connection++)
+                {
+                    while (sockets[connection].Available > 0)
+                    {
+                        client.Carrier.Input(connection, datagram, 0, sockets[connection].Receive(datagram));
+                    }
+                }
+                client.Receive();
+            };
+            if (AwaitFirstRedirect(client, address, frame))
+            {
+                Check(!client.Carrier.IsNeeded(1) && client.Follow() == 1 && client.Carrier.IsNeeded(1));
+                EchoAcrossTheSwitch(client, frame);
+                for (; client.Carrier.IsNeeded(0); frame())
+                {
+                    Check(client.Carrier.IsNeeded(1));
+                }
+            }
+        }
+    }
+
+    /// <summary>Returns false for the last release's server, which must not have agreed to redirects.</summary>
+    private static bool AwaitFirstRedirect(Client client, string to, Action frame = null)
+    {
+        const int RedirectCapability = 1024;
+        Await(client, ClientEventType.Open, frame);
+        SendText(client, "to " + to);
+        if ((client.Stats.Capabilities & RedirectCapability) == 0)
+        {
+            Check(Await(client, ClientEventType.Close, frame).ReadText() == "no redirects");
+            return false;
+        }
+        Check(Ticket.Parse(Await(client, ClientEventType.Redirect, frame).ReadText()).GatewayUrl == null);
+        return true;
+    }
+
+    /// <summary>Sends a number in each frame. Each must come back once, in order, from where it was sent.</summary>
+    private static void EchoAcrossTheSwitch(Client client, Action frame)
+    {
+        var awaited = new[] { new Queue<string>(), new Queue<string>() };
+        int old = client.Connection, afterSwitch = 0;
+        bool left = false;
+        for (int number = 0; !left || afterSwitch < 20 || awaited[1].Count > 0; number++)
+        {
+            if (client.Connection == old || afterSwitch++ < 20)
+            {
+                SendText(client, number.ToString());
+                awaited[client.Connection == old ? 0 : 1].Enqueue(number.ToString());
+            }
+            for (frame(); client.Poll(out ClientEvent next);)
+            {
+                if (next.Type == ClientEventType.Message)
+                {
+                    Check(next.ReadText() == awaited[next.Connection == old ? 0 : 1].Dequeue());
+                }
+                else if (next.Type != ClientEventType.Switched)
+                {
+                    Check(next.Type == ClientEventType.Left && next.CloseCause == CloseCause.Redirected);
+                    Check(next.Connection == old && !next.UnconfirmedData && awaited[0].Count == 0);
+                    left = true;
+                }
+            }
+        }
+    }
+
+    private static void ReadsTheClockTheDeliveredTagAndAGateway()
+    {
+        Ticket ticket = Ticket.Parse(
+            "tw1-ticket-AQAJYS5leGFtcGxlHmEAAAATaHR0cHM6Ly9nLmV4YW1wbGUvYQAgq6urq6urq6urq6urq6urq6urq6urq6urq6urq6urq" +
+            "6v5oYrf").WithAddress(address);
+        Check(ticket.GatewayUrl == "https://g.example/a");
+        Check(ticket.GatewayCertificateHashes.Single().SequenceEqual(Enumerable.Repeat((byte)0xab, 32)));
+        using (Client client = Join(""))
+        {
+            Check(!client.TryGetServerClock(out ServerClock first) && client.DeliveredTag(Ordered) == Client.NoReceipt);
+            Await(client, ClientEventType.Open);
+            client.Send(Ordered, new byte[1], 0, 1, 41);
+            Check(Await(client, ClientEventType.Receipt).Tag == 41 && client.DeliveredTag(Ordered) == 41);
+            while (!client.TryGetServerClock(out first))
+            {
+                Frame(client);
+            }
+            Frame(client);
+            Check(client.TryGetServerClock(out ServerClock later) && later.TimeNs > first.TimeNs && later.ErrorNs > 0);
+        }
+    }
+
+    private static void SendText(Client client, string text)
+    {
+        byte[] bytes = Encoding.UTF8.GetBytes(text);
+        Check(client.Send(Ordered, bytes, 0, bytes.Length) == Result.Ok);
+    }
+
+    private static Client Join(string scene) => new Client(Config(scene), Ticket.Pinned(address, serverKey));
+
+    private static ClientConfig Config(string scene)
     {
         var config = new ClientConfig(
             "scenes/1",
@@ -211,7 +354,7 @@ internal static class Tests
             new Channel("latest", ChannelMode.Latest) { Priority = 6 },
             new Channel("brief", ChannelMode.Reliable) { TimeToLiveMs = 40, WithoutRepeats = true });
         config.JoinPayload = Encoding.UTF8.GetBytes(scene);
-        return new Client(config, Ticket.Pinned(address, serverKey));
+        return config;
     }
 
     private static void Frame(Client client)
@@ -221,9 +364,9 @@ internal static class Tests
         client.Receive();
     }
 
-    private static ClientEvent Await(Client client, ClientEventType type)
+    private static ClientEvent Await(Client client, ClientEventType type, Action frame = null)
     {
-        for (; ; Frame(client))
+        while (true)
         {
             while (client.Poll(out ClientEvent next))
             {
@@ -235,6 +378,14 @@ internal static class Tests
                 {
                     throw new InvalidOperationException($"no {type} came before {next.CloseCause}: {next.ReadText()}");
                 }
+            }
+            if (frame == null)
+            {
+                Frame(client);
+            }
+            else
+            {
+                frame();
             }
         }
     }

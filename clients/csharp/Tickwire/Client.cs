@@ -16,12 +16,24 @@ namespace Tickwire
         private byte nothing;
 
         /// <summary>Starts to connect. It blocks only if the ticket's host is a name to look up.</summary>
-        public Client(ClientConfig config, Ticket ticket)
+        public Client(ClientConfig config, Ticket ticket) : this(config, ticket, true)
+        {
+        }
+
+        private Client(ClientConfig config, Ticket ticket, bool withSocket)
         {
             handle = new ClientHandle(
                 config ?? throw new ArgumentNullException(nameof(config)),
-                ticket ?? throw new ArgumentNullException(nameof(ticket)));
+                ticket ?? throw new ArgumentNullException(nameof(ticket)),
+                withSocket);
+            Carrier = withSocket ? null : new Carrier(handle);
         }
+
+        /// <summary>Takes the place of <see cref="Flush"/> in a client without a socket, and else is null.</summary>
+        public Carrier Carrier { get; }
+
+        /// <summary>The number of the connection that sends go to.</summary>
+        public int Connection { get; private set; }
 
         /// <summary>The clock of arrival times and of the clock offset.</summary>
         public static long NowNs => Native.tickwire_now_ns();
@@ -38,9 +50,22 @@ namespace Tickwire
         /// <summary>Changes whenever the last event's bytes stop being valid.</summary>
         internal long EventSerial { get; private set; }
 
+        private IntPtr Socket =>
+            Carrier == null ? handle.Socket : throw new InvalidOperationException("the game carries the datagrams");
+
+        /// <summary>Starts to connect through a <see cref="Tickwire.Carrier"/>, with no socket and no lookup.</summary>
+        public static Client WithoutSocket(ClientConfig config, Ticket ticket) => new Client(config, ticket, false);
+
         public void Receive()
         {
-            Native.tickwire_socket_receive(handle.Socket);
+            if (Carrier == null)
+            {
+                Native.tickwire_socket_receive(Socket);
+            }
+            else
+            {
+                Native.tickwire_advance(handle, NowNs);
+            }
             GC.KeepAlive(handle);
         }
 
@@ -52,7 +77,8 @@ namespace Tickwire
                 handle.Unpin(ended);
             }
             bool found = Native.tickwire_poll(handle, out Native.EventFields fields) != 0;
-            next = new ClientEvent(this, ++EventSerial, fields);
+            next = new ClientEvent(this, ++EventSerial, Native.tickwire_event_connection(handle), fields);
+            Connection = next.Type == ClientEventType.Switched ? next.Connection : Connection;
             offered = next.Type == ClientEventType.Offer ? next.Transfer : offered;
             ended = next.Type == ClientEventType.Completed || next.Type == ClientEventType.Aborted ? next.Transfer : -1;
             return found;
@@ -64,26 +90,50 @@ namespace Tickwire
         /// <returns>Ok, BackPressured, TooLarge or NotOpen. Anything else is a mistake, and throws.</returns>
         public Result Send(int channel, byte[] data, int offset, int length, long tag = NoReceipt, int timeToLiveMs = 0)
         {
-            if (data == null)
-            {
-                throw new ArgumentNullException(nameof(data));
-            }
-            if (offset < 0 || length < 0 || length > data.Length - offset)
-            {
-                throw new ArgumentOutOfRangeException(nameof(length), "the message does not lie within the array");
-            }
+            return SendOn(Connection, channel, data, offset, length, tag, timeToLiveMs);
+        }
+
+        /// <summary>Sends on a chosen connection, as to answer a call from a server that is being left.</summary>
+        public Result SendOn(
+            int connection, int channel, byte[] data, int offset, int length,
+            long tag = NoReceipt, int timeToLiveMs = 0)
+        {
+            Native.RequireWithin(data, offset, length);
+            var bytes = (UIntPtr)length;
             Result result = length == 0
-                ? Native.tickwire_send_with(handle, channel, ref nothing, UIntPtr.Zero, tag, timeToLiveMs)
-                : Native.tickwire_send_with(handle, channel, ref data[offset], (UIntPtr)length, tag, timeToLiveMs);
+                ? Native.tickwire_send_on(handle, connection, channel, ref nothing, bytes, tag, timeToLiveMs)
+                : Native.tickwire_send_on(handle, connection, channel, ref data[offset], bytes, tag, timeToLiveMs);
             Native.Require(result > Result.NotOpen ? result : Result.Ok);
             return result;
         }
 
+        /// <summary>Returns the tag of the channel's latest message that the server has, or NoReceipt.</summary>
+        public long DeliveredTag(int channel) => Native.tickwire_delivered_tag(handle, channel);
+
+        /// <summary>Returns false until a round trip after the open or a switch.</summary>
+        public bool TryGetServerClock(out ServerClock clock) =>
+            Native.tickwire_server_clock(handle, NowNs, out clock) != 0;
+
         public void Flush()
         {
-            Native.tickwire_socket_flush(handle.Socket);
+            Native.tickwire_socket_flush(Socket);
             GC.KeepAlive(handle);
         }
+
+        /// <summary>
+        /// Starts to join the server of the redirect that was just polled, or that of another ticket, and returns the
+        /// new connection's number. One <see cref="ClientEventType.Switched"/> or Stayed follows.
+        /// </summary>
+        public int Follow(byte[] joinPayload = null, Ticket ticket = null)
+        {
+            var payloadBytes = (UIntPtr)(joinPayload?.Length ?? 0);
+            Native.Require(Native.tickwire_follow(handle, ticket?.Fields, joinPayload, payloadBytes, out int number));
+            return number;
+        }
+
+        /// <summary>Turns the redirect that was just polled down. The server sees the reason.</summary>
+        public void Decline(string reason) =>
+            Native.Require(Native.tickwire_decline(handle, Native.ToUtf8(reason, nameof(reason))));
 
         /// <summary>Takes the offer that was just polled. The buffer is pinned until the transfer has ended.</summary>
         public void Accept(byte[] buffer) =>
@@ -95,7 +145,7 @@ namespace Tickwire
         /// <summary>Moves to a new local port, as when the system reports another network.</summary>
         public void Rebind()
         {
-            Native.Require(Native.tickwire_socket_rebind(handle.Socket));
+            Native.Require(Native.tickwire_socket_rebind(Socket));
             GC.KeepAlive(handle);
         }
 

@@ -11,14 +11,18 @@ namespace Tickwire
         private readonly long serial;
         private readonly Native.EventFields fields;
 
-        internal ClientEvent(Client client, long serial, Native.EventFields fields)
+        internal ClientEvent(Client client, long serial, int connection, Native.EventFields fields)
         {
             this.client = client;
             this.serial = serial;
             this.fields = fields;
+            Connection = connection;
         }
 
         public ClientEventType Type => (ClientEventType)fields.Type;
+
+        /// <summary>0 for the first server, and one more for each redirect that was followed.</summary>
+        public int Connection { get; }
 
         /// <summary>The index of a message's or a receipt's channel.</summary>
         public int Channel => fields.Channel;
@@ -42,6 +46,9 @@ namespace Tickwire
         public int AbortCause => fields.Code;
 
         public CloseCause CloseCause => (CloseCause)fields.Code;
+
+        /// <summary>After a close: whether connecting again can help.</summary>
+        public Retry Retry => Native.tickwire_cause_retry(CloseCause);
 
         public int KickCode => (int)fields.Tag;
 
@@ -70,7 +77,7 @@ namespace Tickwire
             }
         }
 
-        /// <summary>Makes a string of a message, or of a close's or an abort's text. It may be the server's.</summary>
+        /// <summary>Makes a string of a message, a redirect's ticket, or a reason. It may be the server's.</summary>
         public string ReadText()
         {
             var bytes = new byte[Length];

@@ -4,7 +4,7 @@ using System.Runtime.InteropServices;
 
 namespace Tickwire
 {
-    /// <summary>Owns the native client, its socket, and the pins of the buffers for downloads.</summary>
+    /// <summary>Owns the native client, its socket if it has one, and the pins of the buffers for downloads.</summary>
     internal sealed class ClientHandle : SafeHandle
     {
         private const int PayloadTypes = 240;
@@ -12,14 +12,17 @@ namespace Tickwire
         private readonly GCHandle[] downloads = new GCHandle[PayloadTypes];
         private IntPtr socket;
 
-        internal ClientHandle(ClientConfig config, Ticket ticket) : base(IntPtr.Zero, true)
+        internal ClientHandle(ClientConfig config, Ticket ticket, bool withSocket) : base(IntPtr.Zero, true)
         {
             var pins = new List<GCHandle>();
             try
             {
                 Native.ConfigFields fields = Describe(config, pins);
                 Native.Require(Native.tickwire_create(out handle, ref fields, ticket.Fields, Native.tickwire_now_ns()));
-                Native.Require(Native.tickwire_socket_open(out socket, this, ticket.Fields));
+                if (withSocket)
+                {
+                    Native.Require(Native.tickwire_socket_open(out socket, this, ticket.Fields));
+                }
             }
             catch
             {

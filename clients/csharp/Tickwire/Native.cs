@@ -36,6 +36,12 @@ namespace Tickwire
         }
 
         [StructLayout(LayoutKind.Sequential)]
+        internal struct Route
+        {
+            public int Connection, Path, Attempt;
+        }
+
+        [StructLayout(LayoutKind.Sequential)]
         internal struct EventFields
         {
             public long Tag, ArrivalNs;
@@ -64,8 +70,8 @@ namespace Tickwire
         internal static extern void tickwire_destroy(IntPtr client);
 
         [DllImport(Library, CallingConvention = Cdecl)]
-        internal static extern Result tickwire_send_with(
-            SafeHandle client, int channel, ref byte data, UIntPtr bytes, long tag, int timeToLiveMs);
+        internal static extern Result tickwire_send_on(
+            SafeHandle client, int connection, int channel, ref byte data, UIntPtr bytes, long tag, int timeToLiveMs);
 
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern void tickwire_close(SafeHandle client, byte[] reason);
@@ -81,6 +87,51 @@ namespace Tickwire
 
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern void tickwire_get_stats(SafeHandle client, out Stats stats);
+
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Retry tickwire_cause_retry(CloseCause cause);
+
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Result tickwire_gateway_parse([In, Out] byte[] gateway, byte[] text);
+
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern long tickwire_delivered_tag(SafeHandle client, int channel);
+
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Result tickwire_follow(
+            SafeHandle client, int[] ticket, byte[] payload, UIntPtr payloadBytes, out int connection);
+
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Result tickwire_decline(SafeHandle client, byte[] reason);
+
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tickwire_event_connection(SafeHandle client);
+
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tickwire_server_clock(SafeHandle client, long nowNs, out ServerClock clock);
+
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern void tickwire_quit(SafeHandle client, byte[] reason);
+
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern void tickwire_advance(SafeHandle client, long nowNs);
+
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern UIntPtr tickwire_route_output(
+            SafeHandle client, out Route route, ref byte datagram, long nowNs);
+
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern Result tickwire_route_input(
+            SafeHandle client, ref Route route, ref byte datagram, UIntPtr bytes, long arrivalNs);
+
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern void tickwire_route_moved(SafeHandle client, ref Route route);
+
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern void tickwire_route_unreachable(SafeHandle client, ref Route route, byte[] why);
+
+        [DllImport(Library, CallingConvention = Cdecl)]
+        internal static extern int tickwire_route_is_needed(SafeHandle client, ref Route route);
 
         [DllImport(Library, CallingConvention = Cdecl)]
         internal static extern long tickwire_now_ns();
@@ -112,6 +163,18 @@ namespace Tickwire
                 throw new ArgumentException("a text must not hold the character U+0000", name);
             }
             return Encoding.UTF8.GetBytes(text + "\0");
+        }
+
+        internal static void RequireWithin(byte[] data, int offset, int length)
+        {
+            if (data == null)
+            {
+                throw new ArgumentNullException(nameof(data));
+            }
+            if (offset < 0 || length < 0 || length > data.Length - offset)
+            {
+                throw new ArgumentOutOfRangeException(nameof(length), "the bytes do not lie within the array");
+            }
         }
 
         internal static void Require(Result result)

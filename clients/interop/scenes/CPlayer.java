@@ -161,7 +161,8 @@ final class CPlayer extends Player {
                 .map(known -> addresses.indexOf(flows.get(known).to))
                 .orElse(0);
         Collections.rotate(addresses, -inUse - attempt);
-        RawSocket socket = host.rawSocket(0).onDatagram(got -> waiting.add(new Arrival(wanted, got.toBytes(), nowNs())));
+        RawSocket socket =
+                host.rawSocket(0).onDatagram(got -> waiting.add(new Arrival(wanted, got.toBytes(), nowNs())));
         for (InetSocketAddress address : addresses) {
             flows.put(wanted, new Flow(socket, address));
             if (sendOn(flows.get(wanted), datagram)) {
