@@ -96,7 +96,9 @@ static void finish_draining(tw_connection *c) {
     bool cut_off = c->closing.cut_off || tw_inbox_is_missing_data(c);
     tickwire_cause cause = cause_after_draining(c, cut_off);
     tw_end(c, cause, NULL);
-    c->closing.unconfirmed |= (cause == TICKWIRE_CLOSED || cause == TICKWIRE_REDIRECTED) && cut_off;
+    c->closing.unconfirmed |= cause == TICKWIRE_CLOSED && cut_off;
+    /* Only the old server's own close shows that it has sent all. */
+    c->closing.unconfirmed |= cause == TICKWIRE_REDIRECTED && (cut_off || !c->closing.peer_closed);
 }
 
 void tw_read_final(tw_connection *c, uint8_t type, tw_reader *in, tw_arrival *arrival) {

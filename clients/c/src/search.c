@@ -6,6 +6,7 @@
 
 #define LEAST_PATIENCE_NS TW_SECOND
 #define LEAST_GAP_NS (125 * TW_MS)
+#define LONGEST_GAP_NS (500 * TW_MS)
 /* A server that was only paused answers on both paths, and the old one gets this long to show that. */
 #define SWITCH_WAIT_NS (100 * TW_MS)
 
@@ -61,7 +62,9 @@ int64_t tw_search_due_ns(const tw_connection *c) {
         return TICKWIRE_NEVER;
     }
     if (!s->trying) {
-        return s->owed_ns + tw_max(LEAST_PATIENCE_NS, 3 * tw_answer_timeout_ns(c, 0));
+        /* A queue can leave a round trip of seconds behind, and the search must still have time. */
+        int64_t patience_ns = tw_max(LEAST_PATIENCE_NS, 3 * tw_answer_timeout_ns(c, 0));
+        return s->owed_ns + tw_min(patience_ns, c->idle_timeout_ns / 3);
     }
     return s->switch_ns == TICKWIRE_NEVER ? s->due_ns : s->switch_ns;
 }
@@ -96,7 +99,7 @@ size_t tw_search_write(tw_connection *c, uint8_t *datagram) {
         return 0;
     }
     s->sends_left--;
-    s->due_ns = c->now_ns + tw_max(LEAST_GAP_NS, tw_answer_timeout_ns(c, 0) / 2);
+    s->due_ns = c->now_ns + tw_clamp(tw_answer_timeout_ns(c, 0) / 2, LEAST_GAP_NS, LONGEST_GAP_NS);
     tw_writer out = tw_write_to(datagram + TW_HEADER_BYTES, c->block_bytes);
     tw_put(&out, 1, TW_LIGHT_ACK);
     tw_put(&out, 3, c->feedback.told_next_block);

@@ -19,6 +19,24 @@ final class PathScenes {
             s.sim.runFor(ofSeconds(5));
             s.playsOn();
         });
+        scenes.put("a player who only listens loses the way up", s -> {
+            s.join();
+            s.cloud.every(ofMillis(33), () -> s.connection.send(Stage.STATE, new byte[10]));
+            int port = s.connection.remoteAddress().getPort();
+            s.device.uplink().dropIf(datagram -> datagram.from().getPort() == port);
+            s.sim.runFor(ofSeconds(15));
+            s.playsOn();
+        });
+        scenes.put("a flow is dropped after a queue has left a round trip of seconds", s -> {
+            s.join();
+            play(s);
+            s.device.downlink().delay(ofMillis(2500));
+            s.sim.runFor(ofMillis(2900));
+            int port = s.connection.remoteAddress().getPort();
+            s.device.uplink().dropIf(datagram -> datagram.from().getPort() == port);
+            s.device.downlink().delay(ofMillis(25));
+            requireCallsResume(s, 9);
+        });
         scenes.put("a move from IPv6 to IPv4", s -> changeFamily(s, "fd00::2", "10.0.9.9"));
         scenes.put("a move from IPv4 to IPv6", s -> changeFamily(s, "10.0.0.2", "fd00::9"));
         scenes.put("the address in use goes silent", s -> {

@@ -187,6 +187,14 @@ final class RedirectScenes {
             s.playerEnds(2, "CLOSED_BY_PEER");
             Stage.require(s.player.failedJoins.size() == 1, s.player.failedJoins);
         });
+        scenes.put("the old server's last message is lost for good", s -> {
+            startJoin(s);
+            s.sim.runFor(ofMillis(100));
+            s.cloud.uplink().loss(1);
+            s.connection.send(Stage.CALLS, new byte[4]);
+            Stage.require(s.within(8, () -> s.player.left.size() == 1), "the old connection did not end");
+            Stage.require(s.player.left.getFirst().unconfirmed(), s.player.left);
+        });
         scenes.put("the old server dies during the join", s -> {
             Stage zone = startJoin(s);
             s.cloud.crash();
