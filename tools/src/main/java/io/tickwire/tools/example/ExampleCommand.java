@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
 /** The example game's {@link BotMatch} as a command. */
 @Command(
         name = "example",
-        subcommands = ArenaServeCommand.class,
+        subcommands = {ArenaServeCommand.class, WebCommand.class},
         description = "Run the example game with bots, and show what the first one sees.")
 public final class ExampleCommand implements Job {
     @Option(names = "--bots", paramLabel = "N", description = "How many play. Default: ${DEFAULT-VALUE}.")
