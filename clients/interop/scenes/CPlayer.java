@@ -116,7 +116,12 @@ final class CPlayer extends Player {
         redirects++;
         switch (answer) {
             case FOLLOW ->
-                call("follow", client, 0, arena.allocateFrom(JAVA_BYTE, JOIN_PAYLOAD).address(), JOIN_PAYLOAD.length);
+                call(
+                        "follow",
+                        client,
+                        0,
+                        arena.allocateFrom(JAVA_BYTE, JOIN_PAYLOAD).address(),
+                        JOIN_PAYLOAD.length);
             case DECLINE -> call("decline", client, text(DECLINE_REASON));
             case NONE -> {}
         }
@@ -236,7 +241,13 @@ final class CPlayer extends Player {
         try {
             return (long) FUNCTION.invokeExact(
                     SymbolLookup.loaderLookup().findOrThrow("tickwire_" + name),
-                    x[0], x[1], x[2], x[3], x[4], x[5], x[6]);
+                    x[0],
+                    x[1],
+                    x[2],
+                    x[3],
+                    x[4],
+                    x[5],
+                    x[6]);
         } catch (Throwable failure) {
             throw new IllegalStateException(failure);
         }

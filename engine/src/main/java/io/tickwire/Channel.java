@@ -38,19 +38,21 @@ public final class Channel {
     private final int priority;
     private final long timeToLiveNs;
     private final boolean repeats;
+    private final int inboundLimit;
 
-    private Channel(String name, Mode mode, int priority, long timeToLiveNs, boolean repeats) {
+    private Channel(String name, Mode mode, int priority, long timeToLiveNs, boolean repeats, int inboundLimit) {
         this.name = name;
         this.mode = mode;
         this.priority = priority;
         this.timeToLiveNs = timeToLiveNs;
         this.repeats = repeats;
+        this.inboundLimit = inboundLimit;
     }
 
     /** Returns a channel of the given mode. The name has 1 to 32 characters. */
     public static Channel of(String name, Mode mode) {
         Require.between("channel name length", name.length(), 1, MAX_NAME_LENGTH);
-        return new Channel(name, mode, DEFAULT_PRIORITY, 0, true);
+        return new Channel(name, mode, DEFAULT_PRIORITY, 0, true, 0);
     }
 
     /** Returns a {@link Mode#RELIABLE_ORDERED} channel. */
@@ -79,17 +81,27 @@ public final class Channel {
      */
     public Channel withPriority(int priority) {
         Require.between("priority", priority, 0, MAX_PRIORITY);
-        return new Channel(name, mode, priority, timeToLiveNs, repeats);
+        return new Channel(name, mode, priority, timeToLiveNs, repeats, inboundLimit);
     }
 
     /** Returns a copy whose messages are neither sent nor resent once they are this old. */
     public Channel withTimeToLive(Duration timeToLive) {
-        return new Channel(name, mode, priority, Require.timeToLiveNs(timeToLive), repeats);
+        return new Channel(name, mode, priority, Require.timeToLiveNs(timeToLive), repeats, inboundLimit);
     }
 
     /** Returns a copy that gets no repeats and no parity, which saves bytes and costs latency. */
     public Channel withoutRepeats() {
-        return new Channel(name, mode, priority, timeToLiveNs, false);
+        return new Channel(name, mode, priority, timeToLiveNs, false, inboundLimit);
+    }
+
+    /**
+     * Returns a copy from which this end's handler gets at most this many messages a second from each peer, after a
+     * burst of a quarter second's. Beyond that reliable messages wait, which slows their sender, and unreliable ones
+     * are dropped once the window is full. Other channels go on.
+     */
+    public Channel withInboundLimit(int messagesPerSecond) {
+        Require.between("inbound limit", messagesPerSecond, 1, Integer.MAX_VALUE);
+        return new Channel(name, mode, priority, timeToLiveNs, repeats, messagesPerSecond);
     }
 
     /** Returns the name, which both ends must agree on. */
@@ -115,6 +127,11 @@ public final class Channel {
     /** Tells whether repeats or parity go ahead of any loss. */
     public boolean repeats() {
         return repeats;
+    }
+
+    /** Returns the most messages a second that this end takes from a peer, or 0 for no limit. */
+    public int inboundLimit() {
+        return inboundLimit;
     }
 
     @Override

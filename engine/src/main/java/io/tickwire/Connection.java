@@ -68,6 +68,12 @@ public interface Connection {
      */
     SendResult claim(Channel channel, int length, Claim claim);
 
+    /**
+     * Returns the tag of the newest message on a channel that was {@link Receipt#DELIVERED}, or {@link #NO_RECEIPT} if
+     * none has been. That is the baseline for a delta snapshot.
+     */
+    long deliveredTag(Channel channel);
+
     /** Goes on delivering a channel's messages after {@link Message#defer()}. Otherwise does nothing. */
     void resume(Channel channel);
 

@@ -58,6 +58,20 @@ public interface ConnectionStats {
     /** Returns how long the oldest unsent message of a channel has waited, or 0. */
     long queueAgeNs(Channel channel);
 
+    /**
+     * Returns the number of messages sent on a channel, without resends and without those replaced or expired unsent.
+     */
+    long messagesSent(Channel channel);
+
+    /** Returns the bytes of those messages, without headers. */
+    long bytesSent(Channel channel);
+
+    /** Returns the number of messages that have arrived on a channel for the handler. */
+    long messagesReceived(Channel channel);
+
+    /** Returns the bytes of those messages, without headers. */
+    long bytesReceived(Channel channel);
+
     /** Returns the number of datagrams sent. */
     long datagramsSent();
 

@@ -47,8 +47,8 @@ public interface Endpoint extends Room {
     }
 
     /**
-     * Is like {@link #poll(Handler, int)}, but waits up to {@code timeout} for a first event, an interrupt or
-     * {@link #close()}.
+     * Is like {@link #poll(Handler, int)}, but waits up to {@code timeout} for a first event, an interrupt,
+     * {@link #wakeUp()} or {@link #close()}.
      */
     @Override
     int poll(Handler handler, int limit, Duration timeout);

@@ -1,5 +1,9 @@
 package io.tickwire;
 
+import java.nio.BufferOverflowException;
+import java.nio.ByteBuffer;
+import java.nio.ReadOnlyBufferException;
+import java.util.Objects;
 import org.agrona.DirectBuffer;
 
 /** A received message, on loan: this object and its bytes are valid only until the handler returns. */
@@ -27,6 +31,33 @@ public interface Message {
      * @return false if the connection has ended, so that this is the last chance to take the message
      */
     boolean defer();
+
+    /**
+     * Copies the bytes to an array from {@code targetOffset} on, without allocation, and returns their number.
+     *
+     * @throws IndexOutOfBoundsException if they do not fit
+     */
+    default int copyTo(byte[] target, int targetOffset) {
+        Objects.checkFromIndexSize(targetOffset, length(), target.length);
+        buffer().getBytes(offset(), target, targetOffset, length());
+        return length();
+    }
+
+    /**
+     * Copies the bytes to a buffer's position and advances that, without allocation.
+     *
+     * @throws BufferOverflowException if they do not fit
+     * @throws ReadOnlyBufferException if the buffer is read-only
+     */
+    default void copyTo(ByteBuffer target) {
+        if (target.isReadOnly()) {
+            throw new ReadOnlyBufferException();
+        }
+        if (target.remaining() < length()) {
+            throw new BufferOverflowException();
+        }
+        buffer().getBytes(offset(), target, length());
+    }
 
     /** Returns a copy of the bytes. This allocates. */
     default byte[] toBytes() {

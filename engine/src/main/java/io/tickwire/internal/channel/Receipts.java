@@ -17,6 +17,10 @@ public final class Receipts implements SendWindow.Listener {
         this.stats = stats;
     }
 
+    void onSent(Block block) {
+        stats.countSent(block);
+    }
+
     /** Counts a message that a newer one has replaced. */
     void onReplaced() {
         stats.count(Count.MESSAGES_REPLACED);
@@ -42,6 +46,9 @@ public final class Receipts implements SendWindow.Listener {
                     tail.messageCount);
         }
         if (tail.tagCount > 0) {
+            if (tail.receipt == Receipt.DELIVERED) {
+                stats.setDeliveredTag(tail.channel, tail.tag(tail.tagCount - 1));
+            }
             sink.post(tail, tail);
         } else {
             tail.release();

@@ -151,6 +151,7 @@ final class SendChannel {
         fragmentGapNs += requireNonNull(unsent.first()).isFirst() ? 0 : (nowNs - servedNs - fragmentGapNs) / 8;
         servedNs = nowNs;
         Block block = dequeue();
+        receipts.onSent(block);
         block.channelSequence = nextSequence;
         if (reliable || !(block.isFirst() && block.isLast())) {
             nextSequence++;

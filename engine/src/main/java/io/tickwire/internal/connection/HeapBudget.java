@@ -9,9 +9,9 @@ import io.tickwire.internal.support.Settings;
  */
 final class HeapBudget {
     /** An encrypted connection with the largest token, apart from the protocol's channels. */
-    static final int CONNECTION_BYTES = 10_000;
+    static final int CONNECTION_BYTES = 10_500;
     /** A channel that has been used in both directions. */
-    static final int CHANNEL_BYTES = 750;
+    static final int CHANNEL_BYTES = 800;
     /** A join that is remembered after its answer, with the count for its address. */
     static final int JOIN_BYTES = 600;
     /** What a join with the largest payload holds besides, until its answer. */

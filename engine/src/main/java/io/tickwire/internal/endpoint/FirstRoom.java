@@ -17,6 +17,11 @@ record FirstRoom(PublicEndpoint endpoint) implements RoomQueues.Owner {
     }
 
     @Override
+    public void wakeUp() {
+        endpoint.wakeUp();
+    }
+
+    @Override
     public void flush() {
         endpoint.flush();
     }

@@ -38,6 +38,8 @@ final class Poller {
     /** Whether the last poll stopped at its limit. */
     private boolean filled;
 
+    private volatile boolean wokenUp;
+
     private boolean servicesFirst;
 
     Poller(Pollers pollers, RoomQueues room, PollSignal signal, HandlerErrors errors) {
@@ -69,6 +71,9 @@ final class Poller {
                     ? events
                     : pollUntil(handler, limit, timeoutNs, wasClosed);
         } finally {
+            if (wokenUp) {
+                wokenUp = false;
+            }
             polling.lazySet(false);
             pollers.afterPoll();
         }
@@ -84,6 +89,7 @@ final class Poller {
         long leftNs = timeoutNs;
         while (events == 0
                 && leftNs > 0
+                && !wokenUp
                 && isClosed() == wasClosed
                 && !Thread.currentThread().isInterrupted()) {
             await(dispatcher.hasEvents() ? Math.min(leftNs, THROTTLED_WAIT_NS) : leftNs);
@@ -189,6 +195,12 @@ final class Poller {
         InlineAgent agent = agentToRun();
         long waitNs = agent == null ? THROTTLED_WAIT_NS : agent.nextWorkInNs(THROTTLED_WAIT_NS);
         return dispatcher.hasEvents() ? Math.min(THROTTLED_WAIT_NS, waitNs) : waitNs;
+    }
+
+    /** Also ends the wait, which a signal without an event does not. */
+    void wakeUp() {
+        wokenUp = true;
+        signal.raise();
     }
 
     void wake() {

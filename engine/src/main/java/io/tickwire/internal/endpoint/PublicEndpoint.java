@@ -43,6 +43,11 @@ final class PublicEndpoint implements Endpoint, RoomQueues.Owner, ServiceContext
     }
 
     @Override
+    public void wakeUp() {
+        core.poller.wakeUp();
+    }
+
+    @Override
     public void flush() {
         core.poller.flush();
     }
@@ -128,7 +133,7 @@ final class PublicEndpoint implements Endpoint, RoomQueues.Owner, ServiceContext
     @Override
     public synchronized List<EndpointMeter> meters() {
         if (meters == null) {
-            meters = core.counters().meters(this::connectionCount, this::memoryInUseBytes);
+            meters = core.counters().meters(core.nativeWire.protocol(), this::connectionCount, this::memoryInUseBytes);
         }
         return meters;
     }

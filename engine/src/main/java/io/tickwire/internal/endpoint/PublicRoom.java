@@ -20,6 +20,11 @@ final class PublicRoom implements RoomQueues.Owner {
     }
 
     @Override
+    public void wakeUp() {
+        poller.wakeUp();
+    }
+
+    @Override
     public void flush() {
         poller.flush();
     }

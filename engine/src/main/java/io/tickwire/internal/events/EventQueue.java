@@ -3,6 +3,7 @@ package io.tickwire.internal.events;
 import static java.util.Objects.requireNonNull;
 
 import io.tickwire.CloseReason;
+import io.tickwire.Connection;
 import io.tickwire.Handler;
 import io.tickwire.codec.session.PackedMessages;
 import io.tickwire.internal.memory.Block;
@@ -41,6 +42,7 @@ public final class EventQueue {
     private static final ChannelMasks<EventQueue> RESUMES =
             new ChannelMasks<>(AtomicLongFieldUpdater.newUpdater(EventQueue.class, "postedResumes"));
     private static final @Nullable BlockQueue[] NONE_DEFERRED = {};
+    private static final @Nullable TokenBucket[] NO_ALLOWANCES = {};
 
     private final Recipient recipient;
     private final Recipient.Failable connection;
@@ -73,6 +75,11 @@ public final class EventQueue {
     private @Nullable BlockQueue[] deferred = NONE_DEFERRED;
     private long pausedChannels;
     private long writableChannels;
+
+    /** The channels with a limit of their own whose messages wait in {@link #deferred}, so that others can pass. */
+    private long limitedChannels;
+
+    private @Nullable TokenBucket[] channelAllowances = NO_ALLOWANCES;
     private boolean openTold;
 
     /** Makes the queue of the {@code application}, or else of the system channels. A rate of 0 is no limit. */
@@ -82,6 +89,10 @@ public final class EventQueue {
         this.messagesPerSecond = messagesPerSecond;
         this.counters = counters;
         connection = recipient.connection;
+    }
+
+    public Connection connection() {
+        return connection;
     }
 
     public void post(Block last, Block first) {
@@ -125,7 +136,7 @@ public final class EventQueue {
                 || !receipts.isEmpty()
                 || posted != null
                 || (notice != null && openTold)
-                || (writableChannels | postedWritable | postedResumes) != 0;
+                || (writableChannels | postedWritable | postedResumes | (limitedChannels & ~pausedChannels)) != 0;
     }
 
     private boolean owesGreeting(Turn turn) {
@@ -179,7 +190,12 @@ public final class EventQueue {
             count++;
         }
         count += deliverReceipts(turn, delivery, limit - count);
-        count += deliverMessages(turn, delivery, limit - count, ending == null);
+        for (long rest = limitedChannels; rest != 0; rest &= rest - 1) {
+            BlockQueue waiting = deferred(Long.numberOfTrailingZeros(rest));
+            count += deliverMessages(waiting, turn, delivery, limit - count, true);
+            limitedChannels &= waiting.isEmpty() ? ~Long.lowestOneBit(rest) : -1;
+        }
+        count += deliverMessages(pending, turn, delivery, limit - count, ending == null);
         if (ending != null && count < limit && pending.isEmpty() && receipts.isEmpty() && turn.tryEnd()) {
             turn.present = false;
 
@@ -204,6 +220,7 @@ public final class EventQueue {
             return false;
         }
         turn.present = true;
+        turn.onGreeting();
         if (openTold) {
             turn.owesEnter = false;
             delivery.enter(connection);
@@ -221,6 +238,8 @@ public final class EventQueue {
         if (resumed != 0 && pausedChannels == 0) {
             recipient.answers.setPaused(false);
         }
+        resumed = ending ? resumed | limitedChannels : resumed & ~limitedChannels;
+        limitedChannels = ending ? 0 : limitedChannels;
         for (; resumed != 0; resumed &= resumed - 1) {
             pending.takeOverFront(deferred(Long.numberOfTrailingZeros(resumed)));
         }
@@ -234,7 +253,14 @@ public final class EventQueue {
         }
         while (oldest != null) {
             Block newer = oldest.next;
-            (oldest.receipt == null ? pending : receipts).add(oldest);
+            if (oldest.receipt != null) {
+                receipts.add(oldest);
+            } else if (ending || recipient.channels.get(oldest.channel).inboundLimit() == 0) {
+                pending.add(oldest);
+            } else {
+                limitedChannels |= 1L << oldest.channel;
+                deferred(oldest.channel).add(oldest);
+            }
             oldest = newer;
         }
     }
@@ -254,15 +280,20 @@ public final class EventQueue {
     }
 
     /** Once the connection has ended nothing is held back, or its close event and its memory could wait for hours. */
-    private int deliverMessages(Turn turn, Delivery delivery, int limit, boolean live) {
+    private int deliverMessages(BlockQueue from, Turn turn, Delivery delivery, int limit, boolean live) {
         int count = 0;
-        for (Block block = pending.first(); block != null && count < limit && !turn.isOver(); block = pending.first()) {
+        for (Block block = from.first(); block != null && count < limit && !turn.isOver(); block = from.first()) {
             if (connection.failure() != null) {
                 counters.increment(Count.DROPPED_MESSAGES);
-                skipMessage(block);
+                skipMessage(from, block);
             } else if ((pausedChannels >>> block.channel & 1) != 0) {
-                deferred(block.channel).add(pending.remove());
-            } else if (live && messagesPerSecond > 0 && !takeAllowance(delivery.nowNs())) {
+                if (from != pending) {
+                    break;
+                }
+                deferred(block.channel).add(from.remove());
+            } else if (live
+                    && (messagesPerSecond > 0 || from != pending)
+                    && !takeAllowance(block.channel, delivery.nowNs())) {
                 // A flood would otherwise keep a closing connection for as long as it takes to read.
                 if (connection.isShutToSystem()) {
                     recipient.answers.forgo();
@@ -271,7 +302,7 @@ public final class EventQueue {
             } else {
                 count++;
                 if (delivery.message(recipient, block, live)) {
-                    skipMessage(block);
+                    skipMessage(from, block);
                 } else {
                     pausedChannels |= 1L << block.channel;
                     recipient.answers.setPaused(application && recipient.sends.refusedChannels() == 0);
@@ -281,16 +312,41 @@ public final class EventQueue {
         return count;
     }
 
-    private boolean takeAllowance(long nowNs) {
-        allowance.refill(nowNs, messagesPerSecond, Math.max(1, messagesPerSecond * BURST_SECONDS));
-        if (allowance.tokens() < 1) {
+    /** Takes a message from the connection's allowance and the channel's, if both have one left. */
+    private boolean takeAllowance(int channel, long nowNs) {
+        int channelRate = recipient.channels.get(channel).inboundLimit();
+        if (!allows(allowance, messagesPerSecond, nowNs)) {
             return false;
+        }
+        if (channelRate > 0) {
+            TokenBucket own = allowanceOf(channel);
+            if (!allows(own, channelRate, nowNs)) {
+                return false;
+            }
+            own.take(1);
         }
         allowance.take(1);
         return true;
     }
 
-    private void skipMessage(Block first) {
+    private static boolean allows(TokenBucket bucket, int perSecond, long nowNs) {
+        bucket.refill(nowNs, perSecond, Math.max(1, perSecond * BURST_SECONDS));
+        return perSecond == 0 || bucket.tokens() >= 1;
+    }
+
+    private TokenBucket allowanceOf(int channel) {
+        if (channel >= channelAllowances.length) {
+            channelAllowances = Arrays.copyOf(channelAllowances, channel + 1);
+        }
+        TokenBucket bucket = channelAllowances[channel];
+        if (bucket == null) {
+            bucket = new TokenBucket();
+            channelAllowances[channel] = bucket;
+        }
+        return bucket;
+    }
+
+    private void skipMessage(BlockQueue from, Block first) {
         if (first.isPacked()) {
             int length = PackedMessages.length(first.bytes, first.readPosition);
             first.readPosition += PackedMessages.prefixBytes(length) + length;
@@ -301,7 +357,7 @@ public final class EventQueue {
         int channel = first.channel;
         boolean last;
         do {
-            Block block = pending.remove();
+            Block block = from.remove();
             last = block.isLast();
             block.release();
             recipient.onBlockRead.accept(channel);

@@ -28,6 +28,9 @@ public abstract class Turn extends LinkedQueue.Node<Turn> {
     /** A move may make the answer stale, which is harmless, since a move asks for a turn in both rooms. */
     protected abstract boolean hasEvents();
 
+    /** Runs just before the handler sees the connection open or enter. */
+    protected abstract void onGreeting();
+
     /** Tells whether the close event is this room's to pass on, after which the application can move it no more. */
     protected abstract boolean tryEnd();
 

@@ -15,6 +15,7 @@ import io.tickwire.internal.send.ChannelTable;
 import io.tickwire.internal.send.FlushHold;
 import io.tickwire.internal.send.SendAdmission;
 import io.tickwire.internal.service.Callback;
+import io.tickwire.internal.stats.LiveStats;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.function.Consumer;
@@ -31,6 +32,7 @@ public final class ConnectionEvents implements MessageSink {
     final RoomMembership application;
 
     private final FlushHold hold;
+    private final LiveStats stats;
     private final Runnable onRead;
     private final ChannelTable channels;
     private final EndpointQueues queues;
@@ -46,11 +48,13 @@ public final class ConnectionEvents implements MessageSink {
             Recipient.Failable connection,
             ChannelTable channels,
             SendAdmission sends,
+            LiveStats stats,
             EndpointQueues queues,
             Runnable onRead) {
         this.channels = channels;
         this.queues = queues;
         this.onRead = onRead;
+        this.stats = stats;
         hold = sends.hold;
         answers = new Answers(channels);
         recipient = new Recipient(connection, channels, sends, answers, this::onBlockRead);
@@ -78,6 +82,7 @@ public final class ConnectionEvents implements MessageSink {
     public void post(Block last, Block first) {
         if (first.receipt == null) {
             answers.onPosted(first.channel);
+            stats.countReceived(last, first);
         }
         RoomMembership member = reader(first.channel);
         member.queue.post(last, first);

@@ -86,7 +86,7 @@ public final class ConnectionHandle implements Recipient.Failable, Tap.Holder, J
         sends = new SendAdmission(
                 queues.sending, channels, framing, queues.firstRoom.flushes, this::mayAnswer, wantAttention);
         stats = new LiveStats(queues.counters, channels, sends.gates, queues.clock);
-        events = new ConnectionEvents(this, channels, sends, queues, wantAttention);
+        events = new ConnectionEvents(this, channels, sends, stats, queues, wantAttention);
     }
 
     private boolean mayAnswer() {
@@ -124,6 +124,11 @@ public final class ConnectionHandle implements Recipient.Failable, Tap.Holder, J
             events.reader(index);
         }
         return index;
+    }
+
+    @Override
+    public long deliveredTag(Channel channel) {
+        return stats.deliveredTag(channel);
     }
 
     @Override

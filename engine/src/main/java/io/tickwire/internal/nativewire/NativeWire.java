@@ -75,6 +75,10 @@ public final class NativeWire implements Service, HandshakeServer.Sessions {
         return framing(PathMtu.BASE_BYTES, Protection.MAX_TAG_BYTES, settings.get(Limits.MAX_MESSAGE_BYTES));
     }
 
+    public Protocol protocol() {
+        return channels.protocol();
+    }
+
     public CipherCode cipherCode() {
         return ciphers.code();
     }

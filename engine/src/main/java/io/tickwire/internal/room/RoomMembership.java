@@ -69,6 +69,7 @@ public final class RoomMembership {
     private void relocate(RoomQueues room) {
         Visit old = visit;
         old.room.members.remove(old);
+        old.room.setListed(queue.connection(), false);
         visit = new Visit(room, true);
         visit.enrol();
         hold.moveTo(room.flushes);
@@ -142,12 +143,22 @@ public final class RoomMembership {
         }
 
         @Override
+        protected void onGreeting() {
+            synchronized (first) {
+                if (!isOver()) {
+                    room.setListed(queue.connection(), true);
+                }
+            }
+        }
+
+        @Override
         protected boolean tryEnd() {
             synchronized (first) {
                 if (isOver()) {
                     return false;
                 }
                 queue.closeTold = true;
+                room.setListed(queue.connection(), false);
             }
             onEnd.run();
             return true;

@@ -1,9 +1,16 @@
 package io.tickwire.internal.stats;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tickwire.Channel;
+import io.tickwire.Connection;
 import io.tickwire.ConnectionStats;
+import io.tickwire.codec.session.PackedMessages;
+import io.tickwire.internal.memory.Block;
 import io.tickwire.internal.send.ChannelGate;
 import io.tickwire.internal.send.ChannelTable;
+import io.tickwire.internal.support.ChannelCounts;
+import io.tickwire.internal.support.ChannelCounts.Kind;
 import io.tickwire.internal.support.Count;
 import io.tickwire.internal.support.Counters;
 import io.tickwire.internal.support.EngineClock;
@@ -11,6 +18,7 @@ import io.tickwire.internal.support.SlewedClock;
 import io.tickwire.internal.support.Time;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.Arrays;
 
 /**
  * A connection's figures: the agent writes them, and any thread reads. What it counts goes to the endpoint's counters
@@ -37,6 +45,8 @@ public final class LiveStats implements ConnectionStats {
     public final SlewedClock peerClock;
     private final long[] figures = new long[FIGURES];
     private final ChannelTable channels;
+    private final ChannelCounts channelCounts;
+    private final long[] deliveredTags;
     private final ChannelGate[] gates;
     private final EngineClock clock;
     private volatile long frozenNs = Time.NEVER;
@@ -46,6 +56,9 @@ public final class LiveStats implements ConnectionStats {
     public LiveStats(Counters counters, ChannelTable channels, ChannelGate[] gates, EngineClock clock) {
         this.counters = counters;
         this.channels = channels;
+        channelCounts = new ChannelCounts(channels.size());
+        deliveredTags = new long[channels.size()];
+        Arrays.fill(deliveredTags, Connection.NO_RECEIPT);
         this.gates = gates;
         this.clock = clock;
         peerClock = new SlewedClock(clock);
@@ -113,6 +126,50 @@ public final class LiveStats implements ConnectionStats {
         peerClock.endSlew();
     }
 
+    /** Counts a block that leaves for the first time. */
+    public void countSent(Block block) {
+        count(block.channel, Kind.MESSAGES_SENT, block.messageCount);
+        count(
+                block.channel,
+                Kind.BYTES_SENT,
+                block.admittedBytes - (long) block.messageCount * ChannelGate.MESSAGE_OVERHEAD_BYTES);
+    }
+
+    /** Counts a block of whole messages, or the fragments of one, which are linked back from the {@code last}. */
+    public void countReceived(Block last, Block first) {
+        int messages = 1;
+        long bytes = first.length;
+        if (first.isPacked()) {
+            messages = 0;
+            for (int at = 0; at < first.length; messages++) {
+                int length = PackedMessages.length(first.bytes, at);
+                bytes -= PackedMessages.prefixBytes(length);
+                at += PackedMessages.prefixBytes(length) + length;
+            }
+        }
+        for (Block block = last; block != first; block = requireNonNull(block.next)) {
+            bytes += block.length;
+        }
+        count(first.channel, Kind.MESSAGES_RECEIVED, messages);
+        count(first.channel, Kind.BYTES_RECEIVED, bytes);
+    }
+
+    private void count(int channel, Kind kind, long amount) {
+        channelCounts.add(channel, kind, amount);
+        // Only the endpoint's own protocol has system channels behind it, and UDT's does not.
+        if (!channels.isSystem(channel) && channels.isSystem(channels.size() - 1)) {
+            counters.channels.add(channel, kind, amount);
+        }
+    }
+
+    public void setDeliveredTag(int channel, long tag) {
+        FIGURE.setOpaque(deliveredTags, channel, tag);
+    }
+
+    public long deliveredTag(Channel channel) {
+        return (long) FIGURE.getOpaque(deliveredTags, channels.indexOf(channel));
+    }
+
     private long total(Count count) {
         return (long) FIGURE.getOpaque(figures, count.ordinal());
     }
@@ -174,6 +231,26 @@ public final class LiveStats implements ConnectionStats {
     @Override
     public long queueAgeNs(Channel channel) {
         return gates[channels.indexOf(channel)].ageNs(clock.nowNs());
+    }
+
+    @Override
+    public long messagesSent(Channel channel) {
+        return channelCounts.get(channels.indexOf(channel), Kind.MESSAGES_SENT);
+    }
+
+    @Override
+    public long bytesSent(Channel channel) {
+        return channelCounts.get(channels.indexOf(channel), Kind.BYTES_SENT);
+    }
+
+    @Override
+    public long messagesReceived(Channel channel) {
+        return channelCounts.get(channels.indexOf(channel), Kind.MESSAGES_RECEIVED);
+    }
+
+    @Override
+    public long bytesReceived(Channel channel) {
+        return channelCounts.get(channels.indexOf(channel), Kind.BYTES_RECEIVED);
     }
 
     @Override

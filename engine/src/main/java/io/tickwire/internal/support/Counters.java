@@ -2,6 +2,7 @@ package io.tickwire.internal.support;
 
 import io.tickwire.CloseReason.Cause;
 import io.tickwire.EndpointMeter;
+import io.tickwire.Protocol;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -23,6 +24,9 @@ public final class Counters {
     public final Distribution inboundLoss = new Distribution(LOSS_BOUNDS);
     public final Distribution cycles =
             new Distribution(.00001, .000025, .00005, .0001, .00025, .0005, .001, .0025, .005, .01, .025, .1, 1);
+
+    /** For the channels of the endpoint's own protocol. */
+    public final ChannelCounts channels = new ChannelCounts(Protocol.MAX_CHANNELS);
 
     private final AtomicLong[] counts = zeros(Count.values().length);
     private final AtomicLong[] closes = zeros(Cause.values().length);
@@ -53,7 +57,7 @@ public final class Counters {
     }
 
     /** Describes an endpoint's meters for the exporters. Those of a service that is off read 0. */
-    public List<EndpointMeter> meters(LongSupplier connections, LongSupplier memoryBytes) {
+    public List<EndpointMeter> meters(Protocol protocol, LongSupplier connections, LongSupplier memoryBytes) {
         List<EndpointMeter> meters = new ArrayList<>();
         meters.add(new EndpointMeter.Gauge(
                 "connections", "Connections whose close the application has yet to see.", "", connections));
@@ -67,6 +71,7 @@ public final class Counters {
                     Map.of("cause", cause.name().toLowerCase(Locale.ROOT)),
                     closes(cause)::get));
         }
+        meters.addAll(channels.meters(protocol.channels()));
         String sampled = ", a sample for each second of a connection.";
         meters.add(rtt.meter("rtt", "Smoothed round-trip time" + sampled, "seconds"));
         meters.add(loss.meter("loss", "Share of recent datagrams lost on the way to the peer" + sampled, "ratio"));

@@ -38,7 +38,7 @@ final class World {
             Channel.reliable("urgent").withPriority(7).withoutRepeats(),
             Channel.reliable("bulk").withPriority(0),
             Channel.reliable("timely").withTimeToLive(ofMillis(200)),
-            Channel.reliableUnordered("unordered"),
+            Channel.reliableUnordered("unordered").withInboundLimit(300),
             Channel.unreliable("unreliable"),
             LATEST);
 
