@@ -373,8 +373,8 @@ public abstract class Session extends ScheduledTask {
         }
         boolean unconfirmed = unsent || sendWindow.size() > 0;
         // A peer that is still there may have answered what it has yet to confirm.
-        boolean truncated =
-                (cutOff || (unconfirmed && !peerGone)) && reason.cause() == CloseReason.Cause.CLOSED_BY_PEER;
+        boolean truncated = (cutOff || (unconfirmed && peerClosed && !peerGone))
+                && reason.cause() == CloseReason.Cause.CLOSED_BY_PEER;
         return new CloseReason(
                 truncated ? CloseReason.Cause.TRUNCATED : reason.cause(),
                 reason.text(),
