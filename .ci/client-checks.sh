@@ -84,6 +84,19 @@ zone_tickets() {
   ticket_for "${zones[1]}" "$1-in-B" --count 20 >"${tickets[1]}"
 }
 
+# build_dotnet PROJECT: builds a copy of a project of clients/story, whose only source of packages is scratch/packages.
+build_dotnet() {
+  find_dotnet
+  cp -r "clients/story/$1" "$scratch"
+  NUGET_PACKAGES=$scratch/nuget quietly dotnet build "$scratch/$1" --source "$scratch/packages" -p:NuGetAudit=false
+}
+
+# check_story TITLE COMMAND...: runs a build of clients/story/Game against the zones, as a player of its own.
+check_story() {
+  zone_tickets "player-${#checks[@]}"
+  check "$1" timeout 200 "${@:2}" "${tickets[@]}"
+}
+
 checks=()
 
 # check TITLE COMMAND...: runs beside the other checks, which mostly wait for the link.

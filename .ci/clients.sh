@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks the C client and its C# binding: .ci/clients.sh [lint] [install] [test] [fuzz] [scenes] [interop]
+# Checks the C client and its C# binding: .ci/clients.sh [lint] [install] [test] [fuzz] [scenes] [interop] [packages]
 # FUZZ_SECONDS is the time for each fuzz target. CURRENT_JAR and RELEASE_JAR name tickwire.jar files that are already
 # built. All traffic stays on loopback.
 set -euo pipefail
@@ -210,4 +210,23 @@ part_interop() {
   test_against release "$RELEASE_JAR"
 }
 
-run_parts 'lint install test fuzz scenes interop' "$@"
+# Each way in which a C# game takes the binding, from the built package and outside the checkout.
+part_packages() {
+  PLATFORMS=linux-x64 PACKAGES=$scratch/packages quietly clients/package.sh nuget unity
+  (cd "$scratch/packages" && sha256sum --check --quiet SHA256SUMS)
+  build_dotnet Game
+  build_dotnet PluginHost
+  local game=("$scratch"/Game/bin/Debug/net*.0/Game.dll) unity=$scratch/package
+
+  tar -x -f "$scratch"/packages/io.tickwire.client-*.tgz -C "$scratch"
+  mcs -out:"$unity/Plugins/linux-x64/Game.exe" "$unity"/*.cs clients/story/Game/Game.cs
+
+  start_zones
+  check_story ".NET $(dotnet --version)" dotnet "${game[0]}"
+  check_story "a plug-in, as in Godot" dotnet "$scratch"/PluginHost/bin/Debug/net*/PluginHost.dll "${game[0]}"
+  check_story "Mono" mono "$scratch/Game/bin/Debug/net48/Game.exe"
+  check_story "the Unity package's files, on Mono" mono "$unity/Plugins/linux-x64/Game.exe"
+  await_checks "a package failed"
+}
+
+run_parts 'lint install test fuzz scenes interop packages' "$@"

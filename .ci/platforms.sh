@@ -96,6 +96,13 @@ part_windows() {
   cp "$CURRENT_JAR" "$scratch/tickwire.jar"
   try_engine "a Windows JDK" "${wine[@]}" "$CACHE/jdk-windows/Library/lib/jvm/bin/java.exe" "${JAVA[@]:1}" \
     --sun-misc-unsafe-memory-access=allow -jar "$scratch/tickwire.jar"
+
+  PLATFORMS=win-x64 PACKAGES=$scratch/packages quietly clients/package.sh nuget
+  build_dotnet Game
+  start_zones
+  check_story ".NET for Windows" "${wine[@]}" "$CACHE/dotnet-windows/dotnet/dotnet.exe" \
+    "$scratch"/Game/bin/Debug/net*.0/Game.dll
+  await_checks "the NuGet package failed under wine"
 }
 
 part_arm64() {
