@@ -20,6 +20,11 @@ readonly BAD_LINK=(--delay 10ms --loss 10% --duplicate 5% --reorder 10%)
 readonly JAVA=("${JAVA_HOME:+$JAVA_HOME/bin/}java" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC)
 readonly TRUSTING=(--key "$scratch/server.key" --issuer "$scratch/issuer.pub" --server-name eu-1)
 
+# sample_from_manual LANGUAGE PAGE
+sample_from_manual() {
+  sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`/!p}" "$2" | grep .
+}
+
 public_functions() {
   sed -n 's/^TICKWIRE_API .*\(tickwire_[a-z0-9_]*\)(.*/\1/p' clients/c/include/tickwire.h | sort
 }

@@ -20,10 +20,6 @@ build_with_sanitizers() {
   build sanitized -DCMAKE_BUILD_TYPE=Debug -DTICKWIRE_SANITIZE=ON
 }
 
-sample_from_manual() {
-  sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`/!p}" docs/*client*.md | grep .
-}
-
 # c_enum NAME PREFIX: prints the names in an enum of tickwire.h.
 c_enum() {
   gcc -E -P clients/c/include/tickwire.h | tr -d ' \n' | sed -E "s/.*typedefenum$1\{([^}]*)\}.*/\1/; s/TICKWIRE_$2//g"
@@ -55,7 +51,7 @@ part_lint() {
 
   g++ -fsyntax-only -Wall -Wextra -Werror -x c++ clients/c/include/tickwire.h
 
-  sample_from_manual c | gcc -fsyntax-only -std=c11 -Wall -Wextra -Werror -Iclients/c/include -x c -
+  sample_from_manual c docs/c-client.md | gcc -fsyntax-only -std=c11 -Wall -Wextra -Werror -Iclients/c/include -x c -
 
   build plain
   local symbols
@@ -128,7 +124,7 @@ build_csharp() {
   "${mcs[@]}" -sdk:4.6.1 -noconfig -target:library -out:"$BUILD/Tickwire.dll" clients/csharp/Tickwire/*.cs
   "${mcs[@]}" -r:"$BUILD/Tickwire.dll" -out:"$BUILD/tickwire-echo.exe" clients/csharp/Echo/*.cs
   "${mcs[@]}" -r:"$BUILD/Tickwire.dll" -out:"$BUILD/tests.exe" clients/csharp/Test/*.cs
-  sample_from_manual csharp >"$scratch/Manual.cs"
+  sample_from_manual csharp docs/c-client.md >"$scratch/Manual.cs"
   "${mcs[@]}" -r:"$BUILD/Tickwire.dll" -target:library "$scratch/Manual.cs"
 }
 

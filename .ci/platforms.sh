@@ -46,6 +46,8 @@ part_godot() {
   PLATFORMS=linux-x64 PACKAGES=$scratch/packages quietly clients/package.sh godot
   new_godot_project test
   new_godot_project arena
+  sample_from_manual gdscript docs/godot.md >"$scratch/manual.gd"
+  quietly run_godot godot --headless --path "$scratch/test" --check-only --script "$scratch/manual.gd"
   mkdir "$scratch/exported"
   quietly run_godot godot --headless --path "$scratch/test" --export-release Linux "$scratch/exported/game"
 

@@ -24,7 +24,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * One zone of the world in which the built packages are tried. It admits by ticket, offers a map, answers each call
@@ -42,6 +44,7 @@ public final class ZoneServer implements Handler, TransferListener {
     private final Endpoint endpoint;
     private final Transfers<Connection> transfers;
     private final byte letter;
+    private final Set<Connection> hung = new HashSet<>();
     private final ByteBuffer map = ByteBuffer.allocateDirect(MAP_BYTES);
 
     private ZoneServer(Endpoint endpoint, byte letter) {
@@ -78,7 +81,9 @@ public final class ZoneServer implements Handler, TransferListener {
 
     @Override
     public void onMessage(Connection connection, Message message) {
-        if (message.channel() == CALLS) {
+        if (message.channel() == CALLS && hung.contains(connection)) {
+            message.defer();
+        } else if (message.channel() == CALLS) {
             byte[] answer = Arrays.copyOf(message.toBytes(), Integer.BYTES + 1);
             answer[Integer.BYTES] = letter;
             if (connection.send(CALLS, answer) == SendResult.BACK_PRESSURED) {
@@ -93,6 +98,10 @@ public final class ZoneServer implements Handler, TransferListener {
         switch (words[0]) {
             case "redirect" -> connection.redirect(Ticket.parse(words[1]));
             case "time" -> tell(connection, Long.toString(endpoint.nanoTime()));
+            case "hang" -> {
+                hung.add(connection);
+                tell(connection, "hung");
+            }
             case "kick" -> connection.kick(Integer.parseInt(words[1]), "n\u00e4chstes Mal");
             default -> connection.kick(0, "unknown command");
         }

@@ -44,6 +44,7 @@ enum _State { CONNECTING, OPEN, DRAINING, CLOSING, ENDED }
 const NO_RECEIPT := -9223372036854775807 - 1
 const _SendQueue := preload("send_queue.gd")
 const _DAY_MS := 86_400_000
+const _DEFAULT_CLOSE_TIMEOUT_MS := 5000
 
 @export var protocol := ""
 ## In the server's order.
@@ -79,6 +80,9 @@ var _present := 0
 var _signalling := 0
 var _largest_bytes := 0
 var _close_reason := ""
+## The least that has been unsent since the close was asked for, and when that was reached.
+var _unsent_bytes := 0
+var _progress_ms := 0
 ## Whether a reliable message has come in this frame, which may be answered also during a close.
 var _answering := false
 
@@ -158,6 +162,8 @@ func close(reason := "") -> void:
 	if _state < _State.DRAINING:
 		_state = _State.DRAINING
 		_close_reason = reason
+		_unsent_bytes = get_stats().queued_bytes
+		_progress_ms = Time.get_ticks_msec()
 
 
 ## Ends at once and tells the server. No signal follows, not even a receipt.
@@ -269,11 +275,21 @@ func _end_frame() -> void:
 	if not _native:
 		return
 	_queue.drain(_send_queued)
-	if _state == _State.DRAINING and _queue.count == 0:
+	if _state == _State.DRAINING and (_queue.count == 0 or _is_stuck()):
 		_state = _State.CLOSING
 		_native.close(_close_reason)
 	_native.flush()
 	_answering = false
+
+
+## A server that reads nothing must not hold a close up for ever.
+func _is_stuck() -> bool:
+	var unsent_bytes: int = get_stats().queued_bytes
+	if unsent_bytes < _unsent_bytes:
+		_unsent_bytes = unsent_bytes
+		_progress_ms = Time.get_ticks_msec()
+	var patience_ms := close_timeout_ms if close_timeout_ms > 0 else _DEFAULT_CLOSE_TIMEOUT_MS
+	return Time.get_ticks_msec() - _progress_ms > patience_ms
 
 
 func _signal_event(event: Array) -> void:

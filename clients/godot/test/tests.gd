@@ -108,8 +108,17 @@ func test_the_queue_follows_a_redirect() -> void:
 		player.follow_redirect()
 		player.call_many(3 * BURST))
 	player.redirected.connect(func(queued): first_for_b.append(player.calls - queued))
+	var old_receipts := []
+	var answer_old_server := func(channel, _data):
+		if channel == &"calls" and player.is_from_old_server() and not player.has_meta("answered"):
+			player.set_meta("answered", player.answer(&"effects", [], -1))
+	player.message_received.connect(answer_old_server)
+	player.receipt_received.connect(func(_channel, tag, _receipt):
+		if tag == -1:
+			old_receipts.append(player.is_from_old_server()))
 	player.command("redirect " + _ticket("B"))
-	await _until(func(): return first_for_b and player.answers.size() == player.calls)
+	await _until(func(): return old_receipts and player.answers.size() == player.calls)
+	_check(old_receipts == [true], "an answer goes to the server that is being left")
 	_check(player.answered_by("A") == range(first_for_b[0]), "the old server has what had left the queue")
 	_check(player.answered_by("B") == range(first_for_b[0], player.calls), "the new one has the rest")
 
@@ -146,6 +155,36 @@ func test_the_queue_is_bounded_and_a_close_waits_for_it() -> void:
 	await _until(func(): return player.ending)
 	_check(player.ending[0] == TickwireClient.Cause.CLOSED and not player.unconfirmed_data, "the close is clean")
 	_check(player.answered_by("A") == range(taken), "all that was taken is answered")
+
+
+func test_a_close_ends_although_the_server_reads_nothing() -> void:
+	var player := _add_player()
+	player.close_timeout_ms = 500
+	player.idle_timeout_ms = 600_000
+	player.join(_ticket("A"))
+	await _until(player.is_open)
+	player.command("hang")
+	await _until(func(): return player.notices)
+	player.call_many(5 * BURST)
+	player.close()
+	await _until(func(): return player.ending)
+	_check(player.ending[0] == TickwireClient.Cause.CLOSED and player.unconfirmed_data, "it ends, and says what is left")
+
+
+## Only the editor's program counts its memory.
+func test_calls_leak_nothing() -> void:
+	var player := await _join()
+	var usage := []
+	for round in 3:
+		player.call_many(200)
+		for i in 1000:
+			player.get_stats()
+			player.get_server_clock()
+		await _until(func(): return player.answers.size() == 200 and _tags_of(player).size() == 200)
+		player.answers.clear()
+		player.receipts.clear()
+		usage.append(OS.get_static_memory_usage())
+	_check(usage[2] - usage[1] < 4000, "memory stays level: %s" % [usage])
 
 
 func test_each_queued_message_gets_one_receipt() -> void:
