@@ -33,6 +33,7 @@ public_functions() {
 use_new_wine_prefix() {
   # Without these overrides, wine offers to download a browser engine and its own .NET.
   export WINEPREFIX=$scratch/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
+  unset TMPDIR # Debian's wine crashes if it is set.
   mkdir "$WINEPREFIX"
   wineserver=("$@")
   "$@" --persistent
