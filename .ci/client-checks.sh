@@ -31,8 +31,7 @@ public_functions() {
 
 # use_new_wine_prefix WINESERVER_COMMAND...: keeps wine's files in `scratch`, and its server running until the exit.
 use_new_wine_prefix() {
-  # Without these overrides, wine offers to download a browser engine and its own .NET.
-  export WINEPREFIX=$scratch/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
+  export WINEPREFIX=$scratch/wine WINEDEBUG=-all
   unset TMPDIR # Debian's wine crashes if it is set.
   mkdir "$WINEPREFIX"
   wineserver=("$@")
@@ -41,7 +40,9 @@ use_new_wine_prefix() {
 
 # start_wine WINE_COMMAND...: its services inherit the output, so that must be a file and not a pipe.
 start_wine() {
-  timeout 300 "$@" wineboot --init >"$scratch/wine.log" 2>&1 || die "wine did not start: $(<"$scratch/wine.log")"
+  # Without these overrides, it offers to download a browser engine and its own .NET.
+  WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=' timeout 300 "$@" wineboot --init >"$scratch/wine.log" 2>&1 ||
+    die "wine did not start: $(<"$scratch/wine.log")"
 }
 
 find_current_jar() {
