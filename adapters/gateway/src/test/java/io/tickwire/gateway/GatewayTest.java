@@ -22,9 +22,11 @@ import io.tickwire.internal.host.Carriage;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.socket.websocket.PinnedCertificates;
 import java.io.UncheckedIOException;
+import java.net.DatagramSocket;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import javax.net.ssl.SSLContext;
@@ -62,6 +64,25 @@ class GatewayTest extends Rig {
         assertThat(server.lastRoute.remote.port()).isEqualTo(client.localPort());
         assertThat(server.lastRoute.carriage).isEqualTo(carriage);
         assertThat(gateway.sessionCount()).isOne();
+    }
+
+    @Test
+    void shouldTellAServerWithoutATunnelWhichConnectionsGoOverTcp() throws Exception {
+        start(Gateway.builder());
+        DatagramSocket plain = closeLater(new DatagramSocket(ANY_PORT));
+        plain.setSoTimeout(30_000);
+        gateway.addServer("plain", (InetSocketAddress) plain.getLocalSocketAddress());
+
+        for (String expected : List.of("c001020304000000", "c005060708000000", "e405060708")) {
+            if (expected.startsWith("c0")) {
+                open(expected.startsWith("c001") ? WEBTRANSPORT : WEBSOCKET, "plain")
+                        .send(HexFormat.of().parseHex(expected));
+            }
+            java.net.DatagramPacket packet = new java.net.DatagramPacket(new byte[100], 100);
+            plain.receive(packet);
+            assertThat(HexFormat.of().formatHex(packet.getData(), 0, packet.getLength()))
+                    .isEqualTo(expected);
+        }
     }
 
     @Test

@@ -52,6 +52,11 @@ public final class UplinkWitness {
         }
     }
 
+    /** Stands for {@link #onRoundTrip} on a path whose delay says nothing about the uplink. */
+    public void abstain(long nowNs) {
+        uplink.review(nowNs);
+    }
+
     private void testify(double queueNs, long nowNs) {
         evidence.witnesses += heardPeriodNs == evidence.startNs ? 0 : 1;
         heardPeriodNs = evidence.startNs;

@@ -10,6 +10,7 @@ import io.tickwire.internal.connection.Session;
 import io.tickwire.internal.connection.SessionContext;
 import io.tickwire.internal.connection.SessionTerms;
 import io.tickwire.internal.handle.ConnectionHandle;
+import io.tickwire.internal.host.Carriage;
 import io.tickwire.internal.host.Datagram;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.jfr.JfrEvents;
@@ -291,6 +292,15 @@ final class NativeSession extends Session implements DatagramWriter.Output, Path
         pings.probe(false);
         stats.count(Count.MIGRATIONS);
         JfrEvents.onMoved(handle);
+    }
+
+    /** A gateway that forwards without a tunnel says that this path goes on over TCP. */
+    void onStreamNotice(Route from, long nowNs) {
+        if (server && !isEnded() && path.route.carriage == Carriage.UDP && path.route.remote.equals(from.remote)) {
+            path.route.carriage = Carriage.WEBSOCKET;
+            replacePath(path.route, nowNs);
+            context.scheduler.runSoon(this);
+        }
     }
 
     void searchPathsWith(Dialing dialing) {

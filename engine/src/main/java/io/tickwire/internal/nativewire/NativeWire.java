@@ -12,6 +12,7 @@ import io.tickwire.Ticket;
 import io.tickwire.codec.handshake.Capabilities;
 import io.tickwire.codec.session.DataFrame;
 import io.tickwire.codec.session.SessionHeader;
+import io.tickwire.codec.session.StreamNotice;
 import io.tickwire.internal.connection.AddressRace;
 import io.tickwire.internal.connection.Session;
 import io.tickwire.internal.connection.SessionContext;
@@ -123,7 +124,7 @@ public final class NativeWire implements Service, HandshakeServer.Sessions {
     public boolean onDatagram(Datagram datagram, long nowNs) {
         HandshakeServer handshakes = requireNonNull(server);
         if (!SessionHeader.matches(datagram.buffer)) {
-            return handshakes.onDatagram(datagram, nowNs);
+            return onStreamNotice(datagram, nowNs) || handshakes.onDatagram(datagram, nowNs);
         }
         int id = SessionHeader.connectionId(datagram.buffer);
         if (table.get(id) instanceof NativeSession session) {
@@ -133,6 +134,14 @@ public final class NativeWire implements Service, HandshakeServer.Sessions {
             handshakes.onUnknownConnection(datagram, id, nowNs);
         }
         return true;
+    }
+
+    private boolean onStreamNotice(Datagram datagram, long nowNs) {
+        boolean notice = StreamNotice.matches(datagram.buffer);
+        if (notice && table.get(StreamNotice.connectionId(datagram.buffer)) instanceof NativeSession session) {
+            session.onStreamNotice(datagram.route, nowNs);
+        }
+        return notice;
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.tickwire.ConnectionStats;
 import io.tickwire.internal.congestion.CongestionControl;
 import io.tickwire.internal.congestion.Uplink;
 import io.tickwire.internal.congestion.UplinkWitness;
+import io.tickwire.internal.host.Carriage;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.reliability.LossMeter;
 import io.tickwire.internal.reliability.ReorderAllowance;
@@ -88,7 +89,11 @@ public final class NetworkPath {
 
     /** Takes what {@link CongestionControl#onTiming} does. */
     public void onTiming(long sentNs, long arrivalNs, long rttNs, long nowNs) {
-        witness.onRoundTrip(sentNs, rttNs, nowNs);
+        if (route.carriage == Carriage.WEBSOCKET) {
+            witness.abstain(nowNs); // TCP's stalls would pass for a queue on the uplink.
+        } else {
+            witness.onRoundTrip(sentNs, rttNs, nowNs);
+        }
         congestion.onTiming(sentNs, arrivalNs, rttNs, nowNs);
     }
 

@@ -1,9 +1,12 @@
 package io.tickwire.internal.nativewire.datagram;
 
 import io.tickwire.codec.handshake.Capabilities;
+import io.tickwire.internal.congestion.CongestionControl;
 import io.tickwire.internal.congestion.LowDelayControl;
+import io.tickwire.internal.congestion.StreamControl;
 import io.tickwire.internal.congestion.Uplink;
 import io.tickwire.internal.congestion.UplinkWitness;
+import io.tickwire.internal.host.Carriage;
 import io.tickwire.internal.host.Route;
 import io.tickwire.internal.nativewire.handshake.Agreement;
 import io.tickwire.internal.path.NetworkPath;
@@ -43,8 +46,10 @@ public record DatagramSizes(int provenBytes, int maxBytes, boolean followsPath) 
         int ipBytes = startBytes + route.remote.headerBytes();
         RttEstimator rtt = new RttEstimator(rttNs);
         UplinkWitness witness = new UplinkWitness(uplink, nowNs);
-        return new NetworkPath(
-                route, ipBytes, mtu, rtt, new LowDelayControl(ipBytes, rtt.smoothedNs(), witness, nowNs), witness);
+        CongestionControl congestion = route.carriage == Carriage.WEBSOCKET
+                ? new StreamControl(ipBytes, rtt.smoothedNs(), nowNs)
+                : new LowDelayControl(ipBytes, rtt.smoothedNs(), witness, nowNs);
+        return new NetworkPath(route, ipBytes, mtu, rtt, congestion, witness);
     }
 
     public int inUse(PathMtu mtu) {
