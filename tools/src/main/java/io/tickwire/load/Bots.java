@@ -190,7 +190,11 @@ final class Bots implements Handler {
             }
         }
         client.heardNs = Math.max(client.heardNs, message.arrivalNs());
-        requireNonNull(client.bot).onMessage(message);
+        if (answeringFromBehind == null) {
+            requireNonNull(client.bot).onMessage(message);
+        } else {
+            requireNonNull(client.bot).onLateMessage(message);
+        }
     }
 
     @Override

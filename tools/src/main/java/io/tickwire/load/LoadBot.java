@@ -24,10 +24,15 @@ public interface LoadBot {
 
     /**
      * Answers a redirect, which by default it follows. {@link LoadClient#connection()} is the new connection once that
-     * has opened, and the actions go on there. The old server's last messages still come to {@link #onMessage}.
+     * has opened, and the actions go on there. The old server's last messages come to {@link #onLateMessage}.
      */
     default void onRedirect(Redirect redirect) {
         redirect.follow();
+    }
+
+    /** Takes one of the last messages of a server that the bot has left. */
+    default void onLateMessage(Message message) {
+        onMessage(message);
     }
 
     /** Says that the bot is at another server now, where it may have to log in again. */

@@ -18,8 +18,11 @@ public final class Arena {
     /** See {@link Snapshots}. An old snapshot is worthless, so none is ever resent. */
     public static final Channel SNAPSHOT = Channel.latest("snapshot").withPriority(6);
 
-    /** A line of UTF-8. */
+    /** A line of UTF-8, or one of the {@link Calls}. */
     public static final Channel CHAT = Channel.reliable("chat");
+
+    /** The call that asks to go to the next zone. */
+    static final String TRAVEL = "travel";
 
     public static final Protocol PROTOCOL = Protocol.of("arena/1", INPUT, SNAPSHOT, CHAT);
 

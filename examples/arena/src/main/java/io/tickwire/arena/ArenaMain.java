@@ -15,6 +15,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 /** Runs a match of bots, or with arguments a server. */
 public final class ArenaMain {
     private static final int MATCHES = 8;
+    private static final long MAP_SEED = 1;
     private static final Duration GRACE = ofSeconds(20);
     private static final Duration IDLE = ofMinutes(1);
 
@@ -46,7 +47,7 @@ public final class ArenaMain {
             String name = agones == null ? ServerProcess.DEFAULT_NAME : agones.serverName();
             Lobby.Config config =
                     new Lobby.Config(address, name, Key.generate(), List.of(matchmaker), MATCHES, Arena.MAX_PLAYERS);
-            ServerProcess process = new ServerProcess(config, GRACE, console);
+            ServerProcess process = new ServerProcess(config, MAP_SEED, null, GRACE, console);
             if (agones == null) {
                 process.runAlone();
             } else {

@@ -7,13 +7,17 @@ import io.tickwire.Connection;
 import io.tickwire.Endpoint;
 import io.tickwire.Handler;
 import io.tickwire.Message;
+import io.tickwire.Redirect;
 import io.tickwire.SendResult;
 import io.tickwire.Ticket;
 import io.tickwire.transfer.AbortReason;
+import io.tickwire.transfer.PayloadOffer;
 import io.tickwire.transfer.Transfer;
 import io.tickwire.transfer.TransferListener;
 import io.tickwire.transfer.Transfers;
 import java.nio.ByteOrder;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -23,9 +27,13 @@ public final class Bot implements Handler, TransferListener {
     private static final int POLL_LIMIT = 256;
     private static final int MEAN_TICKS_BETWEEN_TURNS = 20;
     private static final int PROGRESS_STEP_PERCENT = 25;
+    private static final Duration CALL_TIMEOUT = Duration.ofSeconds(3);
 
     public final Endpoint endpoint;
-    public final Connection connection;
+
+    /** The connection in use, which a redirect replaces. */
+    public Connection connection;
+
     final Snapshots snapshots = new Snapshots();
     final byte[] map = new byte[Arena.MAP_BYTES];
 
@@ -38,6 +46,7 @@ public final class Bot implements Handler, TransferListener {
     private final RandomGenerator random;
     private final Consumer<String> screen;
     private final UnsafeBuffer input = new UnsafeBuffer(new byte[Arena.INPUT_BYTES]);
+    private final Calls calls = new Calls();
     private boolean hasMap;
     private boolean greeted;
     private long shownPercent;
@@ -49,13 +58,13 @@ public final class Bot implements Handler, TransferListener {
         this.random = random;
         this.screen = screen;
         endpoint = builder.manualFlush().open();
-        Transfers.of(endpoint)
-                .receive(Arena.MAP_TRANSFER, Arena.MAP_BYTES, offer -> offer.accept(new UnsafeBuffer(map), this));
+        Transfers.of(endpoint).receive(Arena.MAP_TRANSFER, Arena.MAP_BYTES, this::onMapOffered);
         connection = endpoint.connect(ticket);
     }
 
     public void tick() {
         endpoint.poll(this, POLL_LIMIT);
+        calls.expire(endpoint.nanoTime());
         if (hasMap) {
             greeted = greeted || connection.send(Arena.CHAT, "hello".getBytes(UTF_8)) == SendResult.QUEUED;
             if (random.nextInt(MEAN_TICKS_BETWEEN_TURNS) == 0) {
@@ -70,20 +79,51 @@ public final class Bot implements Handler, TransferListener {
         endpoint.flush();
     }
 
+    /** Asks to go to the next zone. */
+    CompletableFuture<Void> travel() {
+        return calls.call(connection, Arena.TRAVEL, CALL_TIMEOUT)
+                .exceptionally(Throwable::getMessage)
+                .thenAccept(answer -> screen.accept("travel: " + answer));
+    }
+
+    private void onMapOffered(PayloadOffer<Connection> offer) {
+        hasMap = false;
+        shownPercent = 0;
+        offer.accept(new UnsafeBuffer(map), this);
+    }
+
     @Override
-    public void onMessage(Connection connection, Message message) {
-        if (message.channel() == Arena.SNAPSHOT) {
-            tick = snapshots.decode(message);
-            snapshotCount++;
-            snapshotBytes += message.length();
-        } else {
-            screen.accept(new String(message.toBytes(), UTF_8));
+    public void onRedirect(Connection from, Redirect redirect) {
+        redirect.follow();
+    }
+
+    @Override
+    public void onOpen(Connection opened) {
+        if (opened != connection) {
+            connection = opened;
+            tick = Snapshots.NO_TICK;
+            screen.accept("moved to another server");
         }
     }
 
     @Override
-    public void onClose(Connection connection, CloseReason reason) {
-        screen.accept("disconnected: " + reason);
+    public void onMessage(Connection from, Message message) {
+        if (Calls.isCall(message)) {
+            calls.onAnswer(message);
+        } else if (message.channel() == Arena.CHAT) {
+            screen.accept(new String(message.toBytes(), UTF_8));
+        } else if (from == connection) { // The server that it has left may still send a few snapshots.
+            tick = snapshots.decode(message);
+            snapshotCount++;
+            snapshotBytes += message.length();
+        }
+    }
+
+    @Override
+    public void onClose(Connection closed, CloseReason reason) {
+        if (closed == connection) {
+            screen.accept("disconnected: " + reason);
+        }
     }
 
     @Override

@@ -70,10 +70,21 @@ public final class Lobby implements Handler {
         endpoint.flush();
     }
 
-    /** Turns newcomers away with their tickets unspent, and tells those who play why. Any thread may call it. */
+    /** Names the server that players travel to, and that takes them when this one closes. Any thread may call it. */
+    public void setNeighbour(Neighbour neighbour) {
+        matches.forEach(match -> match.neighbour = neighbour);
+    }
+
+    /**
+     * Turns newcomers away with their tickets unspent, tells those who play why, and hands them to the neighbour if
+     * there is one. Any thread may call it.
+     */
     void closeDoors(String reason) {
         endpoint.stopAccepting(reason);
-        matches.forEach(match -> match.announce(reason));
+        for (Match match : matches) {
+            match.announce(reason);
+            match.emptying = true;
+        }
     }
 
     @Override

@@ -2,12 +2,10 @@ package io.tickwire.arena;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tickwire.Channel;
 import io.tickwire.CloseReason;
 import io.tickwire.Connection;
 import io.tickwire.Handler;
 import io.tickwire.Message;
-import io.tickwire.Receipt;
 import io.tickwire.Room;
 import io.tickwire.SendResult;
 import io.tickwire.arena.Seats.Seat;
@@ -16,6 +14,8 @@ import io.tickwire.transfer.Transfer;
 import io.tickwire.transfer.TransferListener;
 import io.tickwire.transfer.Transfers;
 import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.OptionalInt;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.agrona.DirectBuffer;
@@ -25,13 +25,20 @@ import org.jspecify.annotations.Nullable;
 /** The authority over one game, in a room of its own. Only the thread that calls {@link #tick} touches its state. */
 final class Match implements Handler {
     private static final int POLL_LIMIT = 4096;
+    private static final int TICKS_BETWEEN_REDIRECTS = 60;
 
     final Room room;
     final Snapshots snapshots = new Snapshots();
 
+    /** Where players go when they travel, or when this server is {@link #emptying}. Any thread may set the two. */
+    volatile @Nullable Neighbour neighbour;
+
+    volatile boolean emptying;
+
     private final Transfers<Connection> transfers;
     private final Seats seats;
     private final byte[] map;
+    private final int mapHash;
     private final @Nullable Player[] players = new Player[Arena.MAX_PLAYERS];
     private final Queue<String> announcements = new ConcurrentLinkedQueue<>();
     private final UnsafeBuffer snapshot = new UnsafeBuffer(new byte[Snapshots.MAX_BYTES]);
@@ -45,7 +52,7 @@ final class Match implements Handler {
         int cell;
         int lastInput;
         int movesAllowed;
-        int confirmedTick = Snapshots.NO_TICK;
+        int nextRedirectTick;
 
         Player(Seat seat, Connection connection, int cell) {
             this.seat = seat;
@@ -59,6 +66,7 @@ final class Match implements Handler {
         this.transfers = transfers;
         this.seats = seats;
         this.map = map;
+        mapHash = Arrays.hashCode(map);
     }
 
     /** Call this sixty times a second. */
@@ -76,12 +84,42 @@ final class Match implements Handler {
             // Snapshots are of no use without the map, and on a busy server they would slow its download.
             if (player != null && !player.isDownloading) {
                 player.movesAllowed = Math.min(player.movesAllowed + 1, Arena.MOVES_PER_INPUT);
-                int length = snapshots.encode(tick, player.confirmedTick, snapshot);
-                // The tick comes back in the receipt. If the send is refused, the next snapshot makes up for it.
+                // Each snapshot is tagged with its tick. If the send is refused, the next one makes up for it.
+                long confirmedTick = Math.max(Snapshots.NO_TICK, player.connection.deliveredTag(Arena.SNAPSHOT));
+                int length = snapshots.encode(tick, (int) confirmedTick, snapshot);
                 player.connection.send(Arena.SNAPSHOT, snapshot, 0, length, tick);
             }
         }
+        // Signing a ticket takes about a millisecond, so one player goes with each tick.
+        for (int index = 0; emptying && index < players.length; index++) {
+            Player player = players[index];
+            if (player != null && handOver(player)) {
+                break;
+            }
+        }
         room.flush();
+    }
+
+    /**
+     * Redirects a player to the neighbour, and tells whether that has begun. It plays on here until it has got there.
+     */
+    private boolean handOver(Player player) {
+        Neighbour to = neighbour;
+        if (to == null || player.isDownloading || tick < player.nextRedirectTick || !player.connection.isOpen()) {
+            return false;
+        }
+        player.nextRedirectTick = tick + TICKS_BETWEEN_REDIRECTS;
+        return player.connection.redirect(to.ticketFor(player.seat.playerId, mapHash, player.cell));
+    }
+
+    @Override
+    public void onRedirectFailed(Connection connection, CloseReason reason) {
+        // A client that cannot follow would be asked in vain.
+        Player player = playerOf(connection);
+        if (player != null && reason.retry() == CloseReason.Retry.NEVER) {
+            player.nextRedirectTick = Integer.MAX_VALUE;
+        }
+        connection.send(Arena.CHAT, ("you stay here: " + reason).getBytes(UTF_8));
     }
 
     /** Says a line to everyone at the next tick. Any thread may call it. */
@@ -93,14 +131,20 @@ final class Match implements Handler {
     public void onEnter(Connection connection) {
         Seat seat = Lobby.seatOf(connection);
         Player before = stillSeated(seat.index);
+        OptionalInt handedOver = Neighbour.placeOn(mapHash, connection.token().orElseThrow());
         // A client that restarted has no snapshots and counts its inputs anew, so only its place carries over.
-        Player player = new Player(seat, connection, before == null ? Arena.SPAWN_CELL : before.cell);
+        Player player =
+                new Player(seat, connection, handedOver.orElse(before == null ? Arena.SPAWN_CELL : before.cell));
         players[seat.index] = player;
         if (before != null) {
 
             say(seat.playerId + " is back");
         }
-        sendMap(player);
+        if (handedOver.isPresent()) {
+            player.isDownloading = false;
+        } else {
+            sendMap(player);
+        }
     }
 
     private void sendMap(Player player) {
@@ -127,6 +171,11 @@ final class Match implements Handler {
         }
         if (message.channel() == Arena.INPUT && message.length() == Arena.INPUT_BYTES) {
             move(player, message.buffer());
+        } else if (Calls.isCall(message)) {
+            Calls.answer(
+                    connection,
+                    message,
+                    request -> request.equals(Arena.TRAVEL) && handOver(player) ? "on your way" : "not possible");
         } else if (message.channel() == Arena.CHAT) {
             say(player.seat.playerId + ": " + new String(message.toBytes(), UTF_8));
         } else {
@@ -143,14 +192,6 @@ final class Match implements Handler {
             player.movesAllowed--;
         }
         player.lastInput = sequence;
-    }
-
-    @Override
-    public void onReceipt(Connection connection, Channel channel, long tag, Receipt receipt) {
-        Player player = playerOf(connection);
-        if (player != null && receipt == Receipt.DELIVERED) {
-            player.confirmedTick = Math.max(player.confirmedTick, (int) tag);
-        }
     }
 
     @Override
@@ -176,10 +217,10 @@ final class Match implements Handler {
 
     private void say(String line) {
         byte[] bytes = line.getBytes(UTF_8);
-        for (Player player : players) {
-            if (player != null && player.connection.send(Arena.CHAT, bytes) == SendResult.BACK_PRESSURED) {
-                player.connection.close("too far behind on chat");
+        room.sendToAll(Arena.CHAT, bytes, 0, bytes.length, Connection.NO_RECEIPT, (connection, result) -> {
+            if (result == SendResult.BACK_PRESSURED) {
+                connection.close("too far behind on chat");
             }
-        }
+        });
     }
 }

@@ -73,7 +73,7 @@ final class Seats {
         assert seat.connectionCount > 0 : "each take has one leave";
         if (--seat.connectionCount == 0) {
             switch (reason.cause()) {
-                case CLOSED, CLOSED_BY_PEER, TRUNCATED, KICKED -> vacate(seat);
+                case CLOSED, CLOSED_BY_PEER, TRUNCATED, KICKED, REDIRECTED -> vacate(seat);
                 default -> seat.lostAtNs = nanoClock.getAsLong();
             }
         }

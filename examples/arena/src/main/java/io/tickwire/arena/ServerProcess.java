@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** A server's life from start to SIGTERM, alone or as one of an Agones fleet. */
 public final class ServerProcess {
@@ -17,11 +18,22 @@ public final class ServerProcess {
     private static final long CHECK_MS = 50;
 
     private final Lobby.Config config;
+    private final long mapSeed;
+    private final @Nullable Neighbour neighbour;
     private final Duration grace;
     private final Console console;
 
-    /** {@code grace} is how long play goes on once the server is told to stop. */
-    public ServerProcess(Lobby.Config config, Duration grace, Console console) {
+    /**
+     * Describes a server.
+     *
+     * @param mapSeed is the same on servers that have the same map
+     * @param neighbour takes the players who travel, and all of them when this server stops
+     * @param grace how long play goes on once the server is told to stop
+     */
+    public ServerProcess(
+            Lobby.Config config, long mapSeed, @Nullable Neighbour neighbour, Duration grace, Console console) {
+        this.mapSeed = mapSeed;
+        this.neighbour = neighbour;
         this.config = config;
         this.grace = grace;
         this.console = console;
@@ -58,8 +70,12 @@ public final class ServerProcess {
     }
 
     private ArenaServer start() {
-        ArenaServer server = new ArenaServer(
-                new Lobby(Endpoint.builder(Arena.PROTOCOL), config, Arena.randomMap(new SplittableRandom())));
+        Lobby lobby =
+                new Lobby(Endpoint.builder(Arena.PROTOCOL), config, Arena.randomMap(new SplittableRandom(mapSeed)));
+        if (neighbour != null) {
+            lobby.setNeighbour(neighbour);
+        }
+        ArenaServer server = new ArenaServer(lobby);
         String host = server.address().getHostString();
         console.println("public key " + config.key().publicKey());
         console.println(config.name() + " is listening on " + (host.contains(":") ? "[" + host + "]" : host) + ":"

@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -192,6 +193,90 @@ class ArenaTest {
 
         assertThat(ann.screen).contains("closing time", "bob is back");
         assertThat(lastWords(connect(ticket("eve", matchmaker)))).isEqualTo("disconnected: refused: closing time");
+    }
+
+    @Test
+    void shouldHandEveryPlayerToASuccessorWithTheirPlacesAndNoDownload() {
+        List<Client> clients = Stream.of("ann", "bob", "cat").map(this::play).toList();
+        sim.runFor(ofSeconds(3));
+        clients.forEach(client -> client.screen.clear());
+        Lobby successor = startNeighbour(map);
+        Bot ann = clients.get(0).bot;
+        Set<Integer> oldPlaces = new HashSet<>();
+
+        lobby.closeDoors("deploying");
+        for (int tick = 0; tick < 10; tick++) {
+            oldPlaces.add(clients.get(0).cellOf(0));
+            sim.runFor(Arena.TICK);
+        }
+        sim.runUntil(() -> lobby.endpoint.connectionCount() == 0, ofSeconds(10));
+
+        assertThat(lobby.seats.count()).isZero();
+        assertThat(successor.seats.count()).isEqualTo(3);
+        for (Client client : clients) {
+            assertThat(client.screen)
+                    .contains("moved to another server")
+                    .noneMatch(line -> line.startsWith("disconnected") || line.startsWith("downloading"));
+        }
+        Token annsToken = successor.matches.stream()
+                .flatMap(match -> match.room.connections().stream())
+                .map(connection -> connection.token().orElseThrow())
+                .filter(token -> token.playerId().equals("ann"))
+                .findFirst()
+                .orElseThrow();
+        assertThat(Neighbour.placeOn(Arrays.hashCode(map), annsToken).orElseThrow())
+                .isIn(oldPlaces);
+        long snapshots = ann.snapshotCount;
+        sim.runFor(ofSeconds(1));
+        assertThat(ann.snapshotCount).isGreaterThan(snapshots + 30);
+        assertThat(successor.matches)
+                .anyMatch(match -> Arrays.equals(match.snapshots.at(ann.tick), ann.snapshots.at(ann.tick)));
+    }
+
+    @Test
+    void shouldAnswerACallToTravelAndSendTheNextZonesMap() {
+        Client ann = play("ann");
+        await(ann.bot.travel());
+        byte[] otherMap = Arena.randomMap(sim.random());
+        startNeighbour(otherMap);
+        await(ann.bot.travel());
+        sim.runUntil(() -> Arrays.equals(ann.bot.map, otherMap) && ann.bot.tick != Snapshots.NO_TICK, ofSeconds(30));
+
+        assertThat(ann.screen)
+                .containsSubsequence("travel: not possible", "travel: on your way", "moved to another server");
+
+        ann.host.downlink().outage(ofSeconds(4));
+        await(ann.bot.travel());
+        assertThat(ann.screen).endsWith("travel: no answer in time");
+    }
+
+    @Test
+    void shouldKeepAPlayerWhomTheNeighbourRefusesAndTryAgain() {
+        Client ann = play("ann");
+        Lobby successor = startNeighbour(map);
+        successor.endpoint.stopAccepting("not ready");
+        lobby.closeDoors("deploying");
+        sim.runUntil(() -> ann.screen.contains("you stay here: refused: not ready"), ofSeconds(10));
+        successor.endpoint.resumeAccepting();
+
+        sim.runUntil(() -> ann.screen.contains("moved to another server"), ofSeconds(10));
+    }
+
+    private void await(CompletableFuture<Void> call) {
+        sim.runUntil(call::isDone, ofSeconds(5));
+    }
+
+    private Lobby startNeighbour(byte[] itsMap) {
+        SimHost host = sim.host("10.0.0.2");
+        Lobby next = new Lobby(
+                host.builder(Arena.PROTOCOL),
+                new Lobby.Config(host.address(7777), "eu-2", key, List.of(matchmaker.publicKey()), 2, 2),
+                itsMap);
+        host.every(Arena.TICK, next::tick);
+        next.matches.forEach(match -> host.every(Arena.TICK, match::tick));
+        lobby.setNeighbour(
+                new Neighbour(host.address(7777), "eu-2", key.publicKey(), matchmaker, serverHost::wallClock));
+        return next;
     }
 
     private record Client(SimHost host, Bot bot, List<String> screen) {

@@ -1,13 +1,16 @@
 package io.tickwire.tools.example;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 
 import io.tickwire.Key;
+import io.tickwire.Token;
 import io.tickwire.TokenIssuer;
 import io.tickwire.arena.Agones;
 import io.tickwire.arena.Arena;
 import io.tickwire.arena.Lobby;
+import io.tickwire.arena.Neighbour;
 import io.tickwire.arena.ServerProcess;
 import io.tickwire.tools.cli.Addresses;
 import io.tickwire.tools.cli.Failure;
@@ -18,9 +21,11 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -60,6 +65,12 @@ final class ArenaServeCommand implements Job {
     @Option(names = "--grace", paramLabel = "TIME", description = "How long play goes on after SIGTERM. Default: 20s.")
     private Duration grace = ofSeconds(20);
 
+    @Option(names = "--map", paramLabel = "N", description = "Which map to make. Default: ${DEFAULT-VALUE}.")
+    private long mapSeed = 1;
+
+    @ArgGroup(exclusive = false)
+    private @Nullable NeighbourOptions neighbour;
+
     @Option(
             names = "--agones-port",
             paramLabel = "PORT",
@@ -96,8 +107,50 @@ final class ArenaServeCommand implements Job {
         String name = serverName == null ? defaultName : serverName;
         Lobby.Config config =
                 new Lobby.Config(Addresses.resolve(bind), name, key, matchmakers, matchCount, seatsPerMatch);
-        ServerProcess process = new ServerProcess(config, grace, ExampleCommand.console(terminal));
+        ServerProcess process = new ServerProcess(
+                config,
+                mapSeed,
+                neighbour == null ? null : neighbour.toNeighbour(),
+                grace,
+                ExampleCommand.console(terminal));
         terminal.extendStopGrace(process.longestDrain());
         return process;
+    }
+
+    /** Picocli asks for all of these once one is given. */
+    static final class NeighbourOptions {
+        @Option(
+                names = "--neighbour",
+                required = true,
+                paramLabel = "HOST:PORT",
+                description = "The server that takes players who travel, and all of them after SIGTERM.")
+        private InetSocketAddress address = new InetSocketAddress(0);
+
+        @Option(names = "--neighbour-name", required = true, paramLabel = "NAME", description = "Its server name.")
+        private String name = "";
+
+        @Option(names = "--neighbour-key", required = true, paramLabel = "KEY|FILE", description = "Its public key.")
+        private String key = "";
+
+        @Option(
+                names = "--issuer-key",
+                required = true,
+                paramLabel = "FILE",
+                description = "The private key that signs the tickets for it.")
+        private Path issuerKey = Path.of("");
+
+        Neighbour toNeighbour() {
+            Neighbour made = new Neighbour(
+                    address,
+                    name,
+                    TextFiles.valuesOf("--neighbour-key", key, Key.Public::parse)
+                            .get(0),
+                    TokenIssuer.load(Failure.requireFile(issuerKey)),
+                    InstantSource.system());
+            Failure.requireBetween("the port of --neighbour", address.getPort(), 1, 65_535);
+            Failure.requireBetween(
+                    "the bytes of --neighbour-name", name.getBytes(UTF_8).length, 1, Token.MAX_NAME_BYTES);
+            return made;
+        }
     }
 }

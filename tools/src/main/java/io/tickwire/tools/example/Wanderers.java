@@ -107,6 +107,18 @@ public final class Wanderers implements Scenario {
         }
 
         @Override
+        public void onRedirected() {
+            tick = Snapshots.NO_TICK;
+        }
+
+        @Override
+        public void onLateMessage(Message message) {
+            if (message.channel() != Arena.SNAPSHOT) {
+                onMessage(message);
+            }
+        }
+
+        @Override
         public void onMessage(Message message) {
             if (message.channel() == Arena.SNAPSHOT) {
                 int before = tick;
