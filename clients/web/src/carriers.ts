@@ -3,6 +3,8 @@ import type { CarrierName, Gateway } from "./types.js";
 
 export interface Carrier {
   readonly name: CarrierName;
+  /** The most copies of a small reliable message that are worth sending. */
+  readonly maxRepeats: number;
   /** A browser raises this as it explores the path. */
   maxDatagramBytes(): number;
   /** Takes over the datagram, and drops it if too many are waiting. Call it only once the carrier is ready. */
@@ -28,7 +30,7 @@ export const dial: Dial = (name, gateway, listener) => {
   } catch (error) {
     // The browser lacks this carrier, or the page's policy forbids it.
     queueMicrotask(() => listener.onEnd(String(error)));
-    return { name, maxDatagramBytes: () => Infinity, send: ignore, close: ignore };
+    return { name, maxRepeats: Infinity, maxDatagramBytes: () => Infinity, send: ignore, close: ignore };
   }
 };
 
@@ -64,6 +66,8 @@ function dialWebTransport({ url, certificateHashes = [] }: Gateway, listener: Ca
   );
   return {
     name: "webtransport",
+    // Only Chromium's QUIC keeps its pace through random loss. Under another, more copies queue up and delay the game.
+    maxRepeats: navigator.userAgent.includes("Chrome/") ? Infinity : 1,
     maxDatagramBytes: () => transport.datagrams.maxDatagramSize,
     send(datagram) {
       if (writer && waiting < MAX_WAITING_DATAGRAMS) {
@@ -85,6 +89,7 @@ function dialWebSocket({ url }: Gateway, listener: CarrierListener): Carrier {
   socket.onclose = ({ code, reason }) => listener.onEnd(`closed with code ${code} ${reason}`.trim());
   return {
     name: "websocket",
+    maxRepeats: Infinity,
     maxDatagramBytes: () => Infinity,
     send(datagram) {
       if (socket.readyState === WebSocket.OPEN && socket.bufferedAmount < MAX_WAITING_BYTES) socket.send(datagram);

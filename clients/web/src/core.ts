@@ -85,6 +85,7 @@ const HASH_BYTES = 32;
 const WASI_BAD_FILE = 8;
 const NARROWEST_DATAGRAM_BYTES = 548;
 const WIDEST_DATAGRAM_BYTES = 1200;
+const MOST_REPEATS = 6;
 
 export type CoreEvent =
   | Extract<Notice, { kind: "message" | "receipt" | "progress" | "download" | "abort" | "leave" | "stay" | "close" }>
@@ -300,7 +301,7 @@ export class Core {
 
   limitCarrier(maxDatagramBytes: number, maxRepeats: number): void {
     const bytes = Math.max(NARROWEST_DATAGRAM_BYTES, Math.min(maxDatagramBytes, WIDEST_DATAGRAM_BYTES));
-    this.wasm.limitCarrier(bytes, maxRepeats);
+    this.wasm.limitCarrier(bytes, Math.min(maxRepeats, MOST_REPEATS));
   }
 
   moved(server: number): void {

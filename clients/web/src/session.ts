@@ -10,7 +10,6 @@ import { CARRIERS } from "./types.js";
 import type { Gateway, Impairment } from "./types.js";
 
 const CLOCK_PERIOD_MS = 50;
-const MAX_REPEATS = 6;
 
 export interface SessionHost {
   readonly dial: Dial;
@@ -199,8 +198,11 @@ export class Session {
   }
 
   private transmit(nowMs: number): void {
-    const widths = [...this.links.values()].map((link) => link.carrier?.maxDatagramBytes() ?? Infinity);
-    this.core.limitCarrier(Math.min(...widths), MAX_REPEATS);
+    const carriers = [...this.links.values()].flatMap((link) => link.carrier ?? []);
+    this.core.limitCarrier(
+      Math.min(...carriers.map((carrier) => carrier.maxDatagramBytes())),
+      Math.min(...carriers.map((carrier) => carrier.maxRepeats)),
+    );
     this.core.output(nowMs);
     this.up.drain(performance.now(), ([server, datagram]) => this.links.get(server)?.carrier?.send(datagram));
     for (const [server, link] of this.links) {

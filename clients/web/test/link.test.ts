@@ -17,7 +17,13 @@ function rig({ mock }: TestContext) {
     (name, _, listener) => {
       const number = listeners.push(listener) - 1;
       log.push(`dial ${name}`);
-      return { name, maxDatagramBytes: () => 1200, send: () => undefined, close: () => log.push(`close ${number}`) };
+      return {
+        name,
+        maxRepeats: 1,
+        maxDatagramBytes: () => 1200,
+        send: () => undefined,
+        close: () => log.push(`close ${number}`),
+      };
     },
     {
       onCarrier: (name) => log.push(`use ${name}`),
