@@ -195,8 +195,9 @@ class RedirectTest {
                 assertThat(closes).containsExactly(new CloseReason(Cause.REDIRECTED, "to 10.0.0.2 port 7777", false));
             }
             assertThat(first.endpoint.counters()).containsEntry("connections_broken", 0L);
-            if (loss == 0) {
-                assertThat(player.longestGapNs).isLessThanOrEqualTo(2 * Pair.TICK.toNanos());
+            if (loss <= 0.05) {
+                assertThat(player.longestGapNs)
+                        .isLessThanOrEqualTo(2 * Pair.TICK.toNanos() + (loss == 0 ? 0 : Pair.RTT.toNanos()));
             }
         }
     }

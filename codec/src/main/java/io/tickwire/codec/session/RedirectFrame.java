@@ -20,7 +20,7 @@ public final class RedirectFrame {
 
     /** Returns a bit for each part of a ticket. */
     public static int partMask(int ticketBytes) {
-        return (1 << (ticketBytes + PART_BYTES - 1) / PART_BYTES) - 1;
+        return (1 << ((ticketBytes + PART_BYTES - 1) / PART_BYTES)) - 1;
     }
 
     public static int length(int ticketBytes, int part) {

@@ -156,7 +156,7 @@ final class RedirectFrames implements FrameSource {
             } else {
                 return;
             }
-            out.track((long) failures << PART_BITS | 1 << part);
+            out.track(((long) failures << PART_BITS) | (1 << part));
         }
     }
 
@@ -173,6 +173,6 @@ final class RedirectFrames implements FrameSource {
 
     /** A token of an earlier redirect stands for nothing. */
     private int partsOf(long token) {
-        return token >> PART_BITS == failures ? (int) token & ((1 << PART_BITS) - 1) : 0;
+        return (token >> PART_BITS) == failures ? (int) token & ((1 << PART_BITS) - 1) : 0;
     }
 }

@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
 
 /** A client that downloads the map, says hello and wanders. Call {@link #tick} sixty times a second. */
 public final class Bot implements Handler, TransferListener {
@@ -47,6 +48,7 @@ public final class Bot implements Handler, TransferListener {
     private final Consumer<String> screen;
     private final UnsafeBuffer input = new UnsafeBuffer(new byte[Arena.INPUT_BYTES]);
     private final Calls calls = new Calls();
+    private @Nullable Transfer download;
     private boolean hasMap;
     private boolean greeted;
     private long shownPercent;
@@ -87,9 +89,13 @@ public final class Bot implements Handler, TransferListener {
     }
 
     private void onMapOffered(PayloadOffer<Connection> offer) {
+        if (offer.peer() != connection) {
+            offer.refuse("moved to another server");
+            return;
+        }
         hasMap = false;
         shownPercent = 0;
-        offer.accept(new UnsafeBuffer(map), this);
+        download = offer.accept(new UnsafeBuffer(map), this);
     }
 
     @Override
@@ -102,6 +108,10 @@ public final class Bot implements Handler, TransferListener {
         if (opened != connection) {
             connection = opened;
             tick = Snapshots.NO_TICK;
+            if (download != null) {
+                download.abort("moved to another server");
+                download = null;
+            }
             screen.accept("moved to another server");
         }
     }
@@ -127,8 +137,8 @@ public final class Bot implements Handler, TransferListener {
     }
 
     @Override
-    public void onProgress(Transfer download) {
-        long percent = 100 * download.transferredBytes() / download.size();
+    public void onProgress(Transfer transfer) {
+        long percent = 100 * transfer.transferredBytes() / transfer.size();
         if (percent >= shownPercent + PROGRESS_STEP_PERCENT) {
             shownPercent = percent;
             screen.accept("downloading the map: " + percent + "%");
@@ -136,12 +146,14 @@ public final class Bot implements Handler, TransferListener {
     }
 
     @Override
-    public void onCompleted(Transfer download) {
-        hasMap = true;
+    public void onCompleted(Transfer transfer) {
+        hasMap |= transfer == download;
     }
 
     @Override
-    public void onAborted(Transfer download, AbortReason reason) {
-        connection.close("no map: " + reason);
+    public void onAborted(Transfer transfer, AbortReason reason) {
+        if (transfer == download) {
+            connection.close("no map: " + reason);
+        }
     }
 }

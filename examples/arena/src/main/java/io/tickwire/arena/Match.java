@@ -105,11 +105,12 @@ final class Match implements Handler {
      */
     private boolean handOver(Player player) {
         Neighbour to = neighbour;
-        if (to == null || player.isDownloading || tick < player.nextRedirectTick || !player.connection.isOpen()) {
+        if (to == null || tick < player.nextRedirectTick || !player.connection.isOpen()) {
             return false;
         }
         player.nextRedirectTick = tick + TICKS_BETWEEN_REDIRECTS;
-        return player.connection.redirect(to.ticketFor(player.seat.playerId, mapHash, player.cell));
+        byte[] place = player.isDownloading ? new byte[0] : Neighbour.place(mapHash, player.cell);
+        return player.connection.redirect(to.ticketFor(player.seat.playerId, place));
     }
 
     @Override

@@ -21,13 +21,16 @@ public record Neighbour(
     private static final Duration TICKET_LIFETIME = Duration.ofSeconds(30);
     private static final int DATA_BYTES = 2 * Integer.BYTES;
 
-    Ticket ticketFor(String playerId, int mapHash, int cell) {
-        byte[] data =
-                ByteBuffer.allocate(DATA_BYTES).putInt(mapHash).putInt(cell).array();
+    Ticket ticketFor(String playerId, byte[] data) {
         return issuer.issue(
                 address,
                 key,
                 Token.of(playerId, name, clock.instant(), TICKET_LIFETIME).withData(data));
+    }
+
+    /** Returns a ticket's data for a player who has the map. */
+    static byte[] place(int mapHash, int cell) {
+        return ByteBuffer.allocate(DATA_BYTES).putInt(mapHash).putInt(cell).array();
     }
 
     /** Returns the place of a player who was handed over from a server with this map. */

@@ -234,6 +234,20 @@ class ArenaTest {
     }
 
     @Test
+    void shouldAlsoHandOverAPlayerWhoIsStillDownloading() {
+        Client ann = connect(ticket("ann", matchmaker));
+        ann.host.downlink().rate(500_000, 20_000);
+        sim.runUntil(() -> !ann.screen.isEmpty(), ofSeconds(20));
+        startNeighbour(map);
+        lobby.closeDoors("deploying");
+        sim.runUntil(() -> ann.screen.contains("ann: hello"), ofSeconds(30));
+
+        assertThat(ann.screen).containsSubsequence("moved to another server", "ann has the map");
+        assertThat(ann.bot.map).isEqualTo(map);
+        assertThat(lobby.endpoint.connectionCount()).isZero();
+    }
+
+    @Test
     void shouldAnswerACallToTravelAndSendTheNextZonesMap() {
         Client ann = play("ann");
         await(ann.bot.travel());
