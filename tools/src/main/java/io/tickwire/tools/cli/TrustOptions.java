@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** A mixin for commands that connect: why to trust the server, and what to show it. */
@@ -26,6 +27,9 @@ public final class TrustOptions {
 
     @Option(names = "--plaintext", description = "Speak without encryption. The server must do the same.")
     private boolean plaintext;
+
+    @Mixin
+    private final GatewayOptions gateway = new GatewayOptions();
 
     /** Tells whether the options name a key or a ticket. */
     public boolean namesKeys() {
@@ -50,12 +54,14 @@ public final class TrustOptions {
             throw Failure.usage("give only one of --server-key, --ticket and --plaintext");
         }
         if (tickets != null) {
-            return issued(TextFiles.valuesOf("--ticket", tickets, Ticket::parse), clients, address);
+            return issued(TextFiles.valuesOf("--ticket", tickets, Ticket::parse), clients, address).stream()
+                    .map(gateway::addTo)
+                    .toList();
         }
         if (address == null) {
             throw Failure.usage("give the server's HOST:PORT, or --ticket");
         }
-        return Collections.nCopies(clients, shared(Addresses.destination(address), terminal));
+        return Collections.nCopies(clients, gateway.addTo(shared(Addresses.destination(address), terminal)));
     }
 
     private Ticket shared(InetSocketAddress address, Terminal terminal) {
