@@ -54,7 +54,8 @@ final class DirectBackend implements Backend {
             flush = transport.flushOf(channel);
             connected.addListener(done -> {
                 if (!done.isSuccess()) {
-                    player.close(GatewayCount.REFUSED_SERVER_AWAY);
+                    // With no descriptor left, Netty reports this on a thread of its own.
+                    transport.loop.execute(() -> player.close(GatewayCount.REFUSED_SERVER_AWAY));
                 }
             });
         }
