@@ -44,6 +44,7 @@ void tw_search_on_trial_heard(tw_connection *c) {
 }
 
 void tw_search_restart(tw_connection *c) {
+    c->search.owed_counter = c->recovery.counter;
     c->search.trying = false;
     c->search.owed_ns = TICKWIRE_NEVER;
 }

@@ -193,6 +193,16 @@ final class CPlayer extends Player {
     }
 
     @Override
+    boolean sendTagged(Channel channel, int length) {
+        return (int) call("send_with", client, Stage.CHANNELS.indexOf(channel), buffer.address(), length, length) == 0;
+    }
+
+    @Override
+    long deliveredTag(Channel channel) {
+        return call("delivered_tag", client, Stage.CHANNELS.indexOf(channel));
+    }
+
+    @Override
     boolean reply(Channel channel, int length) {
         int caller = (int) call("event_connection", client);
         int index = Stage.CHANNELS.indexOf(channel);

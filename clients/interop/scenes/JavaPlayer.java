@@ -10,6 +10,7 @@ import io.tickwire.Redirect;
 import io.tickwire.SendResult;
 import io.tickwire.Ticket;
 import io.tickwire.sim.SimHost;
+import org.agrona.concurrent.UnsafeBuffer;
 
 final class JavaPlayer extends Player implements Handler {
     private final Endpoint endpoint;
@@ -37,6 +38,16 @@ final class JavaPlayer extends Player implements Handler {
     @Override
     boolean send(Channel channel, int length) {
         return connection.send(channel, new byte[length]) == SendResult.QUEUED;
+    }
+
+    @Override
+    boolean sendTagged(Channel channel, int length) {
+        return connection.send(channel, new UnsafeBuffer(new byte[length]), 0, length, length) == SendResult.QUEUED;
+    }
+
+    @Override
+    long deliveredTag(Channel channel) {
+        return connection.deliveredTag(channel);
     }
 
     @Override

@@ -39,6 +39,11 @@ abstract class Player {
 
     abstract boolean send(Channel channel, int length);
 
+    /** Sends the length as the message's tag too. */
+    abstract boolean sendTagged(Channel channel, int length);
+
+    abstract long deliveredTag(Channel channel);
+
     /** Sends on the connection of the message that is being delivered. */
     abstract boolean reply(Channel channel, int length);
 

@@ -271,6 +271,20 @@ public final class Scenes {
             s.device.changeAddress("10.0.9.9");
             s.playsOn();
         });
+        SCENES.put("the delivered tag names a state that the server has", s -> {
+            Player player = s.join();
+            Stage.require(player.deliveredTag(Stage.STATE) == Long.MIN_VALUE, "there is a tag before any send");
+            s.device.bothWays(link -> link.loss(0.2));
+            long last = Long.MIN_VALUE;
+            for (int length = 1; length <= 200; length++) {
+                player.sendTagged(Stage.STATE, length);
+                s.sim.runFor(ofMillis(20));
+                long tag = player.deliveredTag(Stage.STATE);
+                Stage.require(tag == last || (tag > last && s.receivedLengths.contains((int) tag)), "tag " + tag);
+                last = tag;
+            }
+            Stage.require(last > 180, "the tag is only " + last);
+        });
         SCENES.put("an outage below the idle timeout", s -> {
             s.join().afterPoll = () -> s.player.send(Stage.CALLS, 100);
             s.device.bothWays(link -> link.outage(ofSeconds(7)));
