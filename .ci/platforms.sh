@@ -56,7 +56,10 @@ part_godot() {
   check "Godot: the add-on" run_godot godot --headless --path "$scratch/test" -- "${tickets[@]}"
   zone_tickets exported
   check "Godot: an exported game" run_godot "$scratch/exported/game" --headless -- "${tickets[@]}"
-  listen_behind_bad_link arena "${JAVA[@]}" -jar "$CURRENT_JAR" example serve "${TRUSTING[@]}" --grace 1s
+  local arena=("${JAVA[@]}" -jar "$CURRENT_JAR" example serve "${TRUSTING[@]}" --matches 1 --grace 1s)
+  listen_behind_bad_link neighbour "${arena[@]}"
+  listen_behind_bad_link arena "${arena[@]}" --neighbour "$address" --neighbour-name eu-1 \
+    --neighbour-key "$scratch/server.pub" --issuer-key "$scratch/issuer.key"
   check "Godot: the example game" run_godot godot --headless --path "$scratch/arena" \
     --script "$scratch/test/play_arena.gd" -- "$(ticket_for "$address")"
   await_checks "the add-on failed in Godot"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds the clients' packages into target/packages, with their checksums:
-# clients/package.sh [c] [godot] [nuget] [unity]
+# clients/package.sh [c] [godot] [nuget] [unity] [web]
 # PLATFORMS chooses from linux-x64, linux-arm64 and win-x64, and PACKAGES names another directory for the results.
 # docs/clients.md lists what it needs.
 set -euo pipefail
@@ -13,7 +13,7 @@ trap 'rm -rf "$scratch"' EXIT
 # shellcheck source=clients/toolchains.sh
 source clients/toolchains.sh
 
-readonly KINDS=(c godot nuget unity)
+readonly KINDS=(c godot nuget unity web)
 readonly BUILD=$PWD/target/clients/release
 VERSION=$(sed -n 's/^project(tickwire VERSION \([0-9.]*\) .*/\1/p' clients/c/CMakeLists.txt)
 readonly VERSION
@@ -139,6 +139,11 @@ package_unity() {
   add_notice "$root"
   write_unity_meta "$root"
   archive "io.tickwire.client-$VERSION.tgz" "$scratch/unity" package
+}
+
+package_web() {
+  quietly clients/web/build.sh
+  (cd clients/web && quietly npm pack --pack-destination "$out")
 }
 
 (($# > 0)) || set -- "${KINDS[@]}"

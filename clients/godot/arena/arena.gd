@@ -1,10 +1,12 @@
 extends Node2D
-## Plays the example game of examples/arena, whose Arena.java and Snapshots.java describe the messages.
+## Plays the example game of examples/arena, whose Arena, Snapshots and Calls describe the messages.
 
 const MAP_TRANSFER := 0
 const MAP_WIDTH := 512
 const WALL := 1
 const MAX_CHAT_BYTES := 200
+## A call on the chat channel starts with a mark and an id. This game needs no id of its own.
+const CALL_HEADER: PackedByteArray = [0xFF, 0, 0, 0, 0]
 const SNAPSHOT_HISTORY := 64
 const EMPTY_SEAT := -1
 ## In the order of the game's directions.
@@ -60,7 +62,7 @@ func _draw() -> void:
 
 func _on_text_submitted(text: String) -> void:
 	if _client.is_open():
-		var line := text.to_utf8_buffer()
+		var line := CALL_HEADER + "travel".to_utf8_buffer() if text == "/travel" else text.to_utf8_buffer()
 		if line.size() > MAX_CHAT_BYTES:
 			_log("That line is too long.")
 			return
@@ -71,17 +73,17 @@ func _on_text_submitted(text: String) -> void:
 	_entry.release_focus()
 
 
-## Each server has its own map and ticks, and counts the inputs anew.
+## Each server has its own ticks, and counts the inputs anew. It offers a map unless the player has that one.
 func _on_opened() -> void:
-	map = null
 	world = {}
 	_sequence = 0
-	_entry.placeholder_text = "Walk with the arrow keys, or click here to chat"
+	_entry.placeholder_text = "Walk with the arrow keys, or click here to chat or to /travel"
 
 
 func _on_message_received(channel: StringName, data: PackedByteArray) -> void:
 	if channel == &"chat":
-		_log(data.get_string_from_utf8())
+		var is_answer := not data.is_empty() and data[0] == CALL_HEADER[0]
+		_log(data.slice(CALL_HEADER.size() if is_answer else 0).get_string_from_utf8())
 	elif channel == &"snapshot":
 		_apply_snapshot(data)
 
