@@ -43,8 +43,8 @@ final class Strangers {
 
     /** Charges a datagram, and tells whether it is within the rates. */
     boolean charge(Address from, int bytes, long nowNs) {
-        Quotas.Rate own = byAddress[
-                (int) ((from.isIpv4() ? from.low() : from.high()) * multiplier >>> (Long.SIZE - BUCKET_BITS))];
+        long hash = (from.isIpv4() ? from.low() : from.high()) * multiplier;
+        Quotas.Rate own = byAddress[(int) (hash >>> (Long.SIZE - BUCKET_BITS))];
         return Quotas.Rate.takeFromBoth(own, total, bytes + Quotas.DATAGRAM_COST_BYTES, nowNs);
     }
 
