@@ -11,6 +11,8 @@ source .ci/common.sh
 
 lint() {
   npm run --silent lint
+  sed -n "/^\`\`\`ts\$/,/^\`\`\`\$/{/^\`/!p}" ../../docs/web.md | grep . >target/manual.ts
+  node_modules/.bin/tsc --ignoreConfig --noEmit --strict --module nodenext target/manual.ts
   clang-format --style=file:../c/.clang-format --dry-run --Werror wasm/*.c
 }
 

@@ -33,6 +33,7 @@ async function join(): Promise<void> {
   const thisJoin = ++joinCount;
   void current?.probe.connection.quit();
   const previous = current?.game.connection;
+  show("carrier", "offline");
   showNotice("Connecting…");
 
   // The same name gets the same seat back after a reload.
@@ -104,18 +105,20 @@ async function showFigures(): Promise<void> {
   if (!current) return;
   const { game, probe } = current;
   const { rttMs, loss } = await game.connection.getStats();
-  show("rtt", `${rttMs.toFixed(rttMs < 10 ? 1 : 0)} ms`);
-  show("loss", `${(100 * loss).toFixed(1)}%`);
-  show("players", String(game.world.size));
+  showNumber("rtt", rttMs, rttMs < 10 ? 1 : 0, " ms");
+  showNumber("loss", 100 * loss, 1, "%");
+  showNumber("players", game.world.size, 0);
   drawChart(element("chart", HTMLCanvasElement), probe.samples);
 
   const times = probe.samples.filter(({ repaired }) => repaired === input("repair").checked).map(({ rttMs }) => rttMs);
-  if (times.length > 0) {
-    const medianMs = percentile(times, 0.5);
-    show("median", `${medianMs.toFixed(0)} ms`);
-    show("p99", `${percentile(times, 0.99).toFixed(0)} ms`);
-    show("late", `${((100 * times.filter((ms) => ms > medianMs + LATE_MS).length) / times.length).toFixed(0)}%`);
-  }
+  const medianMs = percentile(times, 0.5);
+  showNumber("median", medianMs, 0, " ms");
+  showNumber("p99", percentile(times, 0.99), 0, " ms");
+  showNumber("late", (100 * times.filter((ms) => ms > medianMs + LATE_MS).length) / times.length, 0, "%");
+}
+
+function showNumber(id: string, value: number, digits: number, unit = ""): void {
+  show(id, current?.game.connection.state === "open" && !Number.isNaN(value) ? value.toFixed(digits) + unit : "–");
 }
 
 let tickCount = 0;

@@ -159,7 +159,7 @@ export interface Events<Name extends string = string> {
 export interface ServerClock {
   /** The server's `System.nanoTime()`, in milliseconds. It runs backwards only if a clock steps, or at a redirect. */
   now(): number;
-  /** The most that this is wrong by. It is infinite for a round trip after a redirect. */
+  /** The most that this is wrong by, beyond the coarseness of the browser's clock. It is infinite for a round trip after a redirect. */
   readonly errorMs: number;
 }
 

@@ -81,6 +81,7 @@ function slide(id: string, value: number): Promise<void> {
 
 test("the page joins by ticket, downloads the map and plays beside the bots over WebTransport", async () => {
   await page.goto(url);
+  await joins("Web");
   await page.select("#carriers", "webtransport");
   await joins("WebTransport");
   await plays("<i>by WebTransport");
