@@ -134,6 +134,23 @@ static void input_redirect(play *p) {
     input_sealed(p, bytes, out.length);
 }
 
+/* An ACK of a recent datagram, and the answer to the last report, with any clock. */
+static void input_answers(play *p) {
+    uint8_t bytes[TICKWIRE_MAX_DATAGRAM_BYTES];
+    tw_writer out = tw_write_to(bytes, sizeof bytes);
+    const tw_connection *c = target(p);
+    tw_reserve(&out, TW_HEADER_BYTES);
+    tw_put(&out, 1, TW_ACK);
+    tw_put(&out, 3, c->window.first + next(p, 1) % 2);
+    tw_put(&out, 3, c->recovery.counter - 1 - next(p, 1) % 4);
+    tw_put(&out, 6, next(p, 1));
+    tw_put(&out, 1, TW_ACK2);
+    tw_put(&out, 2, c->feedback.report_count - 1);
+    tw_put(&out, 4, next(p, 1));
+    tw_put(&out, 8, next(p, 1) % 2 ? next(p, 8) : p->now_ns + next(p, 1) * TW_MS / 8);
+    input_sealed(p, bytes, out.length);
+}
+
 static void input_packet(play *p, uint8_t type, const uint8_t *body, size_t body_bytes) {
     uint8_t bytes[TICKWIRE_MAX_DATAGRAM_BYTES];
     tw_writer out = tw_write_to(bytes, sizeof bytes);
@@ -207,8 +224,10 @@ static void play_handshake(play *p, bool encrypted, int64_t packets, uint8_t cap
 
 static void vary_routes(play *p, int64_t argument) {
     tickwire_clock clock;
-    if (argument < 8) {
-        p->aim = (int)argument;
+    if (argument < 4) {
+        p->aim = (int)next(p, 1) % 8;
+    } else if (argument < 8) {
+        input_answers(p);
     } else if (argument < 11) {
         input_redirect(p);
     } else if (argument < 14) {

@@ -258,7 +258,7 @@ static size_t list_candidates(const peer *p, const address **candidates) {
     for (size_t turn = 0; turn / 2 < MOST_OF_A_FAMILY; turn++) {
         size_t family = (family_index(used) + 1 + turn) % 2;
         const address *a = &p->name.found[family][turn / 2];
-        if (turn / 2 < p->name.counts[family] && memcmp(&a->storage, &used->storage, a->length) != 0) {
+        if (turn / 2 < p->name.counts[family] && memcmp(&a->storage, &used->storage, (size_t)a->length) != 0) {
             candidates[count++] = a;
         }
     }
