@@ -52,8 +52,8 @@ final class GatewayBenchmark {
 
     public static void main(String[] args) throws Exception {
         new GatewayBenchmark(
-                        args.length > 0 ? Integer.parseInt(args[0]) : 200,
-                        args.length > 1 ? Integer.parseInt(args[1]) : 8)
+                        args.length > 0 ? Integer.parseInt(args[0]) : 100,
+                        args.length > 1 ? Integer.parseInt(args[1]) : 10)
                 .run();
     }
 
@@ -122,7 +122,7 @@ final class GatewayBenchmark {
 
     private void report(String way, long[] sortedNs, long sent, double cores) {
         if (sortedNs.length == 0) {
-            throw new IllegalStateException(way + " got no answers: " + gateway.counters());
+            throw new IllegalStateException(way + " got no answers in time: use fewer players or a quiet machine");
         }
         double medianMicros = sortedNs[sortedNs.length / 2] / 1e3;
         boolean straight = straightMicros == 0;

@@ -164,7 +164,7 @@ public final class GatewayCommand implements Job {
     private void drain(Gateway gateway, Terminal terminal) throws InterruptedException {
         gateway.drain();
         if (gateway.sessionCount() > 0) {
-            terminal.println("draining: " + gateway.sessionCount() + " sessions have up to " + Units.show(drain));
+            terminal.println("draining for up to " + Units.show(drain) + "; sessions: " + gateway.sessionCount());
         }
         long startNs = System.nanoTime();
         while (gateway.sessionCount() > 0 && System.nanoTime() - startNs < drain.toNanos()) {
