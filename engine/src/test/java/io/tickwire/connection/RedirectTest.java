@@ -7,11 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.tickwire.CloseReason;
 import io.tickwire.CloseReason.Cause;
+import io.tickwire.CloseReason.Retry;
 import io.tickwire.Connection;
 import io.tickwire.Endpoint;
 import io.tickwire.Handler;
 import io.tickwire.JoinRequest;
 import io.tickwire.Key;
+import io.tickwire.Limits;
 import io.tickwire.Message;
 import io.tickwire.Redirect;
 import io.tickwire.Room;
@@ -332,6 +334,47 @@ class RedirectTest {
         sim.runFor(ofSeconds(8));
 
         assertThat(player.closes).containsExactly(new CloseReason(Cause.REDIRECTED, "to 10.0.0.2 port 7777", true));
+    }
+
+    @Test
+    void shouldRepairTheFirstInputsAsTheOldConnectionHadLearntTo() {
+        start();
+        player.host.uplink().loss(0.1);
+        sim.runFor(ofSeconds(5));
+        player.host.uplink().loss(0);
+        first.connection.redirect(second.ticket());
+        sim.runUntil(() -> player.sentAtOpen.size() == 2, ofSeconds(1));
+        int[] datagrams = {0};
+        player.host
+                .uplink()
+                .dropIf(datagram -> datagram.to().equals(second.host.address(7777))
+                        && Pair.has(datagram, Frames.BLOCK)
+                        && ++datagrams[0] > 3
+                        && datagrams[0] <= 5);
+        sim.runFor(ofMillis(500));
+
+        assertThat(datagrams[0]).isGreaterThan(5);
+        assertThat(player.connection.stats().blocksResent()).isZero();
+    }
+
+    @Test
+    void shouldSayWhetherAFailureIsWorthAnotherTry() {
+        start();
+        Zone full = new Zone("10.0.0.3", builder -> builder.set(Limits.MAX_CONNECTIONS, 1));
+        second.endpoint.connect(full.ticket());
+        sim.runFor(ofSeconds(1));
+        second.door = request -> request.refuse("banned");
+        for (Ticket ticket : List.of(
+                full.ticket(),
+                second.ticket(),
+                Ticket.trustingAnyServer(second.ticket().address()))) {
+            first.connection.redirect(ticket);
+            sim.runFor(ofSeconds(1));
+        }
+
+        assertThat(first.failures)
+                .extracting(CloseReason::retry)
+                .containsExactly(Retry.LATER, Retry.GAME_DECIDES, Retry.NEVER);
     }
 
     @Test

@@ -178,6 +178,8 @@ public final class Redirects {
             ConnectionHandle joining = requireNonNull(dialer).dial(ticket, joinPayload, made -> {
                 next = made;
                 made.attach(handle.attachment());
+                // The player's link is the same, and its first inputs need repair before any loss is seen.
+                made.stats().setLossRate(handle.stats().lossRate());
                 made.moveTo(handle.room());
                 made.events().tell(handler -> switchOver(ticket));
                 made.onNeverOpened(reason -> fail(reason.cause(), reason.text()));

@@ -104,6 +104,7 @@ final class NativeSession extends Session implements DatagramWriter.Output, Path
                 DatagramSizes.of(agreement).newPath(agreement.route(), true, agreement.rttNs(), context.uplink, nowNs),
                 nowNs);
         this.server = server;
+        path.ownLoss.assume(stats.lossRate()); // A redirect brings one along.
         maxMessageBytes = terms.framing().maxMessageBytes();
 
         sizes = DatagramSizes.of(agreement);

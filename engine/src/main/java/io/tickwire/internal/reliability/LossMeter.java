@@ -4,6 +4,9 @@ package io.tickwire.internal.reliability;
 public final class LossMeter {
     private static final int WINDOW_DATAGRAMS = 512;
     private static final int MIN_DATAGRAMS = 32;
+    /** An assumed rate weighs as much as this many datagrams. */
+    private static final int ASSUMED_DATAGRAMS = 128;
+
     private static final int WINDOW_LOSSES = 128;
     private static final int MIN_LOSSES = 16;
 
@@ -96,6 +99,14 @@ public final class LossMeter {
     /** Tells whether losses have lately come close together, so that they may well do so again. */
     public boolean hadSpell() {
         return spellMemory > 0;
+    }
+
+    /** Starts from a rate that was measured elsewhere on the same link. */
+    public void assume(double knownRate) {
+        if (knownRate > 0) {
+            rate = knownRate;
+            samples = ASSUMED_DATAGRAMS;
+        }
     }
 
     public void reset() {
