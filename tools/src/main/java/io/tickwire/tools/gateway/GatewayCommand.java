@@ -51,8 +51,7 @@ public final class GatewayCommand implements Job {
     @Option(
             names = "--relay",
             paramLabel = "NAME=PORT,KEYFILE",
-            description =
-                    "Let the server with this tunnel key dial in, and give it /NAME and this UDP port. May be repeated.")
+            description = "Let the server with this key dial in, and give it /NAME and this UDP port. May be repeated.")
     private List<String> relays = new ArrayList<>();
 
     @Option(
