@@ -74,8 +74,12 @@ public final class LinuxNetwork extends PolledNetwork<LinuxSocket> {
         // Given no buffer to fill, an emulator such as qemu answers by itself and does not ask the kernel.
         MessageVector message = new MessageVector(1);
         message.payload(0, scratch.addressOffset(), scratch.capacity());
-        int result = libc.call(function, -1, message.address(0), 1);
-        Reference.reachabilityFence(message);
+        int result;
+        try {
+            result = libc.call(function, -1, message.address(0), 1);
+        } finally {
+            Reference.reachabilityFence(message);
+        }
         if (result != -Abi.EBADF) {
             throw new IOException(
                     function + " is refused: " + libc.failure(result).getMessage());
