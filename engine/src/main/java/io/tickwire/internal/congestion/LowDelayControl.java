@@ -403,8 +403,10 @@ public final class LowDelayControl implements CongestionControl {
     @Override
     public long paceBytesPerSecond() {
         double excessNs = demand.isLimited() ? Math.max(0, delay.queueNs() - targetNs()) : 0;
-        return (long) (rate
-                * (state == State.TRIAL ? QueueTrial.PACE_SHARE : Math.max(0.25, roundNs() / (roundNs() + excessNs))));
+        double share =
+                state == State.TRIAL ? QueueTrial.PACE_SHARE : Math.max(0.25, roundNs() / (roundNs() + excessNs));
+        // Only ACKs end a trial or show a queue gone, and the peer takes a long silence in a message for a stall.
+        return (long) Math.max(MIN_BYTES_PER_SECOND / 2, rate * share);
     }
 
     @Override
