@@ -66,7 +66,7 @@ function dialWebTransport({ url, certificateHashes = [] }: Gateway, listener: Ca
   );
   return {
     name: "webtransport",
-    // Only Chromium's QUIC keeps its pace through random loss. Under another, more copies queue up and delay the game.
+    // Chromium's QUIC is known to keep its pace through random loss. In Firefox's, more copies queue and add delay.
     maxRepeats: navigator.userAgent.includes("Chrome/") ? Infinity : 1,
     maxDatagramBytes: () => transport.datagrams.maxDatagramSize,
     send(datagram) {
