@@ -68,6 +68,22 @@ class CrowdTest {
         }
     }
 
+    /** The queue is full before any path has seen it empty, and no tick has a tail to lose. */
+    @ParameterizedTest
+    @CsvSource({"1, 1.2, 0.2, true", "2, 1.5, 0.6, true", "3, 1.2, 0.5, false", "4, 1.5, 0.2, false"})
+    void shouldShareAnOverloadedUplinkWhenEachInputIsAnsweredAsItComes(
+            long seed, double load, double queueTicks, boolean snapshots) {
+        try (Match match = new Match(seed, 30)) {
+            match.answerInputs();
+            List<Player> players = match.join(30, snapshots ? LATEST : ORDERED, 800);
+            match.loadUplink(load, queueTicks);
+            match.run(6);
+            match.measure(6);
+
+            assertFairShares(match, players, 6, load);
+        }
+    }
+
     @ParameterizedTest
     @CsvSource({"1, 0.15", "2, 0.35", "3, 0.65"})
     void shouldHoldAGameToAFadedLinkAndFreeItAfterwards(long seed, double fadedShare) {

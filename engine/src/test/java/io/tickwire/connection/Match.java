@@ -59,6 +59,7 @@ final class Match implements AutoCloseable {
     private final List<Player> players = new ArrayList<>();
     private final Map<InetAddress, Player> byAddress = new HashMap<>();
     private final UnsafeBuffer state = new UnsafeBuffer(new byte[4096]);
+    private boolean answersInputs;
     private long startNs;
     private long endNs;
 
@@ -80,8 +81,21 @@ final class Match implements AutoCloseable {
         Handler door = new Door();
         host.every(millis(tickMs), () -> {
             server.poll(door, Integer.MAX_VALUE);
-            players.forEach(Player::serve);
+            if (!answersInputs) {
+                players.forEach(Player::serve);
+            }
             server.flush();
+        });
+    }
+
+    /** Has the server answer each input as it comes, so that it sends no ticks. */
+    void answerInputs() {
+        answersInputs = true;
+        Handler door = new Door();
+        host.afterEachStep(() -> {
+            if (server.poll(door, Integer.MAX_VALUE) > 0) {
+                server.flush();
+            }
         });
     }
 
@@ -189,7 +203,11 @@ final class Match implements AutoCloseable {
         }
 
         @Override
-        public void onMessage(Connection connection, Message message) {}
+        public void onMessage(Connection connection, Message message) {
+            if (answersInputs) {
+                ((Player) connection.attachment()).serve();
+            }
+        }
     }
 
     /** A client on a host of its own, which answers with small inputs if it plays. */

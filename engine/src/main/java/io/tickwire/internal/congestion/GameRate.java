@@ -21,7 +21,6 @@ final class GameRate {
 
     private boolean held;
     private long waitedNs;
-    private long bulkSentNs;
     private double leastLongQueueNs = Double.POSITIVE_INFINITY;
 
     /** A delay that has proved to be another flow's doing, and until when that is believed. */
@@ -36,7 +35,7 @@ final class GameRate {
     }
 
     /** Tells whether a long queue keeps growing although only game messages are sent. */
-    boolean isOverrunning(DelayFilter delay, long sentNs) {
+    boolean isOverrunning(DelayFilter delay, long sentNs, long bulkSentNs) {
         double queueNs = delay.latestQueueNs();
         boolean foreign = sentNs < foreignUntilNs && delay.latestNs() < foreignDelayNs + LONG_QUEUE_NS;
         boolean suspect = queueNs > LONG_QUEUE_NS && sentNs > bulkSentNs && !foreign;
@@ -48,10 +47,6 @@ final class GameRate {
     void onForeignQueue(DelayFilter delay, long untilNs) {
         foreignDelayNs = delay.latestNs() + delay.queueNs() / 2;
         foreignUntilNs = untilNs;
-    }
-
-    void onBulkSent(long nowNs) {
-        bulkSentNs = nowNs;
     }
 
     void onWaiting(long nowNs) {

@@ -14,7 +14,7 @@ final class LossClassifier {
     }
 
     /** Bulk data takes loss beyond this for congestion, and a game is not tried for less. */
-    private static final double HEAVY_SHARE = 0.25;
+    static final double HEAVY_SHARE = 0.25;
 
     private static final double MARGIN = 0.015;
     private static final double SIGMAS = 2.5;
@@ -55,6 +55,10 @@ final class LossClassifier {
         return shareBeforeTrial > 0 || (losses >= 2 && isAbove(ownShare));
     }
 
+    void forgetOwnShare() {
+        ownShare = 0;
+    }
+
     boolean isCongested(long nowNs) {
         return nowNs < congestedUntilNs;
     }
@@ -67,7 +71,7 @@ final class LossClassifier {
                 return Verdict.NONE;
             }
             boolean fell = 2 * share < shareBeforeTrial + ownShare();
-            ownShare = Math.min(share, fell ? ownShare : shareBeforeTrial);
+            ownShare = Math.min(share, fell ? (ownShare + share) / 2 : shareBeforeTrial);
             congestedUntilNs = fell ? nowNs + MEMORY_NS : congestedUntilNs;
             restart(nowNs);
             return fell || (bulk && share > HEAVY_SHARE) ? Verdict.NONE : Verdict.UNDO;

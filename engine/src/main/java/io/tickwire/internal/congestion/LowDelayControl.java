@@ -78,7 +78,7 @@ public final class LowDelayControl implements CongestionControl {
     private final QueueTrial trial = new QueueTrial();
     private final DelayFilter delay = new DelayFilter();
     private final DeliveryRate delivery = new DeliveryRate();
-    private final LossClassifier loss = new LossClassifier();
+    private final LossClassifier loss;
 
     private State state = State.STARTUP;
     private double rate;
@@ -115,6 +115,7 @@ public final class LowDelayControl implements CongestionControl {
     public LowDelayControl(int datagramBytes, long rttNs, UplinkWitness witness, long nowNs) {
         this.datagramBytes = datagramBytes;
         this.witness = witness;
+        loss = witness.loss;
         emptyRttNs = (double) rttNs;
         rate = FIRST_FLIGHT_DATAGRAMS * datagramBytes * SECOND / flightNs();
         roundStartNs = nowNs;
@@ -124,9 +125,7 @@ public final class LowDelayControl implements CongestionControl {
     public void onSent(int bytes, boolean isGame, long nowNs) {
         rate /= isGame && usualBytes == 0 ? 4 : 1;
         usualBytes += (bytes - usualBytes) / (bytes > usualBytes ? 2 : 16);
-        if (!isGame) {
-            game.onBulkSent(nowNs);
-        }
+        witness.bulkSentNs = isGame ? witness.bulkSentNs : nowNs;
     }
 
     @Override
@@ -154,7 +153,7 @@ public final class LowDelayControl implements CongestionControl {
     public void onTiming(long sentNs, long arrivalNs, long rttNs, long nowNs) {
         double targetNs = targetNs();
         measure(sentNs, arrivalNs, rttNs, targetNs);
-        if (game.isOverrunning(delay, sentNs)
+        if (game.isOverrunning(delay, sentNs, witness.bulkSentNs)
                 && !game.isHeld(nowNs)
                 && delivery.bytesPerSecond() > MIN_BYTES_PER_SECOND) {
             game.hold(nowNs);

@@ -4,9 +4,9 @@ import static io.tickwire.internal.congestion.LowDelayControl.CUT;
 import static io.tickwire.internal.congestion.LowDelayControl.MIN_BYTES_PER_SECOND;
 import static io.tickwire.internal.congestion.SharedPace.DEEP_CUT;
 import static io.tickwire.internal.congestion.SharedPace.UNLIMITED;
-import static io.tickwire.internal.congestion.UplinkEvidence.TROUBLE_NS;
 
 import io.tickwire.internal.support.Time;
+import io.tickwire.internal.support.TokenBucket;
 
 /**
  * The pace of all of an endpoint's connections, on both wires, since they leave by one link. Bulk data gives way at the
@@ -26,13 +26,13 @@ public final class Uplink {
     private static final long PERIOD_NS = 100 * Time.MILLISECOND_NS;
 
     /** A finding about the link stands for this long. */
-    private static final long MEMORY_NS = 5 * PERIOD_NS;
+    static final long MEMORY_NS = 5 * PERIOD_NS;
+
+    /** A queue that even the best-off path meets for a whole period is trouble from this length on. */
+    private static final double TROUBLE_NS = 2 * Time.MILLISECOND_NS;
 
     /** A longer route is one step of delay. An overload rises in this many periods in a row. */
     private static final int OVERLOAD_RISES = 5;
-
-    /** The players' own loss gets the overflow score here once in 10^8 times. */
-    private static final int OVERFLOW_SCORE = 30;
 
     /** A pace grows by this much in a period, and by more while games wait for it. */
     private static final double STEP = 0.003;
@@ -64,8 +64,7 @@ public final class Uplink {
     private long bulkBytes;
     private long repairBytes;
     private double repairRate = UNLIMITED;
-    private long repairFreeNs;
-    private long bulkSentNs;
+    private final TokenBucket repairAllowance = new TokenBucket();
     private double lastDelivered;
     private double lastQueueNs;
     private int rises;
@@ -86,16 +85,18 @@ public final class Uplink {
         double perSecond = (double) Time.SECOND_NS / (nowNs - evidence.startNs);
         double delivered = (evidence.deliveredBytes * perSecond + lastDelivered) / 2;
         // What the players' own links lose has passed this one.
-        double ownLossBytes = Math.min((double) evidence.lostBytes, 2 * evidence.gameLoss.ownShare() * sentBytes);
-        double passed = delivered + ownLossBytes * perSecond;
+        double passed = delivered + Math.min((double) evidence.lostBytes, 2 * evidence.ownLossBytes) * perSecond;
         provenRate = Math.max(provenRate, Math.min(passed, sentBytes * perSecond));
+        evidence.queueIsProven = evidence.overflow.isProven() && 4 * evidence.unqueued <= evidence.witnesses;
         long suspectRepairBytes = evidence.lostBytes > (1 - CUT) * sentBytes ? repairBytes : 0;
         if (!reviewQueue(delivered, sentBytes * perSecond, nowNs)
                 && !reviewLoss(passed, delivered, (bulkBytes + suspectRepairBytes) * perSecond, nowNs)) {
             grow(sentBytes * perSecond, nowNs);
         }
+        double lossShare = (double) evidence.lostBytes / Math.max(1, evidence.lostBytes + evidence.deliveredBytes);
+        evidence.overflow.review(lossShare, evidence.paths >= 4 && !isFull(nowNs));
         lastDelivered = evidence.deliveredBytes * perSecond;
-        allotRepair((sentBytes - bulkBytes - repairBytes) * perSecond, bulkBytes * perSecond);
+        allotRepair((sentBytes - bulkBytes - repairBytes) * perSecond);
         sentBytes = 0;
         bulkBytes = 0;
         repairBytes = 0;
@@ -103,10 +104,10 @@ public final class Uplink {
     }
 
     /** Repair gets only a part of the room that the games leave, or it would feed the loss that it answers. */
-    private void allotRepair(double gameRate, double bulkRate) {
+    private void allotRepair(double gameRate) {
         double share = Math.min(0.5, 1.0 / 16 + 4 * evidence.gameLoss.ownShare());
         double room = Math.min(rate(), bulk.rateNearTrouble()) - gameRate;
-        repairRate = Math.max(MIN_BYTES_PER_SECOND, Math.max(room * share, 0.75 * (room - bulkRate)));
+        repairRate = Math.max(MIN_BYTES_PER_SECOND, room * share);
     }
 
     /** Tells whether it made a cut, or took some back. */
@@ -128,18 +129,29 @@ public final class Uplink {
             return false;
         }
         double share = Math.max(DEEP_CUT, CUT * Math.min(1, delivered / Math.max(1, sent)) - queueNs / Time.SECOND_NS);
-        foreignNs =
-                (overloaded && 4 * bulkBytes <= sentBytes ? all : bulk).tryCut(delivered, share) ? foreignNs : leastNs;
-        provenRate = delivered;
-        evidence.onCut(nowNs);
+        foreignNs = (overloaded && !isMuchBulk() ? all : bulk).tryCut(delivered, share) ? foreignNs : leastNs;
+        onCut(delivered, nowNs);
         return true;
     }
 
+    private boolean isMuchBulk() {
+        return 4 * bulkBytes > sentBytes;
+    }
+
+    private void onCut(double delivered, long nowNs) {
+        provenRate = delivered;
+        evidence.overflow.restart(nowNs);
+        evidence.gameLoss.restart(nowNs);
+    }
+
     private boolean reviewLoss(double passed, double delivered, double bulkRate, long nowNs) {
-        if (evidence.overflowScore >= OVERFLOW_SCORE) {
-            all.cut(all.isLimited() ? all.rate() : provenRate, all.isLimited() ? DEEP_CUT : CUT);
+        if (evidence.overflow.isProven()) {
+            all.cut(
+                    all.isLimited() ? all.rate() : isMuchBulk() ? provenRate : delivered,
+                    all.isLimited() ? DEEP_CUT : CUT);
             fullUntilNs = nowNs + MEMORY_NS;
-            evidence.onCut(nowNs);
+            evidence.gameLoss.forgetOwnShare();
+            onCut(delivered, nowNs);
             return true;
         }
         SharedPace loaded = isFull(nowNs) ? all : bulk;
@@ -163,11 +175,8 @@ public final class Uplink {
             bulk.scale(EASE);
         } else if (evidence.troubleNs < nowNs && !evidence.gameLoss.isSuspicious()) {
             all.grow(sent, isFull(nowNs) ? FULL_STEP : STEP);
-            bulk.grow(
-                    sent,
-                    sent > CUT * bulk.rate()
-                            ? STEP / 6
-                            : STEP); // Each try beyond the link's rate costs players a loss.
+            // Each try beyond the link's rate costs players a loss, so a pace in use grows more slowly.
+            bulk.grow(sent, sent > CUT * bulk.rate() ? STEP / 6 : STEP);
         }
     }
 
@@ -176,17 +185,13 @@ public final class Uplink {
         return rate() != UNLIMITED;
     }
 
+    /** Returns how long connections are to wait for each other, so that they send in batches. */
+    public long batchGapNs() {
+        return evidence.overflow.batchGapNs();
+    }
+
     public boolean isBulkLimited() {
         return bulk.isLimited();
-    }
-
-    boolean hasBeenFull() {
-        return all.isLimited() || bulk.isLimited();
-    }
-
-    /** Tells whether this link has lately had a queue, which is then not for any one path to answer. */
-    boolean isQueued(long nowNs) {
-        return nowNs - evidence.troubleNs < MEMORY_NS;
     }
 
     /** Tells whether the games have lately asked for more than this link takes. */
@@ -214,20 +219,22 @@ public final class Uplink {
     public void onSent(int bytes, long nowNs) {
         sentBytes += bytes;
         bulkBytes += place == Place.OTHER ? bytes : 0;
-        bulkSentNs = place == Place.OTHER ? nowNs : bulkSentNs;
 
         freeNs += (long) (bytes * Time.SECOND_NS / rate());
         // Traffic that does not wait for the bulk pace must not leave it a lasting debt.
         bulkFreeNs = Math.min(nowNs + PERIOD_NS, bulkFreeNs + (long) (bytes * Time.SECOND_NS / bulkRate()));
     }
 
-    /** Tells whether there is room for a frame of repair, and counts it. A mere precaution yields to bulk data. */
+    /** Tells whether there is room for a frame of repair, and counts it. Precautions stop once this link is paced. */
     public boolean takeRepair(int bytes, boolean precaution, long nowNs) {
-        if (repairFreeNs > nowNs || (precaution && bulk.isLimited() && nowNs - bulkSentNs < MEMORY_NS)) {
-            return false;
+        if (repairRate != UNLIMITED) {
+            repairAllowance.refill(nowNs, repairRate, repairRate * PERIOD_NS / 2 / Time.SECOND_NS);
+            if (repairAllowance.tokens() <= 0 || (precaution && (all.isLimited() || bulk.isLimited()))) {
+                return false;
+            }
+            repairAllowance.take(bytes);
         }
         repairBytes += bytes;
-        repairFreeNs = Math.max(repairFreeNs, nowNs - PERIOD_NS / 2) + (long) (bytes * Time.SECOND_NS / repairRate);
         return true;
     }
 

@@ -4,18 +4,21 @@ import io.tickwire.internal.support.Time;
 
 /** What one path says about the uplink. It goes by the round trip, which no peer's clock can shorten. */
 public final class UplinkWitness {
-    /** A path that denies what most others have met for a second lies or is nearer, and has no say for this long. */
+    /** A path that denies a proven queue has no say for this long. */
     private static final long DISTRUST_NS = 30 * Time.SECOND_NS;
 
     public final Uplink uplink;
+
+    long bulkSentNs;
     final DelayFilter roundTrip = new DelayFilter();
+    final LossClassifier loss = new LossClassifier();
 
     private final UplinkEvidence evidence;
     private final long joinedNs;
     private boolean established;
     private long distrustedNs;
+
     private long heardPeriodNs;
-    private long untroubledPeriodNs;
 
     public UplinkWitness(Uplink uplink, long nowNs) {
         this.uplink = uplink;
@@ -25,50 +28,46 @@ public final class UplinkWitness {
 
     public void onArrived(int bytes, long sentNs, Uplink.Place place) {
         evidence.deliveredBytes += bytes;
-        if (place != Uplink.Place.OTHER) {
-            evidence.gameLoss.onFate(false, sentNs);
-        }
+        evidence.ownLossBytes += bytes * loss.ownShare() / (1 - loss.ownShare());
+        onFate(false, sentNs, place);
     }
 
     public void onLost(int bytes, long sentNs, boolean inRun, Uplink.Place place) {
         evidence.lostBytes += bytes;
-
-        if (place != Uplink.Place.OTHER && !inRun) {
-            evidence.gameLoss.onFate(true, sentNs);
+        evidence.overflow.onLost(place, sentNs);
+        if (!inRun) {
+            onFate(true, sentNs, place);
         }
-        if (sentNs > evidence.cutNs) {
-            int points = place == Uplink.Place.TAIL ? 1 : place == Uplink.Place.HEAD ? -3 : 0;
-            evidence.overflowScore = Math.max(0, evidence.overflowScore + points);
+    }
+
+    /** A path with a download may overflow its own link, so only the others' loss says anything of the uplink. */
+    private void onFate(boolean lost, long sentNs, Uplink.Place place) {
+        if (place != Uplink.Place.OTHER && sentNs - bulkSentNs > Time.SECOND_NS) {
+            evidence.gameLoss.onFate(lost, sentNs);
         }
     }
 
     public void onRoundTrip(long sentNs, long rttNs, long nowNs) {
         roundTrip.onSample(sentNs, rttNs);
         uplink.review(nowNs);
+        double queueNs = roundTrip.latestQueueNs();
         // One that joins behind a queue takes that for part of its path.
-        established |= nowNs - joinedNs > Time.SECOND_NS && !uplink.isQueued(nowNs);
-        if (established) {
-            testify(roundTrip.latestQueueNs(), nowNs);
+        established |= nowNs - joinedNs > Time.SECOND_NS && nowNs - evidence.troubleNs > Uplink.MEMORY_NS;
+        if (heardPeriodNs != evidence.startNs) {
+            heardPeriodNs = evidence.startNs;
+            boolean unqueued = established && queueNs < UplinkEvidence.LONG_QUEUE_NS;
+            evidence.paths++;
+            evidence.witnesses += established ? 1 : 0;
+            evidence.unqueued += unqueued ? 1 : 0;
+            distrustedNs = unqueued && evidence.queueIsProven ? nowNs : distrustedNs;
+        }
+        if (established && nowNs - distrustedNs > DISTRUST_NS) {
+            evidence.leastQueueNs = Math.min(evidence.leastQueueNs, queueNs);
         }
     }
 
     /** Stands for {@link #onRoundTrip} on a path whose delay says nothing about the uplink. */
     public void abstain(long nowNs) {
         uplink.review(nowNs);
-    }
-
-    private void testify(double queueNs, long nowNs) {
-        evidence.witnesses += heardPeriodNs == evidence.startNs ? 0 : 1;
-        heardPeriodNs = evidence.startNs;
-        if (queueNs < (uplink.hasBeenFull() ? UplinkEvidence.TROUBLE_NS : UplinkEvidence.LONG_QUEUE_NS)) {
-            evidence.untroubled += untroubledPeriodNs == evidence.startNs ? 0 : 1;
-            untroubledPeriodNs = evidence.startNs;
-            distrustedNs = nowNs - evidence.majoritySinceNs > Time.SECOND_NS ? nowNs : distrustedNs;
-        }
-        if (nowNs - distrustedNs > DISTRUST_NS) {
-            evidence.leastQueueNs = Math.min(evidence.leastQueueNs, queueNs);
-        } else {
-            distrustedNs = Math.max(distrustedNs, evidence.cutNs);
-        }
     }
 }

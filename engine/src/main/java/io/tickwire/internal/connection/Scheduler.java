@@ -39,6 +39,9 @@ public final class Scheduler {
     private final BulkLine bulkLine = new BulkLine();
     private long gameWaitingSinceNs = Time.NEVER;
     private long turnNs;
+    /** When the last of the ready tasks was run. */
+    private long batchNs;
+
     private int gameTurns;
     private final EngineClock clock;
     private final Faults faults;
@@ -92,7 +95,11 @@ public final class Scheduler {
     }
 
     public boolean hasReadyTasks() {
-        return !ready.isEmpty() || nextTurnNs() <= turnNs;
+        return Math.min(nextBatchNs(), nextTurnNs()) <= turnNs;
+    }
+
+    private long nextBatchNs() {
+        return ready.isEmpty() ? Time.NEVER : ready.isMidBatch() ? 0 : batchNs + uplink.batchGapNs();
     }
 
     private long nextTurnNs() {
@@ -102,7 +109,7 @@ public final class Scheduler {
     }
 
     public long nextWorkNs() {
-        return !ready.isEmpty() ? 0 : Math.min(timers.nextDueNs(), nextTurnNs());
+        return Math.min(nextBatchNs(), Math.min(timers.nextDueNs(), nextTurnNs()));
     }
 
     /**
@@ -119,8 +126,9 @@ public final class Scheduler {
         uplink.forfeitUntil(nowNs - (nextTurnNs() == Time.NEVER ? Time.MILLISECOND_NS : Pacer.MAX_LATENESS_NS));
         int limit = overloaded ? OVERLOADED_CYCLE_DATAGRAMS : CYCLE_DATAGRAMS;
         int work = 0;
-        while (work < limit && !ready.isEmpty()) {
+        while (work < limit && nextBatchNs() <= nowNs) {
             ScheduledTask task = ready.remove();
+            batchNs = nowNs;
             turnNs = work == 0 ? nowNs : clock.nowNs();
             work += run(task, gameLine.isEmpty() || !uplink.isLimited() ? budget(false, TURN_DATAGRAMS) : 0, false);
         }

@@ -23,6 +23,11 @@ final class ShuffledQueue {
         return batch.isEmpty() && arrivals.isEmpty();
     }
 
+    /** Tells whether some of the last batch have yet to be taken. */
+    boolean isMidBatch() {
+        return !batch.isEmpty();
+    }
+
     ScheduledTask remove() {
         int count = batch.isEmpty() ? arrivals.size() : 0;
         int quarter = (count + 2) / 4;
