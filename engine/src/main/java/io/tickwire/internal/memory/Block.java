@@ -70,6 +70,8 @@ public final class Block {
 
     public long messageStart;
     public int sendCount;
+    /** How many ticks have carried parity that covers it, counting its own. */
+    public int parityCount;
 
     /** The bytes that it counts for in its channel's gate while unsent. */
     public int admittedBytes;
@@ -212,6 +214,7 @@ public final class Block {
         length = 0;
         readPosition = 0;
         sendCount = 0;
+        parityCount = 0;
         admittedBytes = 0;
         messageBlocks = 0;
         unsettledBlocks = 0;

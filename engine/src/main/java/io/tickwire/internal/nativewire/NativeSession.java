@@ -142,9 +142,9 @@ final class NativeSession extends Session implements DatagramWriter.Output, Path
         RepairPolicy repair = new RepairPolicy(
                 sizes.followsPath() && agreement.capabilities().has(Capabilities.PARITY),
                 context.settings.get(Limits.REPEAT_BYTES_PER_SECOND));
-        Repeats repeats =
-                new Repeats(sendWindow, stats, repair, agreement.capabilities().has(Capabilities.REPEAT_FRAME));
         parity = new ParityWriter(repair, outgoing, context.queues.budget, stats);
+        Repeats repeats = new Repeats(
+                sendWindow, stats, repair, parity, agreement.capabilities().has(Capabilities.REPEAT_FRAME));
         DataWriter data = new DataWriter(
                 handle.channels(), outgoing, sendWindow, repair, repeats, parity, receipts, stats, peerWindowBlocks);
         // The order in a datagram.

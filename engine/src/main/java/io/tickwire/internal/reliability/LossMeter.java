@@ -43,6 +43,11 @@ public final class LossMeter {
     private double runEvidence;
 
     private int spellMemory;
+    /** The worst of the remembered spells, and the rate over as long a time. */
+    private double spellPeak;
+
+    private double longRate;
+    private int longSamples;
     private double recentRate;
     /** The chance of a loss by itself, as it stood when the last run began. */
     private double rateBeforeRun;
@@ -68,6 +73,9 @@ public final class LossMeter {
         recentRate += (value - recentRate) / SPELL_DATAGRAMS;
         spellMemory = recentRate >= SPELL_RATE ? SPELL_MEMORY_DATAGRAMS : Math.max(0, spellMemory - 1);
         samples = Math.min(samples + 1, WINDOW_DATAGRAMS);
+        spellPeak = spellMemory == 0 ? 0 : Math.max(recentRate, spellPeak * (1 - 0.5 / SPELL_MEMORY_DATAGRAMS));
+        longSamples = Math.min(longSamples + 1, SPELL_MEMORY_DATAGRAMS);
+        longRate += (value - longRate) / longSamples;
         boolean changed = !lost && cleanRun * rateAtLastLoss * (1 - rateAfterLoss) > SURPRISING_CLEAN_LOSSES;
         rate += (value - rate) / (changed ? MIN_DATAGRAMS : samples);
         lossRun = lost ? lossRun + 1 : 0;
@@ -91,9 +99,12 @@ public final class LossMeter {
         return runEvidence >= ENOUGH_RUN_EVIDENCE;
     }
 
-    /** Returns a rate that rises at once in a spell of loss. It is halved, so that chance seldom lifts it too high. */
-    public double spellRate() {
-        return recentRate / 2;
+    /**
+     * Returns the rate to prepare for. It rises at once in a spell, and remembers the worst one. Both are discounted,
+     * since chance alone lifts them on a steady link.
+     */
+    public double fearedRate() {
+        return Math.max(Math.max(rate, recentRate / 2), spellPeak / 2 - 1.5 * longRate);
     }
 
     /** Tells whether losses have lately come close together, so that they may well do so again. */
@@ -111,6 +122,7 @@ public final class LossMeter {
 
     public void reset() {
         spellMemory = 0;
+        spellPeak = 0;
         runEvidence = 0;
         recentRate = 0;
         rate = 0;

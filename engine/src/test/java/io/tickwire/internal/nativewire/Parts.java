@@ -75,13 +75,14 @@ final class Parts implements MessageSink {
 
     DataWriter dataWriter() {
         RepairPolicy none = new RepairPolicy(false, 0);
+        ParityWriter parity = new ParityWriter(none, outgoing, budget, stats);
         return new DataWriter(
                 table,
                 outgoing,
                 window,
                 none,
-                new Repeats(window, stats, none, false),
-                new ParityWriter(none, outgoing, budget, stats),
+                new Repeats(window, stats, none, parity, false),
+                parity,
                 receipts,
                 stats,
                 WINDOW_BLOCKS);

@@ -36,6 +36,10 @@ public final class DatagramBuilder {
     public boolean covered;
 
     public boolean hasFragment;
+    /** Whether the parity for it rides with the next tick, and so is not owed now. */
+    public boolean coveredByNextTick;
+    /** The bytes of its frames that count against the pace. */
+    public int dataBytes;
     /** Whether it holds a fragment of an unreliable message, which nothing but parity can save. */
     public boolean hasUnreliableFragment;
     /** The offset of its first block frame, or 0. */
@@ -70,6 +74,8 @@ public final class DatagramBuilder {
         sentFlags = 0;
         hasGameData = false;
         covered = false;
+        coveredByNextTick = false;
+        dataBytes = 0;
         firstBlockOffset = 0;
         hasFragment = false;
         hasUnreliableFragment = false;
@@ -133,6 +139,7 @@ public final class DatagramBuilder {
 
     /** Takes in a frame that counts against the pace. */
     public void addData(int frameEnd) {
+        dataBytes += frameEnd - position;
         addEliciting(frameEnd);
         sentFlags |= SentDatagrams.HAS_DATA;
     }

@@ -35,6 +35,7 @@ public final class ParityWriter implements FrameSource {
     private long lastTickNs;
     private long tickGapNs;
     private double owed;
+    private double streamOwed;
     private long dueNs = Time.NEVER;
 
     public ParityWriter(RepairPolicy policy, SendChannels outgoing, MemoryBudget budget, LiveStats stats) {
@@ -64,20 +65,49 @@ public final class ParityWriter implements FrameSource {
         if (symbols.isEmpty() || !policy.pay(frameBytes, out.path(), nowNs)) {
             owed = 0;
         } else if (out.makeRoom(frameBytes)) {
-            out.addData(symbols.write(out.buffer, out.position, out.counter(), out.sum));
-            out.hasGameData = true;
-            stats.count(Count.PARITY_SENT);
+            writeFrame(out, symbols);
             owed = Math.max(0, owed - 1);
         }
         dueNs = owed >= 1 ? nowNs : Time.NEVER;
     }
 
+    /**
+     * Adds parity for the earlier ticks to a tick's datagram, and has the next ticks' cover this one. It does neither,
+     * and returns false, unless that is cheaper than so many copies of the tick's blocks.
+     */
+    boolean replaceCopies(DatagramBuilder out, int copies, int copyBytes, long gapNs, long nowNs) {
+        double count = copies < 2 || out.covered ? copies : policy.streamParityCount(out.path(), gapNs);
+        double mostBytes = copies * copyBytes / count;
+        if (count >= copies || ParityFrame.HEADER_BYTES + out.dataBytes > mostBytes) {
+            return false;
+        }
+        ParityEncoder symbols = encoder();
+        symbols.forget(nowNs - windowNs(out.path()) - gapNs, out.counter());
+        int frames = (int) (streamOwed + count);
+        int bytes = frames * symbols.frameBytes();
+        if (symbols.frameBytes() > mostBytes || !out.hasRoom(bytes) || !policy.pay(bytes, out.path(), nowNs)) {
+            return false;
+        }
+        streamOwed += count - frames;
+        for (int i = 0; i < frames && !symbols.isEmpty(); i++) {
+            writeFrame(out, symbols);
+        }
+        out.coveredByNextTick = true;
+        return true;
+    }
+
+    private void writeFrame(DatagramBuilder out, ParityEncoder symbols) {
+        out.addData(symbols.write(out.buffer, out.position, out.counter(), out.sum));
+        out.hasGameData = true;
+        stats.count(Count.PARITY_SENT);
+    }
+
     /** Keeps the symbol of a datagram that is complete, and plans parity if it ends a tick. */
     @Override
     public void fill(DatagramBuilder out, long nowNs) {
-        if (out.covered && encoder().add(out.buffer, out.position, out.counter(), nowNs)) {
+        if ((out.covered || out.coveredByNextTick) && encoder().add(out.buffer, out.position, out.counter(), nowNs)) {
             out.headerFlags |= SessionHeader.COVERED;
-            tickDatagrams++;
+            tickDatagrams += out.covered ? 1 : 0;
             tickIsUnreliable |= out.hasUnreliableFragment;
         }
         if (tickDatagrams > 0 && (tickDatagrams == MAX_TICK_DATAGRAMS || outgoing.peek(nowNs, false) == null)) {

@@ -9,8 +9,8 @@ import io.tickwire.internal.support.TokenBucket;
 
 /**
  * Chooses what is sent ahead of a loss, and how much of it, from the measured loss and under one budget. Small blocks
- * are repeated, since any one copy is enough. Larger ones get parity, which costs a fraction of a copy. All else waits
- * for a resend.
+ * are repeated, since any one copy is enough, unless parity over a stream of them is cheaper. Larger ones get parity,
+ * which costs a fraction of a copy. All else waits for a resend.
  */
 public final class RepairPolicy {
     public enum Repair {
@@ -26,6 +26,8 @@ public final class RepairPolicy {
     private static final int MAX_REPEATS = 12;
     /** The share of messages that may wait for a resend, because they or one before them lost every copy. */
     private static final double TARGET_LATE_SHARE = 2e-4;
+    /** How many messages a run of losses that beats the parity makes late, with the orders in which it can come. */
+    private static final double LATE_PER_BAD_RUN = 10;
     /** A longer silence is an outage, and copies would only pile up in it. */
     private static final long MAX_FADE_NS = 400 * Time.MILLISECOND_NS;
     /** A tick's parity covers its expected losses and this many deviations, so that two ticks' fail 1 time in 100. */
@@ -87,7 +89,7 @@ public final class RepairPolicy {
 
     /** Returns in how many ticks in a row a block is repeated: in one even if nothing has been lost yet. */
     static int repeatCount(NetworkPath path, long tickGapNs) {
-        double lossRate = Math.max(path.ownLoss.rate(), path.ownLoss.spellRate());
+        double lossRate = path.ownLoss.fearedRate();
         // A block that loses every copy holds up those of a round trip.
         double heldUp = 1 + (double) path.rtt.smoothedNs() / tickGapNs;
         int count = 1;
@@ -96,6 +98,18 @@ public final class RepairPolicy {
         }
         // The next spell does its harm before any ACK can tell of it.
         return Math.max(count, path.ownLoss.hadSpell() ? 2 : 1);
+    }
+
+    /**
+     * Returns the parity frames in each tick that can stand in for a stream's copies. With n of them it takes n + 2
+     * close losses to make a message late, and the next ticks make up for that, so no round trip's worth is held up.
+     */
+    double streamParityCount(NetworkPath path, long tickGapNs) {
+        double losses =
+                Math.log(TARGET_LATE_SHARE / LATE_PER_BAD_RUN) / Math.log(Math.min(0.5, path.ownLoss.fearedRate()));
+        // Jitter may bring the second of those ticks too late.
+        double jitter = Math.min(0.5, 2.0 * path.rtt.deviationNs() / tickGapNs);
+        return parityAgreed ? Math.max(1, losses - 2 + jitter) : Double.POSITIVE_INFINITY;
     }
 
     /** Returns the parity frames for the datagrams of one tick. */

@@ -34,20 +34,26 @@ public final class Repeats implements FrameSource {
     private final SendWindow window;
     private final LiveStats stats;
     private final RepairPolicy policy;
+    private final ParityWriter parity;
     private final boolean repeatFrameAgreed;
 
     /** The sequences of the blocks to protect, ascending. */
     private final LongRing queue = new LongRing(0);
+
+    /** What one copy would take of the blocks in the datagram in hand. */
+    private int freshBytes;
 
     private long lastTickNs;
     private long previousTickNs;
     private long tickGapNs = 2 * MAX_TICK_NS;
     private long aloneDueNs = Time.NEVER;
 
-    public Repeats(SendWindow window, LiveStats stats, RepairPolicy policy, boolean repeatFrameAgreed) {
+    public Repeats(
+            SendWindow window, LiveStats stats, RepairPolicy policy, ParityWriter parity, boolean repeatFrameAgreed) {
         this.window = window;
         this.stats = stats;
         this.policy = policy;
+        this.parity = parity;
         this.repeatFrameAgreed = repeatFrameAgreed;
     }
 
@@ -57,6 +63,7 @@ public final class Repeats implements FrameSource {
             queue.removeFirst();
         }
         queue.add(block.sequence);
+        freshBytes += RepeatFrame.HEADER_BYTES + block.length;
     }
 
     @Override
@@ -74,6 +81,7 @@ public final class Repeats implements FrameSource {
         if (oldest != null && !out.path().isFull(nowNs)) {
             writeCopies(out, oldest, nowNs);
         }
+        freshBytes = 0;
     }
 
     private void writeCopies(DatagramBuilder out, Block oldest, long nowNs) {
@@ -83,19 +91,28 @@ public final class Repeats implements FrameSource {
         boolean outlastRuns = riding && path.ownLoss.comesInRuns();
         boolean sendAll = riding && RepairPolicy.isFading(path, nowNs - oldest.bornNs);
         int copies = RepairPolicy.repeatCount(path, tickGapNs);
+        boolean coded = !outlastRuns
+                && parity.replaceCopies(out, Math.min(copies, queue.size() - 1), freshBytes, tickGapNs, nowNs);
         long waitNs = waitNs(path);
+
         for (long i = queue.first(), end = i + queue.size(); i < end; i++) {
             Block block = live(i, nowNs);
             if (block == null) {
                 continue;
             }
+            boolean covered =
+                    coded && (block.parityCount > 0 || (block.sendCount == 1 && block.counter == out.counter()));
+            block.parityCount += covered ? 1 : 0;
+            // If the stream ends, copies make up what parity has yet to give.
+            int sends = copies + 1 - Math.max(0, block.parityCount - 1);
+            boolean owed = !covered && block.sendCount < sends;
             // A copy in every other tick outlasts a run of losses for half the bytes, and is at most a tick later.
-            boolean wanted = block.sendCount <= copies || sendAll || (outlastRuns && block.lastSentNs < previousTickNs);
+            boolean wanted = owed || sendAll || (outlastRuns && block.lastSentNs < previousTickNs);
             if (wanted && nowNs - block.lastSentNs >= MIN_GAP_NS && !writeCopy(out, block, nowNs)) {
                 continue;
             }
-            if (lossy && block.sendCount <= copies) {
-                aloneDueNs = Math.min(aloneDueNs, block.lastSentNs + waitNs);
+            if (lossy && block.sendCount < sends) {
+                aloneDueNs = Math.min(aloneDueNs, (covered ? nowNs : block.lastSentNs) + waitNs);
             }
         }
     }
