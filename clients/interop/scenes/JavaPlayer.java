@@ -21,9 +21,7 @@ final class JavaPlayer extends Player implements Handler {
     private boolean gone;
 
     JavaPlayer(SimHost host, Ticket ticket) {
-        endpoint = host.builder(Stage.PROTOCOL)
-                .set(Limits.MAX_MESSAGE_BYTES, CPlayer.MAX_MESSAGE_BYTES)
-                .open();
+        endpoint = host.builder(Stage.PROTOCOL).set(Limits.MAX_MESSAGE_BYTES, CPlayer.MAX_MESSAGE_BYTES).open();
         connection = endpoint.connect(ticket);
     }
 
@@ -107,11 +105,7 @@ final class JavaPlayer extends Player implements Handler {
     @Override
     public void onClose(Connection closed, CloseReason reason) {
         Ending told = new Ending(
-                reason.cause().name(),
-                reason.text(),
-                reason.unconfirmedData(),
-                reason.code(),
-                reason.retry().name());
+                reason.cause().name(), reason.text(), reason.unconfirmedData(), reason.code(), reason.retry().name());
         if (closed == joining) {
             failedJoins.add(told);
             joining = null;

@@ -56,8 +56,8 @@ class RepairTest {
         Outcome outcome = play("5% loss", ORDERED, 30, link -> link.loss(0.05));
 
         assertThat(outcome.p99Ms()).isLessThanOrEqualTo(70);
-        assertThat(outcome.p999Ms()).isLessThanOrEqualTo(100);
-        assertThat(outcome.ipBytesPerMessage()).isLessThanOrEqualTo(560);
+        assertThat(outcome.p999Ms()).isLessThanOrEqualTo(90);
+        assertThat(outcome.ipBytesPerMessage()).isLessThanOrEqualTo(470);
     }
 
     @Test

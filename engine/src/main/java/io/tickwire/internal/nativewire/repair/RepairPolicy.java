@@ -28,6 +28,8 @@ public final class RepairPolicy {
     private static final double TARGET_LATE_SHARE = 2e-4;
     /** How many messages a run of losses that beats the parity makes late, with the orders in which it can come. */
     private static final double LATE_PER_BAD_RUN = 10;
+    /** From here on two losses in a row are common, and one tick should make up for both. */
+    private static final double TWO_FRAMES_LOSS_RATE = 0.055;
     /** A longer silence is an outage, and copies would only pile up in it. */
     private static final long MAX_FADE_NS = 400 * Time.MILLISECOND_NS;
     /** A tick's parity covers its expected losses and this many deviations, so that two ticks' fail 1 time in 100. */
@@ -105,11 +107,12 @@ public final class RepairPolicy {
      * close losses to make a message late, and the next ticks make up for that, so no round trip's worth is held up.
      */
     double streamParityCount(NetworkPath path, long tickGapNs) {
-        double losses =
-                Math.log(TARGET_LATE_SHARE / LATE_PER_BAD_RUN) / Math.log(Math.min(0.5, path.ownLoss.fearedRate()));
+        double lossRate = Math.min(0.5, path.ownLoss.fearedRate());
+        double losses = Math.log(TARGET_LATE_SHARE / LATE_PER_BAD_RUN) / Math.log(lossRate);
         // Jitter may bring the second of those ticks too late.
         double jitter = Math.min(0.5, 2.0 * path.rtt.deviationNs() / tickGapNs);
-        return parityAgreed ? Math.max(1, losses - 2 + jitter) : Double.POSITIVE_INFINITY;
+        double least = Math.max(1, Math.min(2, 2 * lossRate / TWO_FRAMES_LOSS_RATE));
+        return parityAgreed ? Math.max(least, losses - 2 + jitter) : Double.POSITIVE_INFINITY;
     }
 
     /** Returns the parity frames for the datagrams of one tick. */
