@@ -33,6 +33,7 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -81,6 +82,22 @@ class CrowdTest {
             match.measure(6);
 
             assertFairShares(match, players, 6, load);
+        }
+    }
+
+    /** The ACKs for the players' inputs are more than the link then carries, and they do not wait for the pace. */
+    @Test
+    void shouldRecoverPromptlyFromAnUplinkThatAllButStopped() {
+        try (Match match = new Match(1, 30)) {
+            List<Player> players = match.join(60, LATEST, 100);
+            match.run(3);
+            match.loadUplink(30, 2);
+            match.run(3);
+            match.loadUplink(0.2, 2);
+            match.run(5);
+            match.measure(2);
+
+            assertPrompt(match, players);
         }
     }
 

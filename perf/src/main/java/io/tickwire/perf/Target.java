@@ -73,7 +73,7 @@ record Target(
             new Figure(PLAYERS_600, DEFAULTS, SERVER_CPU).atMost(0.8).times(BASELINE),
             new Figure(PLAYERS_600, DEFAULTS, SERVER_CPU).atMost(1).times("kcp"),
             new Figure(LOSSY, DEFAULTS, P99).atMost(70_000),
-            new Figure(LOSSY, DEFAULTS, IP_BYTES).atMost(560),
+            new Figure(LOSSY, DEFAULTS, IP_BYTES).atMost(470),
             new Figure(LOSSY_1000, DEFAULTS, P99).atMost(90_000),
             new Figure(LOSSY_1000, DEFAULTS, IP_BYTES).atMost(1900),
             new Figure(LOSSY_2500, DEFAULTS, P99).atMost(90_000),

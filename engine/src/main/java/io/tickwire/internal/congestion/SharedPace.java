@@ -69,7 +69,7 @@ final class SharedPace {
     /** Ends a period without trouble. */
     void grow(double sent, double step) {
         double search = sent > CUT * rate ? Math.min(MAX_SEARCH_STEP, SEARCH_GAIN * Math.abs(rate / fullRate - 1)) : 0;
-        rate = rate > LIFT * sent ? UNLIMITED : rate * (1 + step + search);
+        rate = rate > LIFT * sent ? UNLIMITED : Math.max(DEEP_CUT * sent, rate * (1 + step + search));
         deliveredBeforeCuts = rate < CUT * deliveredBeforeCuts ? deliveredBeforeCuts : 0;
     }
 }

@@ -162,7 +162,7 @@ public final class Uplink {
             all.tryCut(passed, CUT);
         } else if (verdict == LossClassifier.Verdict.CUT && limited) {
             // A trial that stayed above the link's rate would pass its overflow off as the players' own loss.
-            bulk.tryCut(delivered, Math.max(CUT * CUT, 1 - bulkRate / 2 / delivered));
+            bulk.tryCut(Math.min(delivered, bulk.rate()), Math.max(CUT * CUT, 1 - bulkRate / 2 / delivered));
         } else if (verdict == LossClassifier.Verdict.UNDO) {
             loaded.undo();
         }
@@ -201,7 +201,10 @@ public final class Uplink {
 
     /** Takes the time since which game messages have waited for the pace without a break. */
     public void onGameWaiting(long sinceNs, long nowNs) {
-        fullUntilNs = nowNs - sinceNs > PERIOD_NS ? nowNs + MEMORY_NS : fullUntilNs;
+        if (nowNs - sinceNs > PERIOD_NS) {
+            fullUntilNs = nowNs + MEMORY_NS;
+            review(nowNs); // If ACKs take the whole pace, no data leaves to bring a sample.
+        }
     }
 
     /** Says where in a tick the next datagram stands, or that it is bulk data. */
@@ -220,8 +223,8 @@ public final class Uplink {
         sentBytes += bytes;
         bulkBytes += place == Place.OTHER ? bytes : 0;
 
-        freeNs += (long) (bytes * Time.SECOND_NS / rate());
-        // Traffic that does not wait for the bulk pace must not leave it a lasting debt.
+        // Traffic that does not wait for a pace, such as ACKs, must not leave it a lasting debt.
+        freeNs = Math.min(nowNs + PERIOD_NS, freeNs + (long) (bytes * Time.SECOND_NS / rate()));
         bulkFreeNs = Math.min(nowNs + PERIOD_NS, bulkFreeNs + (long) (bytes * Time.SECOND_NS / bulkRate()));
     }
 
