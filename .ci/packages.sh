@@ -99,11 +99,12 @@ run_sample() {
 
 make_repository
 copy_sources "$scratch/clone"
-maven "$scratch/clone" install -Prelease -Dquick -Dmaven.test.skip -pl adapters/micrometer,adapters/netty -am
+maven "$scratch/clone" install -Prelease -Dquick -Dmaven.test.skip -pl adapters/micrometer,adapters/netty,adapters/gateway -am
 check_jars tickwire-codec io.tickwire.codec io/tickwire/codec/session/SessionHeader
 check_jars tickwire-engine io.tickwire io/tickwire/Endpoint
 check_jars tickwire-micrometer io.tickwire.micrometer io/tickwire/micrometer/TickwireMetrics
 check_jars tickwire-netty io.tickwire.netty io/tickwire/netty/TickwireChannel
+check_jars tickwire-gateway io.tickwire.gateway io/tickwire/gateway/Gateway
 
 extract_sample
 build_sample plain

@@ -89,9 +89,9 @@ static int64_t read_datagram(descriptor handle, uint8_t *buffer, size_t capacity
         return length;
     }
     int error = WSAGetLastError();
-    return error == WSAEMSGSIZE                              ? (int64_t)capacity
-           : error == WSAECONNRESET || error == WSAENETRESET ? ICMP_ERROR
-                                                             : NOTHING;
+    /* Wine, and so Proton, names a closed port as POSIX does. */
+    bool is_icmp = error == WSAECONNRESET || error == WSAENETRESET || error == WSAECONNREFUSED;
+    return error == WSAEMSGSIZE ? (int64_t)capacity : is_icmp ? ICMP_ERROR : NOTHING;
 }
 
 #else

@@ -18,6 +18,7 @@ import io.tickwire.arena.TickThread;
 import io.tickwire.gateway.Gateway;
 import io.tickwire.tools.serve.Echo;
 import io.tickwire.tools.serve.EchoHandler;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Duration;
@@ -31,7 +32,7 @@ import org.agrona.CloseHelper;
 
 /** What the example's page talks to, on loopback: a gateway to one match with bots, and to an echo server. */
 final class WebArena implements AutoCloseable {
-    private static final InetSocketAddress ANY_PORT = new InetSocketAddress(WebSite.HOST, 0);
+    private static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     private static final int POLL_LIMIT = 1024;
     private static final Duration STOP_CHECK = ofMillis(50);
 
