@@ -7,6 +7,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.tickwire.tools.cli.Failure;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +20,7 @@ import java.util.regex.Pattern;
 /** Serves the page's files on loopback, and plays the matchmaker at {@code POST /tickets/PLAYER}. */
 final class WebSite implements AutoCloseable {
     /** Browsers offer WebTransport to a page without TLS only on loopback. */
-    static final String HOST = "127.0.0.1";
+    static final String HOST = InetAddress.getLoopbackAddress().getHostAddress();
 
     private static final Pattern TICKETS = Pattern.compile("/tickets/([\\w-]{1,32})");
 
@@ -40,7 +41,7 @@ final class WebSite implements AutoCloseable {
         this.directory = directory;
         this.matchmaker = matchmaker;
         try {
-            server = HttpServer.create(new InetSocketAddress(HOST, port), 0);
+            server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
         } catch (IOException e) {
             throw Failure.of("cannot serve the page on port " + port + ": " + e.getMessage() + "; try another --port");
         }
