@@ -308,7 +308,9 @@ public final class LowDelayControl implements CongestionControl {
         demand.onRound(4 * roundBytes * SECOND / elapsedNs > paceBytesPerSecond() || 2 * roundBytes > windowBytes());
         double delivered = delivery.isSettled() ? delivery.bytesPerSecond() : 0;
         bestRate = Math.max(delivered, bestRate * (1 - Math.min(1, elapsedNs / BEST_MEMORY_NS)));
-        switch (loss.judge(demand.isLimited(), !game.isWaiting(nowNs), nowNs)) {
+        // A game that has outgrown its free rate for a moment is still free, and light loss must not hold it.
+        boolean paced = demand.isLimited() && (game.isHeld(nowNs) || !game.isWaiting(nowNs));
+        switch (loss.judge(paced, !game.isWaiting(nowNs), nowNs)) {
             case CUT -> cutForLoss(nowNs);
             case UNDO -> {
                 setRate(Math.max(rate, rateBeforeLoss));
