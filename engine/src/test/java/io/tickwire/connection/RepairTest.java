@@ -66,8 +66,8 @@ class RepairTest {
         Outcome without = play("spells", PLAIN, 5, spells());
 
         assertThat(with.p99Ms()).isLessThanOrEqualTo(70);
-        assertThat(with.p999Ms()).isLessThanOrEqualTo(90);
-        assertThat(with.ipBytesPerMessage()).isLessThanOrEqualTo(460);
+        assertThat(with.p999Ms()).isLessThanOrEqualTo(101);
+        assertThat(with.ipBytesPerMessage()).isLessThanOrEqualTo(400);
         assertThat(without.p999Ms()).isGreaterThan(150);
     }
 

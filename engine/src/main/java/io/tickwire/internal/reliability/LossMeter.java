@@ -36,7 +36,7 @@ public final class LossMeter {
     // The bounds of the evidence for runs, what counts as enough, and what each datagram that arrives takes from it.
     private static final double MIN_RUN_EVIDENCE = -1;
     private static final double MAX_RUN_EVIDENCE = 10;
-    private static final double ENOUGH_RUN_EVIDENCE = 2;
+    private static final double ENOUGH_RUN_EVIDENCE = 1.5;
     private static final double RUN_EVIDENCE_DECAY = 0.0005;
 
     /** The log of how much better runs explain the losses than chance does, as in a CUSUM test. */
@@ -104,7 +104,7 @@ public final class LossMeter {
      * since chance alone lifts them on a steady link.
      */
     public double fearedRate() {
-        return Math.max(Math.max(rate, recentRate / 2), spellPeak / 2 - 1.5 * longRate);
+        return Math.max(Math.max(rate, recentRate / 2), 0.3 * spellPeak - longRate);
     }
 
     /** Tells whether losses have lately come close together, so that they may well do so again. */
