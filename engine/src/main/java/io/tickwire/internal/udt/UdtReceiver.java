@@ -89,7 +89,8 @@ final class UdtReceiver {
     long limit(long nowNs) {
         long unread = unreadPackets();
         credit.renew(unread, nowNs);
-        int room = credit.roomBlocks(stream);
+        // Unreserved room is offered to every peer at once. One that has just lost that race needs a promise.
+int room = refused && !stream ? 0 : credit.roomBlocks(stream);
         if (unread == 0
                 && room + account.reservedBlocks() <= UdtFeedback.NO_ROOM_PACKETS
                 && (refused || !reassembly.isEmpty())) {
