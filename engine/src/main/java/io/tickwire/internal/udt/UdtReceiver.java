@@ -90,7 +90,7 @@ final class UdtReceiver {
         long unread = unreadPackets();
         credit.renew(unread, nowNs);
         // Unreserved room is offered to every peer at once. One that has just lost that race needs a promise.
-int room = refused && !stream ? 0 : credit.roomBlocks(stream);
+        int room = refused && !stream ? 0 : credit.roomBlocks(stream);
         if (unread == 0
                 && room + account.reservedBlocks() <= UdtFeedback.NO_ROOM_PACKETS
                 && (refused || !reassembly.isEmpty())) {

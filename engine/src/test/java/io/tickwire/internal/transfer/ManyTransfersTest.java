@@ -106,9 +106,10 @@ class ManyTransfersTest {
         assertThat(sender.counters().get("transfer_segments_resent")).isZero();
     }
 
-    @Test
-    void shouldLetPayloadsWaitForEachOtherOnAVerySlowConnection() {
-        to.bothWays(link -> link.delay(ofMillis(50)).rate(32_000, 4000));
+    @ParameterizedTest
+    @CsvSource({"28000", "32000", "40000"})
+    void shouldLetPayloadsWaitForEachOtherOnAVerySlowConnection(int bitsPerSecond) {
+        to.bothWays(link -> link.delay(ofMillis(50)).rate(bitsPerSecond, 4000));
         sendEveryType(2500);
         sim.runUntil(() -> sent.size() == TYPES, ofMinutes(10));
         assertThat(received).hasSize(TYPES);

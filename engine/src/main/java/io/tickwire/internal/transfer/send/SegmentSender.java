@@ -121,7 +121,7 @@ final class SegmentSender {
             if (timeoutsInARow < MIN_TIMEOUTS) {
                 heardNs = Math.max(heardNs, context.nowNs - context.giveUpNs * timeoutsInARow / MIN_TIMEOUTS);
             }
-        } else if (context.isDue(quietSinceNs + budget.lossTimeouts.resendTimeoutNs())) {
+        } else if (context.isDue(quietSinceNs + resendTimeoutNs())) {
             context.counters.increment(Count.TRANSFER_TIMEOUTS);
             timeoutsInARow++;
             state = State.PROBING;
@@ -129,6 +129,11 @@ final class SegmentSender {
             probeDue = true;
         }
         return context.silence(heardNs);
+    }
+
+    /** Round trips include the wait in a slow link's queue, which could put the first probe after the give-up. */
+    private long resendTimeoutNs() {
+        return Math.min(budget.lossTimeouts.resendTimeoutNs(), Math.max(context.minResendNs, context.giveUpNs / 2));
     }
 
     /** Sends what the credit and the budget allow, and returns the number of segments. */
