@@ -54,8 +54,9 @@ public interface Endpoint extends Room {
     int poll(Handler handler, int limit, Duration timeout);
 
     /**
-     * Releases the messages sent so far, if the endpoint has {@link Builder#manualFlush()}. With
-     * {@link Threading#CALLER} it also runs the agent, so call it from the polling thread.
+     * Releases the messages sent so far to the connections that are in no other room, if the endpoint has
+     * {@link Builder#manualFlush()}. With {@link Threading#CALLER} it also runs the agent, so call it from the polling
+     * thread.
      */
     @Override
     void flush();

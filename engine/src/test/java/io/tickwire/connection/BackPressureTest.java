@@ -161,6 +161,23 @@ class BackPressureTest {
     }
 
     @Test
+    void aSenderThatKeepsAChannelFullNeedsNoFlush() {
+        Pair pair = Pair.withSeed(1)
+                .client(builder -> builder.manualFlush().set(Limits.CHANNEL_QUEUE_BYTES, 20_000))
+                .connect();
+        pair.up.rate(2_000_000, 30_000);
+        pair.client.host.every(ofMillis(1), () -> {
+            while (pair.client.offer(ORDERED, 0, 1000) == SendResult.QUEUED) {
+                // Only a refusal ends the burst.
+            }
+        });
+
+        pair.sim.runFor(ofSeconds(3));
+
+        assertThat(pair.server.received).hasSizeGreaterThan(400);
+    }
+
+    @Test
     void badSettingsAreRefusedByName() {
         Endpoint.Builder builder = Simulation.withSeed(1).host("10.0.0.1").builder(Pair.PROTOCOL);
 

@@ -132,7 +132,8 @@ public final class RoomMembership {
                 }
             }
             TAKEN.lazySet(RoomMembership.this, 0);
-            if (isOver()) { // A room that misses this wake-up tries again by itself.
+            if (isOver()) { // The new room may have waited for this turn, or missed the events that it had in hand.
+                visit.announce();
                 visit.room.dispatcher.wake();
             }
         }

@@ -225,10 +225,10 @@ public final class SendAdmission {
 
     private SendResult refuse(int index) {
         context.counters.increment(Count.SENDS_BACK_PRESSURED);
+        if (!channels.isSystem(index)) {
+            hold.flush(); // A full channel could otherwise wait for a flush that waits for room.
+        }
         if (REFUSED.set(this, index)) {
-            if (!channels.isSystem(index)) {
-                hold.flush(); // A full channel could otherwise wait for a flush that waits for room.
-            }
             onRefused.run();
         }
         return SendResult.BACK_PRESSURED;

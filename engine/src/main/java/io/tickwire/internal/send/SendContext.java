@@ -65,7 +65,9 @@ public final class SendContext {
 
     /** Passes on the released messages of the games and then the system's, and returns the work done. */
     public int read(long nowNs) {
-        return gameLine.read(nowNs) + systemHold.line.read(nowNs);
+        int work = gameLine.read(nowNs);
+        // A flush during that pass may have released only some of a player's channels, and a tick should leave whole.
+        return work + (manualFlush ? gameLine.read(nowNs) : 0) + systemHold.line.read(nowNs);
     }
 
     /** Returns how soon {@link #read} is needed, or {@link Time#NEVER}. */

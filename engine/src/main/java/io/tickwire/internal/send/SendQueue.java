@@ -35,7 +35,8 @@ public final class SendQueue extends SendLine.Entry {
     /** Adds a message to the newest block, if that has room and no other thread is using it. */
     boolean tryAppend(Object source, int offset, int length, long tag, long deadlineNs, int blockBytes) {
         Block block = newest;
-        if (block == null || !block.tryBeginAppend()) {
+        // A block that has been flushed is not even locked, which would keep the agent from it.
+        if (block == null || block.flushStamp != hold.stamp() || !block.tryBeginAppend()) {
             return false;
         }
         try {
