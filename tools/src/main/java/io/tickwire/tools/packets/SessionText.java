@@ -51,10 +51,12 @@ final class SessionText {
         return lines;
     }
 
-    /** Tells whether a whole datagram reads as frames, decrypted or in plaintext. */
+    /** Tells whether a whole datagram reads as frames, decrypted or in plaintext. A redirect's are too like noise. */
     static boolean hasFrames(DirectBuffer in) {
         int end = in.capacity() - (isDecrypted(in) ? AEAD_TAG_BYTES : CHECKSUM_BYTES);
-        return end > SessionHeader.BYTES && Frames.areWellFormed(in, SessionHeader.BYTES, end);
+        return end > SessionHeader.BYTES
+                && Frames.type(in, SessionHeader.BYTES) < Frames.REDIRECT
+                && Frames.areWellFormed(in, SessionHeader.BYTES, end);
     }
 
     /** Tells whether a header continues the connection of an earlier one, perhaps after some loss. */
