@@ -166,6 +166,21 @@ class CrowdTest {
         }
     }
 
+    /** Among many players, some moments are much lossier than the rest by chance alone. */
+    @ParameterizedTest
+    @ValueSource(doubles = {0.05, 0.08})
+    void shouldKeepRepairingACrowdWithRandomLoss(double loss) {
+        try (Match match = new Match(1, 60)) {
+            List<Player> players = match.join(20, ORDERED, 100);
+            players.forEach(player -> player.host.bothWays(link -> link.loss(loss)));
+            match.run(8);
+            for (int i = 0; i < 6; i++) {
+                match.measure(4);
+                assertThat(print("lossy crowd: p99", lateMs(players, 99))).isLessThan(2 * match.tickMs + 5);
+            }
+        }
+    }
+
     enum Trouble {
         HEAVY_LOSS,
         HICCUPS,

@@ -13,6 +13,8 @@ final class TailLoss {
     /** A server that answers each message as it comes has no batches, so they are made while loss is unexplained. */
     private static final long BATCH_GAP_NS = 10 * Time.MILLISECOND_NS;
 
+    private static final double UNEXPLAINED_SHARE = 0.075;
+
     private int score;
     private int headLosses;
     private long startNs;
@@ -43,13 +45,16 @@ final class TailLoss {
     /** Takes a period's share of lost bytes, and whether batches could tell anything. */
     void review(double periodShare, boolean mayGather) {
         lossShare += (periodShare - lossShare) / 4;
-        if (batchGapNs == 0 || headLosses >= PROOF) {
+        boolean testing = batchGapNs > 0 && headLosses < PROOF;
+        if (!testing) {
             clearedShare = batchGapNs == 0
                     ? Math.min(clearedShare, 2 * lossShare)
                     : Math.min(LossClassifier.HEAVY_SHARE, lossShare);
             headLosses = 0;
         }
-        batchGapNs = mayGather && lossShare > 1.5 * clearedShare + 0.05 ? BATCH_GAP_NS : 0;
+        // A test that has begun goes on at half the loss, or loss near the bar would start it again and again.
+        double bar = (1.5 * clearedShare + UNEXPLAINED_SHARE) / (testing ? 2 : 1);
+        batchGapNs = mayGather && lossShare > bar ? BATCH_GAP_NS : 0;
     }
 
     long batchGapNs() {

@@ -88,9 +88,9 @@ public final class Uplink {
         double passed = delivered + Math.min((double) evidence.lostBytes, 2 * evidence.ownLossBytes) * perSecond;
         provenRate = Math.max(provenRate, Math.min(passed, sentBytes * perSecond));
         evidence.queueIsProven = evidence.overflow.isProven() && 4 * evidence.unqueued <= evidence.witnesses;
-        long suspectRepairBytes = evidence.lostBytes > (1 - CUT) * sentBytes ? repairBytes : 0;
+
         if (!reviewQueue(delivered, sentBytes * perSecond, nowNs)
-                && !reviewLoss(passed, delivered, (bulkBytes + suspectRepairBytes) * perSecond, nowNs)) {
+                && !reviewLoss(passed, delivered, bulkBytes * perSecond, nowNs)) {
             grow(sentBytes * perSecond, nowNs);
         }
         double lossShare = (double) evidence.lostBytes / Math.max(1, evidence.lostBytes + evidence.deliveredBytes);
@@ -105,7 +105,7 @@ public final class Uplink {
 
     /** Repair gets only a part of the room that the games leave, or it would feed the loss that it answers. */
     private void allotRepair(double gameRate) {
-        double share = Math.min(0.5, 1.0 / 16 + 4 * evidence.gameLoss.ownShare());
+        double share = bulkBytes == 0 ? 0.75 : Math.min(0.5, 1.0 / 16 + 4 * evidence.gameLoss.ownShare());
         double room = Math.min(rate(), bulk.rateNearTrouble()) - gameRate;
         repairRate = Math.max(MIN_BYTES_PER_SECOND, room * share);
     }
