@@ -5,8 +5,8 @@ import io.tickwire.internal.support.Time;
 
 /**
  * Notices that a client may have moved. The server cannot find it at a new address, so the client must speak first, and
- * from a socket that is no longer tied to the old route. It does so when something that it expects is overdue: an ACK,
- * or the next data of a stream. An idle connection expects nothing, and a stream that ends costs one ping.
+ * from a socket that is no longer connected to the old route. It does so when something that it expects is overdue: an
+ * ACK, or the next data of a stream. An idle connection expects nothing, and a stream that ends costs one ping.
  */
 final class SilenceWatch {
     /** Outlasts common jitter, and still leaves time to repeat a lost ping within half a second. */
@@ -21,7 +21,7 @@ final class SilenceWatch {
 
     private final Pings pings;
     private final boolean client;
-    private boolean tied;
+    private boolean connected;
     private long dataNs = -Time.NEVER / 2;
     private long gapNs;
     private long askedNs;
@@ -32,7 +32,7 @@ final class SilenceWatch {
         askedNs = nowNs;
         this.pings = pings;
         this.client = client;
-        tied = client;
+        connected = client;
     }
 
     /**
@@ -56,14 +56,14 @@ final class SilenceWatch {
     }
 
     /**
-     * Returns when {@link #onOverdue} is to be called. A missing ACK needs only the untying, since datagrams or tail
+     * Returns when {@link #onOverdue} is to be called. A missing ACK needs only the disconnect, since datagrams or tail
      * probes follow anyway.
      *
      * @param awaitedSinceNs when the oldest datagram that is owed an ACK was sent, or {@link Time#NEVER}
      */
     long dueNs(long awaitedSinceNs, long answerTimeoutNs) {
         long patienceNs = awaitedSinceNs <= pingedNs ? 0 : PATIENCE_NS; // It was spent on the stream.
-        return tied && awaitedSinceNs != Time.NEVER
+        return connected && awaitedSinceNs != Time.NEVER
                 ? Math.min(streamDueNs, awaitedSinceNs + Math.max(patienceNs, answerTimeoutNs))
                 : streamDueNs;
     }
@@ -72,8 +72,8 @@ final class SilenceWatch {
     void onOverdue(NetworkPath path, long nowNs) {
         boolean streamBroke = nowNs >= streamDueNs;
         // A fast stream on a short path gains most from the tie, and has time to try with it first.
-        if (tied && (!streamBroke || gapNs + path.answerTimeoutNs() > PATIENCE_NS)) {
-            tied = false;
+        if (connected && (!streamBroke || gapNs + path.answerTimeoutNs() > PATIENCE_NS)) {
+            connected = false;
             path.route.socket().disconnect();
             path.onAnswered(); // Probes that took the old route are no reason to back off on the new one.
         }
