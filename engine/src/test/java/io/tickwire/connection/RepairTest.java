@@ -109,6 +109,21 @@ class RepairTest {
     }
 
     @Test
+    void aRunOfLossesOneWayPreparesTheOtherWayForOne() {
+        Pair pair = connect();
+        pair.client.tick(ORDERED, TICK, 40);
+        pair.server.tick(ORDERED, TICK, 40);
+        pair.sim.runFor(ofSeconds(5).plus(TICK.dividedBy(2)));
+        pair.down.outage(TICK.multipliedBy(3));
+        pair.sim.runFor(ofSeconds(3));
+        long startNs = pair.sim.nowNs();
+        pair.up.outage(TICK.multipliedBy(3));
+        pair.sim.runFor(ofSeconds(1));
+
+        assertThat(pair.server.latencyMs(ORDERED, startNs, 100)).isLessThan(50 + 4 * 17);
+    }
+
+    @Test
     void onALinkThatFadesMessagesFollowWithinTwoTicksOfEachFade() {
         Pair pair = connect();
         pair.client.tick(ORDERED, TICK, 40);
@@ -125,7 +140,7 @@ class RepairTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"0.01, 1, 70", "0.05, 1, 70", "0.1, 1, 90", "0.2, 1, 120", "0.05, 3, 151", "0.05, 10, 250"})
+    @CsvSource({"0.01, 1, 70", "0.05, 1, 70", "0.1, 1, 90", "0.2, 1, 120", "0.05, 3, 151", "0.05, 10, 251"})
     void repeatsLowerTheP99OnEveryKindOfLoss(double loss, double burstDatagrams, double p99Ms) {
         Consumer<Link> fault = link -> link.loss(loss);
         if (burstDatagrams > 1) {

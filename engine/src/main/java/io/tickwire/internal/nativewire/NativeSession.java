@@ -243,6 +243,9 @@ final class NativeSession extends Session implements DatagramWriter.Output, Path
         feedback.onSilenceEnded(nowNs - heardNs);
         onHeard(datagram.length(), nowNs);
         stats.setInboundLossRate(envelope.loss.rate());
+        if (envelope.loss.comesInRuns()) {
+            path.ownLoss.expectRuns();
+        }
         pings.onHeard(nowNs);
         reader.read(path, datagram, end, counter, nowNs);
         silence.onHeard(feedback.answeredNs(), recovery.awaitedSinceNs(), nowNs);

@@ -27,6 +27,10 @@ public final class InboundLoss {
         }
     }
 
+    public boolean comesInRuns() {
+        return meter.comesInRuns();
+    }
+
     public double rate() {
         return meter.rate();
     }

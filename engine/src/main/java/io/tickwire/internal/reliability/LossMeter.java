@@ -120,6 +120,11 @@ public final class LossMeter {
         }
     }
 
+    /** Takes the word of the other direction, since a link that loses in runs mostly does so both ways. */
+    public void expectRuns() {
+        runEvidence = Math.max(runEvidence, ENOUGH_RUN_EVIDENCE + 1);
+    }
+
     public void reset() {
         spellMemory = 0;
         spellPeak = 0;
