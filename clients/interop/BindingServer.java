@@ -76,7 +76,6 @@ public final class BindingServer implements Handler {
                 connection.send(ORDERED, new byte[50_000]);
                 connection.close("farewell");
             }
-            case "kick" -> connection.kick(-4003, "cheating");
             case "watch" -> watcher = connection;
             default -> {}
         }
@@ -86,6 +85,10 @@ public final class BindingServer implements Handler {
     public void onMessage(Connection connection, Message message) {
         if ("throw".equals(connection.attachment())) {
             throw new IllegalStateException("the scene asks for this");
+        }
+        if ("kick".equals(connection.attachment())) { // Not in onOpen, where the last release may lose the reason.
+            connection.kick(-4003, "cheating");
+            return;
         }
         String text = "redirect".equals(connection.attachment()) ? new String(message.toBytes(), UTF_8) : "";
         if (text.startsWith("to ")) {

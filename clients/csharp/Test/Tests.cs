@@ -76,6 +76,8 @@ internal static class Tests
 
         using (Client cheat = Join("kick"))
         {
+            Await(cheat, ClientEventType.Open);
+            cheat.Send(Ordered, new byte[0], 0, 0);
             ClientEvent kick = Await(cheat, ClientEventType.Close);
             Check(kick.Retry == Retry.GameDecides);
             Check(kick.CloseCause == CloseCause.Kicked && kick.KickCode == -4003 && kick.ReadText() == "cheating");
