@@ -7,10 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tickwire.Channel;
 import io.tickwire.Connection;
+import io.tickwire.Endpoint;
 import io.tickwire.Ticket;
 import io.tickwire.codec.session.Frames;
 import io.tickwire.sim.RawSocket;
 import io.tickwire.sim.SimHost;
+import io.tickwire.sim.Simulation;
 import io.tickwire.sim.Task;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -123,6 +125,27 @@ class MovingTest {
         pair.sim.runFor(ofSeconds(2));
 
         assertThat(resumedAfter(pair.client, onlineNs)).isLessThan(ofMillis(600));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void shouldJoinThoughTheClientMovesBetweenItsHelloAndItsJoin(Move move) {
+        Simulation sim = Simulation.withSeed(1);
+        SimHost cloud = sim.host("10.0.0.1");
+        SimHost home = sim.host("10.0.0.2").bothWays(link -> link.delay(ofMillis(50)));
+        try (Endpoint server = cloud.builder(Pair.PROTOCOL).plaintext().listen(7777);
+                Endpoint client = home.builder(Pair.PROTOCOL).open()) {
+            cloud.afterEachStep(() -> server.poll((connection, message) -> {}, 100));
+            Connection player = client.connect(Ticket.plaintext(cloud.address(7777)));
+            sim.runFor(ofMillis(90));
+            home.uplink().outage(ofMillis(100));
+            sim.runFor(ofMillis(60));
+            move.action.accept(home, "192.168.7.7");
+
+            sim.runFor(ofSeconds(3));
+
+            assertThat(player.isOpen()).isTrue();
+        }
     }
 
     @ParameterizedTest
