@@ -17,28 +17,30 @@ public final class Sockets {
     }
 
     /**
-     * Which socket path to use: {@code PORTABLE} or {@code LINUX}. Forcing one that cannot work throws at start-up. See
+     * Which socket code to use: {@code PORTABLE} or {@code LINUX}. Forcing one that cannot work throws at start-up. See
      * docs/sockets.md.
      */
     public static final Setting<Path> PATH = Define.any("socketPath", Path.AUTO);
 
     /**
-     * The receive buffer asked of the operating system, which may cap it. It holds what arrives during a pause, and the
-     * kernel drops the rest.
+     * The socket's receive buffer, which the operating system may cap. Datagrams that overflow it during a pause are
+     * lost.
      */
     public static final Setting<Integer> RECEIVE_BUFFER_BYTES =
             Define.range("receiveBufferBytes", 1 << 22, 1 << 12, 1 << 30);
 
     /**
-     * The send buffer asked of the operating system, which may cap it. A datagram that finds it full is refused and
-     * counted, and its reliable data goes later.
+     * The socket's send buffer, which the operating system may cap. While it is full, reliable data waits.
+     *
+     * <p>A datagram that finds it full is counted in {@code socket_send_buffer_full}.
      */
     public static final Setting<Integer> SEND_BUFFER_BYTES = Define.range("sendBufferBytes", 1 << 20, 1 << 12, 1 << 30);
 
     /**
-     * How long the agent sleeps at a time under heavy traffic, instead of waking for each datagram, or zero for never.
-     * It saves much CPU and adds up to this much delay each way, plus about 100 µs that Linux takes to end a sleep.
-     * Elsewhere a short sleep may take milliseconds. The default is 150 µs on Linux, else 0.
+     * How long the agent sleeps at a time under heavy traffic, or 0 to wake for each datagram. Napping saves CPU, and
+     * delays a message by up to this time plus about 100 µs. The default is 150 µs on Linux, else 0.
+     *
+     * <p>The 100 µs are what Linux takes to end a sleep. On other systems a short sleep may take milliseconds.
      */
     public static final Setting<Duration> NAP = Define.range(
             "nap",
@@ -50,14 +52,15 @@ public final class Sockets {
     public static final Setting<Integer> SHARD = Define.range("shard", 0, 0, 255);
 
     /**
-     * The gateways that a server dials out to. Their players reach it even behind a NAT, under their own addresses. See
-     * docs/gateway.md#the-tunnel.
+     * The gateways that a server dials out to, so that players reach it behind a NAT. See docs/gateway.md#the-tunnel.
+     *
+     * <p>The server sees those players under their own addresses.
      */
     public static final Setting<List<Tunnel>> TUNNELS = Define.any("tunnels", List.of());
 
     /**
-     * The balancers, as addresses or ranges such as {@code 10.0.0.0/8}, that put a header of the PROXY protocol's
-     * version 2 on each datagram. See docs/gateway.md#balancers.
+     * The load balancers that put a PROXY protocol v2 header on each datagram, as addresses or ranges such as
+     * {@code 10.0.0.0/8}. See docs/gateway.md#balancers.
      */
     public static final Setting<List<String>> PROXY_PROTOCOL_FROM = Define.any("proxyProtocolFrom", List.of());
 

@@ -29,6 +29,7 @@ class ManualTablesTest {
     private static final String SETTINGS_HEAD = "| Setting | Default | Range | Meaning |\n|---|---|---|---|\n";
     private static final Pattern DECLARATION =
             Pattern.compile("(?s)/\\*\\*((?:(?!\\*/).)*)\\*/[\\s\\w]*Setting<[^=]*> (\\w+) =");
+    private static final Pattern PAGE = Pattern.compile("docs/(([\\w-]+)\\.md(?:#([\\w-]+))?)");
     private static final Pattern HEAP_SHARE = Pattern.compile("1/(\\d+) of the heap");
 
     /** The public classes that define settings. The sources are searched, so that a new one is found too. */
@@ -45,28 +46,31 @@ class ManualTablesTest {
         return sources;
     }
 
-    static Stream<String> counterPages() {
-        return Stream.of(Count.values()).map(ManualTablesTest::pageOf).distinct();
+    static Stream<String> counterHeadings() {
+        return Stream.of(Count.values()).map(ManualTablesTest::headingOf).distinct();
     }
 
-    private static String pageOf(Count count) {
+    private static String headingOf(Count count) {
         return switch (count.key.split("_", -1)[0]) {
-            case "handshake", "joins", "restart" -> "security.md";
-            case "socket" -> "sockets.md";
-            case "transfer", "transfers" -> "transfers.md";
-            case "unconnected", "discovery" -> "unconnected.md";
-            default -> "operations.md";
+            case "connections", "connects", "migrations", "paths", "websocket", "tunnel", "tunnels" -> "Connections";
+            case "handshake", "joins", "restart" -> "Joining";
+            case "dropped" -> "Dropped input";
+            case "callback", "capture", "claims", "internal" -> "Faults";
+            case "socket" -> "Sockets";
+            case "transfer", "transfers" -> "Transfers";
+            case "unconnected", "discovery" -> "Unconnected messages";
+            default -> "Traffic";
         };
     }
 
     @ParameterizedTest
-    @MethodSource("counterPages")
-    void aPageListsItsCounters(String page) throws IOException {
+    @MethodSource("counterHeadings")
+    void theOperationsPageListsTheCounters(String heading) throws IOException {
         String rows = Stream.of(Count.values())
-                .filter(count -> pageOf(count).equals(page))
+                .filter(count -> headingOf(count).equals(heading))
                 .map(count -> row("`" + count.key + "`", count.help.replaceAll("\\b[A-Z][A-Z_]{5,}\\b", "`$0`")))
                 .collect(joining());
-        checkTable(page, "## Counters", COUNTERS_HEAD, rows);
+        checkTable("operations.md", "### " + heading + "\n", COUNTERS_HEAD, rows);
     }
 
     @ParameterizedTest
@@ -105,8 +109,9 @@ class ManualTablesTest {
         }
     }
 
+    /** A row has the Javadoc's first paragraph, whose last sentence may state the default. */
     private static String row(Define.Checked<?> setting, String javadoc) {
-        String[] help = markdown(javadoc).split(" The default is ", 2);
+        String[] help = markdown(javadoc.split("<p>", 2)[0]).split(" The default is ", 2);
         String defaultValue = format(setting, setting.defaultValue());
         if (help.length == 2) {
             checkStatedDefault(setting, help[1]);
@@ -145,6 +150,9 @@ class ManualTablesTest {
                     : scaled(time.toNanos() / 1000, List.of("µs", "ms", "s", "h", "day"), 1000, 1000, 3600, 24);
         } else if (value instanceof Number number) {
             long amount = number.longValue();
+            if (amount == 1 && setting.name().contains("Bytes")) {
+                return "1 byte";
+            }
             return setting.name().contains("Bytes") && Long.bitCount(amount) == 1
                     ? scaled(amount, List.of("", "KiB", "MiB", "GiB", "TiB"), 1024, 1024, 1024, 1024)
                     : scaled(amount, List.of(""));
@@ -162,10 +170,13 @@ class ManualTablesTest {
     }
 
     private static String markdown(String javadoc) {
-        return javadoc.replaceAll("\\s*\\n\\s*\\*?\\s*", " ")
+        String text = javadoc.replaceAll("(\\s*\\n\\s*\\*?)+\\s*", " ")
                 .replaceAll("\\{@(?:code|link) (?:[\\w.]*#)?([^}]*)}", "`$1`")
-                .replaceAll("docs/([\\w-]+\\.md(?:#[\\w-]+)?)", "[$1]($1)")
                 .strip();
+        return PAGE.matcher(text).replaceAll(page -> {
+            String subject = page.group(page.group(3) == null ? 2 : 3);
+            return "[" + subject.replace('-', ' ') + "]($1)";
+        });
     }
 
     private static String row(String... cells) {

@@ -13,41 +13,58 @@ import java.time.Duration;
 public final class TransferSettings {
     private static final Duration DAY = Duration.ofDays(1);
 
-    /** The most payload bytes in a segment. A segment is never larger than fits one packet. */
+    /**
+     * The most data in a segment, which is the piece of a transfer that one datagram carries.
+     *
+     * <p>A segment is never larger than fits one datagram, or one packet of a carrier.
+     */
     public static final Setting<Integer> SEGMENT_BYTES = Define.range(
             "transferSegmentBytes", SegmentFlyweight.MAX_SEGMENT_BYTES, 64, SegmentFlyweight.MAX_SEGMENT_BYTES);
 
-    /** The least time that a sender waits for an answer before it sends a probe. A longer round trip raises it. */
+    /**
+     * The least time that a sender waits for an answer before it resends a segment.
+     *
+     * <p>A longer round trip raises it.
+     */
     public static final Setting<Duration> RESEND_TIMEOUT =
             Define.range("transferResendTimeout", ofMillis(100), ofMillis(10), DAY);
 
     /**
-     * How long a peer may be silent before a transfer is aborted as {@code TIMED_OUT}. Time spent waiting behind other
-     * traffic does not count. It must be above {@code transferResendTimeout}. Make it several times that, and about the
-     * same at both ends.
+     * How long a peer may be silent before a transfer ends as {@code TIMED_OUT}. Make it several times
+     * {@code transferResendTimeout}, and similar at both ends.
+     *
+     * <p>It must be above {@code transferResendTimeout}. Time spent waiting behind other traffic does not count.
      */
     public static final Setting<Duration> GIVE_UP_TIMEOUT =
             Define.range("transferGiveUpTimeout", ofSeconds(30), ofMillis(100), DAY);
 
-    /** The most bytes a second of segments to all peers together, which share them evenly, or 0 for no limit. */
+    /**
+     * The most that transfers send to all peers together, or 0 for no limit.
+     *
+     * <p>The peers share it evenly.
+     */
     public static final Setting<Long> BYTES_PER_SECOND = Define.range("transferBytesPerSecond", 0L, 0L, 1L << 40);
 
-    /** The most bytes a second of segments to one peer, or 0 for no limit. */
+    /** The most that transfers send to one peer, or 0 for no limit. */
     public static final Setting<Long> PEER_BYTES_PER_SECOND =
             Define.range("transferPeerBytesPerSecond", 0L, 0L, 1L << 40);
 
     /**
-     * The most unacknowledged bytes that one peer may have on their way here, and on a connection also at most 7/8 of
-     * {@code windowBlocks} segments. Beyond it the sender waits. Allow twice bandwidth times RTT.
+     * The most unacknowledged bytes that one peer may send here. Allow twice bandwidth times RTT. On a connection,
+     * {@code windowBlocks} limits it too.
+     *
+     * <p>That limit is 7/8 of {@code windowBlocks} segments.
      */
     public static final Setting<Integer> WINDOW_BYTES = Define.range("transferWindowBytes", 1 << 22, 1 << 12, 1 << 26);
 
-    /** The most transfers received at once from all peers together. Further ones are aborted as {@code BUSY}. */
+    /** The most transfers received at once, from all peers. Further ones end as {@code BUSY}. */
     public static final Setting<Integer> MAX_INCOMING = Define.range("transferMaxIncoming", 1024, 1, 1 << 20);
 
     /**
-     * The off-heap memory between the network and the disk, taken as needed: half for reading ahead and half for
-     * writing behind. When it is full, transfers wait for the disk. The default is 32 MiB, or 1/4 of the heap if less.
+     * The off-heap memory for reading and writing files. When it is full, transfers wait for the disk. The default is
+     * 32 MiB, or 1/4 of the heap if less.
+     *
+     * <p>It is taken as needed: half for reading ahead and half for writing behind.
      */
     public static final Setting<Integer> FILE_MEMORY_BYTES = Define.range(
             "transferFileMemoryBytes",

@@ -28,21 +28,23 @@ public final class Udt {
     public static final Channel STREAM = Channel.reliable("udt-stream");
 
     /**
-     * The largest packet with its IPv4 and UDP headers; the payload is 44 bytes less. The lower value of the two ends
-     * holds. Larger messages are fragmented, and a larger packet is dropped. Above 1,500 it needs a
-     * {@code datagramBytes} of at most 28 less. Use 1,480 for IPv6 on Ethernet.
+     * The largest packet, with its IPv4 and UDP headers. The lower value of the two ends holds. Use 1,480 for IPv6 on
+     * Ethernet. Above 1,500, raise {@code datagramBytes} too.
+     *
+     * <p>{@code datagramBytes} must then be at least this size less 28. A packet's payload is 44 bytes less than this
+     * size. Larger messages are fragmented, and a larger packet is dropped.
      */
     public static final Setting<Integer> MSS_BYTES = Define.range("udtMssBytes", 1500, 76, 9000);
 
     /**
-     * The packets that a peer may have in flight or unpolled; further ones are dropped. A message above half of the
-     * peer's window is {@code TOO_LARGE}.
+     * The packets that a peer may have in flight or unpolled. A message above half of the peer's window is
+     * {@code TOO_LARGE}.
      */
     public static final Setting<Integer> FLOW_WINDOW_PACKETS = Define.range("udtFlowWindowPackets", 8192, 32, 1 << 16);
 
     /**
-     * How this end paces what it sends. {@code UDT} takes every loss for congestion. {@code LOW_DELAY}, the control of
-     * native connections, rides out light random loss.
+     * The congestion control for sending. {@code UDT} slows down at every loss. {@code LOW_DELAY}, which native
+     * connections use, tolerates light random loss.
      */
     public static final Setting<Congestion> CONGESTION = Define.any("udtCongestion", Congestion.UDT);
 

@@ -28,22 +28,25 @@ import org.jspecify.annotations.Nullable;
  * above {@link #maxMessageBytes()}.
  */
 public interface Unconnected {
-    /** The payload of one sent chunk. A size of 498 crosses any IPv4 path, and 1,222 any IPv6 path. */
+    /** The size of the chunks that a message is cut into. 498 bytes cross any IPv4 path, and 1,222 any IPv6 path. */
     Setting<Integer> CHUNK_BYTES = Define.range("unconnectedChunkBytes", 498, 498, 1222);
 
     /**
-     * How long a message may take from its first chunk to its confirmation, or wait for its turn while its address is
-     * silent. It is then {@code NOT_CONFIRMED}, and the receiver drops its chunks.
+     * How long a message may go unconfirmed before it is given up as {@code NOT_CONFIRMED}.
+     *
+     * <p>The time counts from its first chunk. A message that waits this long for its turn, while its address is
+     * silent, is given up too. A receiver drops the chunks of an unfinished message after this time.
      */
     Setting<Duration> TIMEOUT = Define.range("unconnectedTimeout", ofSeconds(10), ofMillis(100), ofSeconds(20));
 
-    /** The pace toward one address. Beyond it chunks wait. */
+    /** The sending rate toward one address. */
     Setting<Integer> BYTES_PER_SECOND = Define.range("unconnectedBytesPerSecond", 1_000_000, 10_000, 1_000_000_000);
 
     /**
-     * The off-heap memory for each direction, taken as needed. One address may hold a quarter. Beyond it a send is
-     * {@code BACK_PRESSURED}, and a receiver drops the chunk or throws out unfinished messages, which are resent. The
-     * default is 32 MiB, or 1/16 of the heap if less.
+     * The off-heap memory for each direction. One address may use a quarter. Beyond it, sends are
+     * {@code BACK_PRESSURED} and incoming chunks are dropped. The default is 32 MiB, or 1/16 of the heap if less.
+     *
+     * <p>It is taken as needed. A full receiver may also discard unfinished messages. What it drops is resent.
      */
     Setting<Integer> MEMORY_BYTES = Define.range(
             "unconnectedMemoryBytes",
@@ -52,15 +55,18 @@ public interface Unconnected {
             1 << 28);
 
     /**
-     * The most addresses that state is kept for. Beyond it the one that has been silent longest is forgotten, as any is
-     * after 60 s. Its held ids stay.
+     * The most addresses that are remembered. Beyond it, the one that has been silent longest is forgotten.
+     *
+     * <p>Any address is forgotten after 60 s of silence. Its message ids stay reserved.
      */
     Setting<Integer> MAX_ADDRESSES = Define.range("unconnectedMaxAddresses", 8192, 1, 1 << 20);
 
     /**
-     * The most message ids in use or held back, in each direction and over all addresses. Beyond it a send is
-     * {@code BACK_PRESSURED}, and incoming messages and replies are shed evenly. See docs/unconnected.md#overload. The
-     * default is 262,144, or 1/1024 of the heap if less, but at least 131,072.
+     * The most message ids in use or reserved, in each direction. This limits the message rate: see
+     * docs/unconnected.md#overload. The default is 262,144, or 1/1024 of the heap if less, but at least 131,072.
+     *
+     * <p>It counts the ids of all addresses. Beyond it, a send is {@code BACK_PRESSURED}, and incoming messages and
+     * replies are dropped at random.
      */
     Setting<Integer> MAX_IDS = Define.range(
             "unconnectedMaxIds",
