@@ -63,7 +63,7 @@ public enum Count {
     JOINS_ACCEPTED("Clients let in."),
     JOINS_REFUSED("Clients turned away."),
     HANDSHAKE_THROTTLED("Joins dropped at a limit on handshakes."),
-    HANDSHAKE_BAD_COOKIES("Joins whose cookie was stale, forged or for another address."),
+    HANDSHAKE_BAD_COOKIES("Joins whose proof of their address was stale or invalid."),
     HANDSHAKE_MALFORMED("Handshake packets that were damaged or of an unknown type."),
     HANDSHAKE_FORGED("Undamaged handshake packets that failed authentication."),
     HANDSHAKE_IGNORED("Valid handshake packets that were duplicates or unexpected."),
@@ -82,7 +82,7 @@ public enum Count {
 
     TRANSFERS_COMPLETED("Transfers that completed, in either direction."),
     TRANSFERS_ABORTED("Transfers that were aborted, in either direction."),
-    TRANSFER_SEGMENTS_SENT("Segments sent, resends included."),
+    TRANSFER_SEGMENTS_SENT("Segments of transfers sent, resends included."),
     TRANSFER_SEGMENTS_RESENT("Segments resent."),
     TRANSFER_SEGMENTS_RECEIVED("Segments received and kept."),
     TRANSFER_SEGMENTS_DUPLICATE("Segments received more than once."),
