@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Checks the browser client: .ci/web.sh [lint] [unit] [package] [arena] [latency]
-# The last three drive a headless browser in a network namespace of their own, which has only loopback. They print times
+# Checks the browser client: .ci/web.sh [lint] [unit] [package] [arena] [tutorial] [latency]
+# The last four drive a headless browser in a network namespace of their own, which has only loopback. They print times
 # too, but judge only outcomes. TICKWIRE_BROWSER=firefox-esr takes Firefox in place of Chromium.
 set -euo pipefail
 
@@ -21,7 +21,7 @@ in_browser() {
     timeout 600 node_modules/.bin/tsx --test --test-reporter=spec "test/browser/$1.test.ts"
 }
 
-(($# > 0)) || set -- lint unit package arena latency
+(($# > 0)) || set -- lint unit package arena tutorial latency
 [[ -n ${TICKWIRE_JAR:-} ]] || ./tickwire --version
 cd clients/web
 ./build.sh
@@ -30,7 +30,7 @@ for part; do
   case $part in
     lint) lint ;;
     unit) npm test --silent ;;
-    package | arena | latency) in_browser "$part" ;;
+    package | arena | tutorial | latency) in_browser "$part" ;;
     *) die "unknown part '$part'" ;;
   esac
 done

@@ -16,7 +16,7 @@ export const PATIENCE_MS = 60_000;
 export const IS_FIREFOX = process.env.TICKWIRE_BROWSER?.includes("firefox") ?? false;
 
 const JAVA = process.env.JAVA_HOME ? `${process.env.JAVA_HOME}/bin/java` : "java";
-const CLASS_PATH = process.env.TICKWIRE_JAR ?? path.join(PACKAGE, "../../tools/target/tickwire.jar");
+export const CLASS_PATH = process.env.TICKWIRE_JAR ?? path.join(PACKAGE, "../../tools/target/tickwire.jar");
 const CHROMIUM_FLAGS = [
   "--disable-gpu",
   "--no-first-run",
