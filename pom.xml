@@ -150,6 +150,7 @@
           <version>3.4.0</version>
           <executions>
             <execution>
+              <phase>install</phase>
               <goals>
                 <goal>jar-no-fork</goal>
               </goals>
@@ -160,9 +161,8 @@
           <artifactId>maven-javadoc-plugin</artifactId>
           <version>3.12.0</version>
           <configuration>
-            <excludePackageNames>io.tickwire.internal:io.tickwire.internal.*</excludePackageNames>
+            <excludePackageNames>io.tickwire.internal:io.tickwire.internal.*:io.tickwire.tools:io.tickwire.tools.*</excludePackageNames>
             <doclint>all,-missing</doclint>
-            <failOnWarnings>true</failOnWarnings>
             <detectOfflineLinks>false</detectOfflineLinks>
             <legacyMode>true</legacyMode>
             <notimestamp>true</notimestamp>
@@ -170,6 +170,7 @@
           </configuration>
           <executions>
             <execution>
+              <phase>install</phase>
               <goals>
                 <goal>jar</goal>
               </goals>
@@ -191,6 +192,32 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <!-- Sources and Javadoc are packed in the install phase, so that `package` and `verify` do not wait for them. Maven's
+         own install would run before them, so a later execution replaces it. -->
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-install</id>
+            <phase>none</phase>
+          </execution>
+          <execution>
+            <id>install-with-sources</id>
+            <phase>install</phase>
+            <goals>
+              <goal>install</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the libraries from a fresh copy of the sources, checks the jars, then builds the README's sample as a
-# project of its own and runs it in each of the ways that a game may embed the engine. Last it builds and plays a
-# copy of the example game.
+# project of its own and runs it in each of the ways that a game may embed the engine. Last it builds the
+# tutorial's project, and builds and plays a copy of the example game.
 set -euo pipefail
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -39,25 +39,26 @@ maven() {
   (cd "$1" && mvn -B -q -Dmaven.repo.local="$repository" "${@:2}")
 }
 
+# check_jars ARTIFACT CLASS [MODULE]
 check_jars() {
-  local artifact=$1 module=$2 class=$3
+  local artifact=$1 class=$2 module=${3:-}
   local base=$repository/io/tickwire/$artifact/$version/$artifact-$version
-  [[ $(jar --describe-module --file "$base.jar") == *"$module@$version automatic"* ]] ||
+  [[ -z $module || $(jar --describe-module --file "$base.jar") == *"$module@$version automatic"* ]] ||
     die "$artifact is not the module $module"
   [[ $(jar --list --file "$base-sources.jar") == *"$class.java"* ]] || die "$artifact has no sources"
   [[ $(jar --list --file "$base-javadoc.jar") == *"$class.html"* ]] || die "$artifact has no Javadoc"
   [[ $(jar --list --file "$base-javadoc.jar") != *tickwire/internal* ]] || die "$artifact documents internal packages"
-  echo "ok: $artifact is the module $module, with sources and Javadoc"
+  echo "ok: $artifact has sources and Javadoc${module:+, and is the module $module}"
 }
 
-# Writes each Java block of the README that declares a public class to a file of that name.
+# Writes each Java block of the README that declares a public class to a file of that name, with a free port.
 extract_sample() {
   mkdir -p "$sample/src/main/java"
   cp .ci/sample/pom.xml "$sample"
-  awk -v into="$sample/src/main/java" '
+  awk -v into="$sample/src/main/java" -v port="$port" '
     /^```java/ { inside = 1; text = name = ""; next }
     /^```/ { if (inside && name) printf "%s", text > (into "/" name ".java"); inside = 0 }
-    inside { text = text $0 "\n" }
+    inside { sub(/7777/, port); text = text $0 "\n" }
     inside && /^public (final )?class / { name = $2 == "final" ? $4 : $3 }
   ' README.md
   [[ -f $sample/src/main/java/EchoServer.java && -f $sample/src/main/java/EchoClient.java ]] ||
@@ -77,18 +78,17 @@ is_bound() {
 
 # Runs the server and the client with a Java command, and demands the echo.
 run_sample() {
-  local title=$1 port=27777 key='' echo tries
+  local title=$1 key='' echo tries
   shift
-  while is_bound "$port"; do ((++port)); done
   : >"$scratch/server.out"
-  (cd "$sample" && exec "$@" EchoServer "$port") >"$scratch/server.out" 2>"$scratch/errors" &
+  (cd "$sample" && exec "$@" EchoServer) >"$scratch/server.out" 2>"$scratch/errors" &
   server=$!
   for ((tries = 0; tries < 300; tries++)); do
     if read -r key <"$scratch/server.out" && is_bound "$port" || ! kill -0 "$server" 2>/dev/null; then break; fi
     sleep 0.1
   done
   if ! is_bound "$port" ||
-    ! echo=$(cd "$sample" && timeout 60 "$@" EchoClient "${key##* }" "$port" 2>>"$scratch/errors") ||
+    ! echo=$(cd "$sample" && timeout 60 "$@" EchoClient "${key##* }" 2>>"$scratch/errors") ||
     [[ ${echo,,} != *hello* ]] || grep -q -E 'Exception|Error' "$scratch/errors"; then
     cat "$scratch/server.out" "$scratch/errors" >&2
     die "the sample failed $title; the client printed '${echo:-}'"
@@ -99,13 +99,16 @@ run_sample() {
 
 make_repository
 copy_sources "$scratch/clone"
-maven "$scratch/clone" install -Prelease -Dquick -Dmaven.test.skip -pl adapters/micrometer,adapters/netty,adapters/gateway -am
-check_jars tickwire-codec io.tickwire.codec io/tickwire/codec/session/SessionHeader
-check_jars tickwire-engine io.tickwire io/tickwire/Endpoint
-check_jars tickwire-micrometer io.tickwire.micrometer io/tickwire/micrometer/TickwireMetrics
-check_jars tickwire-netty io.tickwire.netty io/tickwire/netty/TickwireChannel
-check_jars tickwire-gateway io.tickwire.gateway io/tickwire/gateway/Gateway
+maven "$scratch/clone" install -Dquick -Dmaven.test.skip -Dmaven.javadoc.failOnWarnings -pl '!perf'
+check_jars tickwire-codec io/tickwire/codec/session/SessionHeader io.tickwire.codec
+check_jars tickwire-engine io/tickwire/Endpoint io.tickwire
+check_jars tickwire-micrometer io/tickwire/micrometer/TickwireMetrics io.tickwire.micrometer
+check_jars tickwire-netty io/tickwire/netty/TickwireChannel io.tickwire.netty
+check_jars tickwire-gateway io/tickwire/gateway/Gateway io.tickwire.gateway
+check_jars tickwire-tools io/tickwire/load/Load
 
+port=27777
+while is_bound "$port"; do ((++port)); done
 extract_sample
 build_sample plain
 build_sample agrona2 -Dagrona.version="$AGRONA2_VERSION"
@@ -128,6 +131,11 @@ for java in "$java17" "$java25"; do
 done
 run_sample "on Java 25 shaded, with native access" "$java25" --enable-native-access=ALL-UNNAMED \
   -cp "$scratch/plain/plugin.jar"
+
+"$java17" tools/src/test/java/io/tickwire/tools/manual/Tutorial.java docs/tutorial.md "$scratch/coins"
+maven "$scratch/coins" dependency:copy-dependencies test
+[[ -f $scratch/coins/target/surefire-reports/BadNetworkTest.txt ]] || die "the tutorial's test did not run"
+echo "ok: the tutorial's project builds and passes its test"
 
 cp -r "$scratch/clone/examples/arena" "$scratch/arena"
 maven "$scratch/arena" package

@@ -14,6 +14,10 @@
   <artifactId>tickwire-arena</artifactId>
   <description>An example game, written to be copied.</description>
 
+  <properties>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.tickwire</groupId>
