@@ -5,13 +5,15 @@ import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The foreign function API of JDK 22, reached by reflection so that one jar serves JDK 17 too. Where there is a
- * {@link #missingRequirement()}, looking up or calling a function throws a {@link LinkageError}.
+ * The foreign function API, reached by reflection so that one jar serves JDK 17 too. Reflection also reaches it on JDK
+ * 21, where it is a preview, with no flag. Where there is a {@link #missingRequirement()}, looking up or calling a
+ * function throws a {@link LinkageError}.
  *
  * <p>Both architectures pass the first five integer or pointer arguments in registers, and a callee ignores those it
  * does not take. So one shape of five longs calls every function that is not variadic.
@@ -19,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class Foreign {
     private static final int ARGUMENTS = 5;
 
-    private static final int FIRST_JDK_WITH_FOREIGN_CALLS = 22;
+    private static final int FIRST_JDK_WITH_FOREIGN_CALLS = 21;
 
     /** Constants, so that the JIT inlines them, and linked only at the first call. */
     private static final class Handles {
@@ -27,9 +29,26 @@ public final class Foreign {
         static final MethodHandle CAPTURING = link(true);
     }
 
+    /** Only a restricted call tells a JVM that warns from one that refuses. */
+    private static final class Access {
+        static final boolean DENIED = isDenied();
+
+        private static boolean isDenied() {
+            try {
+                link(false);
+                return false;
+            } catch (LinkageError refused) {
+                return true;
+            }
+        }
+    }
+
     private Foreign() {}
 
-    /** Returns what native calls need and this platform lacks. */
+    /**
+     * Returns what native calls need and this JVM lacks. Asking makes the JVM print its warning of native access,
+     * unless that is enabled.
+     */
     public static Optional<String> missingRequirement() {
         String system = System.getProperty("os.name");
         String architecture = System.getProperty("os.arch");
@@ -37,18 +56,13 @@ public final class Foreign {
         if (!system.equals("Linux") || !Set.of("amd64", "aarch64").contains(architecture)) {
             return Optional.of("Linux on x86-64 or AArch64, but this is " + system + " on " + architecture);
         }
-        return jdk < FIRST_JDK_WITH_FOREIGN_CALLS
-                ? Optional.of("JDK " + FIRST_JDK_WITH_FOREIGN_CALLS + " or later, but this is JDK " + jdk)
-                : Optional.empty();
-    }
-
-    /** Tells whether native access is enabled. If not, the JDK warns of the first native call, or refuses it. */
-    public static boolean hasNativeAccess() {
-        try {
-            return (boolean) Module.class.getMethod("isNativeAccessEnabled").invoke(Foreign.class.getModule());
-        } catch (ReflectiveOperationException e) {
-            return false;
+        if (jdk < FIRST_JDK_WITH_FOREIGN_CALLS) {
+            return Optional.of("JDK " + FIRST_JDK_WITH_FOREIGN_CALLS + " or later, but this is JDK " + jdk);
         }
+        return Access.DENIED
+                ? Optional.of("native access, which this JVM denies: run java with --enable-native-access="
+                        + Objects.requireNonNullElse(Foreign.class.getModule().getName(), "ALL-UNNAMED"))
+                : Optional.empty();
     }
 
     /** Calls a function. Unless {@code errno} is null, that segment receives the errno that the function left. */

@@ -24,12 +24,12 @@ public final class Networks {
 
     public static Network open(Settings settings, Counters counters, Log log, Supplier<Libc> libc) throws IOException {
         Sockets.Path path = settings.get(Sockets.PATH);
-        Optional<String> missingRequirement = Foreign.missingRequirement();
+        Optional<String> missingRequirement =
+                path == Sockets.Path.PORTABLE ? Optional.empty() : Foreign.missingRequirement();
         if (path == Sockets.Path.LINUX && missingRequirement.isPresent()) {
             throw new IllegalArgumentException("socketPath=LINUX needs " + missingRequirement.get());
         }
-        if (path == Sockets.Path.LINUX
-                || (path == Sockets.Path.AUTO && missingRequirement.isEmpty() && Foreign.hasNativeAccess())) {
+        if (path != Sockets.Path.PORTABLE && missingRequirement.isEmpty()) {
             try {
                 LinuxNetwork network = new LinuxNetwork(settings, counters, log, libc.get());
                 if (path == Sockets.Path.LINUX || network.features.choosesSource()) {

@@ -47,11 +47,11 @@ public final class Ciphers {
      * @throws IllegalArgumentException if libcrypto is demanded and cannot be used
      */
     public static Ciphers open(CipherCode wanted, DirectMemory memory, Log log) {
-        Optional<String> missingRequirement = Foreign.missingRequirement();
         if (wanted == CipherCode.JAVA
-                || (wanted == CipherCode.AUTO && (missingRequirement.isPresent() || !Foreign.hasNativeAccess()))) {
+                || (wanted == CipherCode.AUTO && Foreign.missingRequirement().isPresent())) {
             return new Ciphers();
         }
+        Optional<String> missingRequirement = Foreign.missingRequirement();
         if (missingRequirement.isPresent()) {
             throw new IllegalArgumentException("cipherCode=LIBCRYPTO needs " + missingRequirement.get());
         }
