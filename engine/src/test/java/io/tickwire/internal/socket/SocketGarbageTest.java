@@ -43,24 +43,29 @@ class SocketGarbageTest {
         }
     }
 
-    /** Warm-up lasts until a measurement is within the limit; garbage for each datagram would spoil them all. */
     private static void assertBytesPerDatagram(Path path, int senders, int limit) {
         try (Match match = new Match(onCaller(path), onCaller(path), senders)) {
-            match.play(Math.max(DATAGRAMS / 10, 3_000) / senders);
-            double bytesPerDatagram = Double.MAX_VALUE;
-            for (int attempt = 0; attempt < ATTEMPTS && bytesPerDatagram > limit; attempt++) {
-                long datagramsBefore = datagramsReceived(match);
-                match.serverGarbageBytes = 0;
-                match.playersGarbageBytes = 0;
-                match.play(DATAGRAMS / senders);
-                long datagrams = datagramsReceived(match) - datagramsBefore;
-                bytesPerDatagram = (double) match.serverGarbageBytes / datagrams;
-                System.out.printf(
-                        "%s, %d senders, %d datagrams: %d bytes at the server, %d at the senders%n",
-                        path, senders, datagrams, match.serverGarbageBytes, match.playersGarbageBytes);
-            }
-            assertThat(bytesPerDatagram).isBetween(0.0, (double) limit);
+            assertBytesPerDatagram(match, limit);
         }
+    }
+
+    /** Warm-up lasts until a measurement is within the limit; garbage for each datagram would spoil them all. */
+    static void assertBytesPerDatagram(Match match, int limit) {
+        int senders = match.atPlayers.opened.size();
+        match.play(Math.max(DATAGRAMS / 10, 3_000) / senders);
+        double bytesPerDatagram = Double.MAX_VALUE;
+        for (int attempt = 0; attempt < ATTEMPTS && bytesPerDatagram > limit; attempt++) {
+            long datagramsBefore = datagramsReceived(match);
+            match.serverGarbageBytes = 0;
+            match.playersGarbageBytes = 0;
+            match.play(DATAGRAMS / senders);
+            long datagrams = datagramsReceived(match) - datagramsBefore;
+            bytesPerDatagram = (double) match.serverGarbageBytes / datagrams;
+            System.out.printf(
+                    "%s, %d senders, %d datagrams: %d bytes at the server, %d at the senders%n",
+                    match.server.socketPath(), senders, datagrams, match.serverGarbageBytes, match.playersGarbageBytes);
+        }
+        assertThat(bytesPerDatagram).isBetween(0.0, (double) limit);
     }
 
     private static long datagramsReceived(Match match) {
