@@ -50,7 +50,7 @@ public final class ArenaServer implements AutoCloseable {
      * Takes no new players, lets the others play until they have left, for the neighbour if there is one, or
      * {@code grace} is over, and then sends them off.
      */
-    void drain(Duration grace) throws InterruptedException {
+    public void drain(Duration grace) throws InterruptedException {
         lobby.closeDoors("the server is shutting down");
         awaitNoConnections(grace);
         lobby.endpoint.drain("the server has shut down", FAREWELL);
