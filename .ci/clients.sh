@@ -183,7 +183,7 @@ test_against() {
 # The simulator calls the C client through the foreign function API, which JDK 17 lacks.
 part_scenes() {
   local home
-  home=$(jdk25)
+  home=$(jdk 25)
   find_current_jar
   build plain
   "$home/bin/java" "${JAVA[@]:1}" --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow \

@@ -6,7 +6,8 @@ readonly RELEASE_COMMIT=fc44494b34403fdcffbd25320a0e3f62cbca420d
 readonly AGRONA2_VERSION=2.6.0
 readonly AGRONA2_FLAG=--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED
 readonly NETTY42_VERSION=4.2.21.Final
-readonly CONDA_JDK25=${XDG_CACHE_HOME:-$HOME/.cache}/tickwire/jdk25
+readonly NEWER_JDKS=(21 25)
+readonly CACHED_JDKS=${XDG_CACHE_HOME:-$HOME/.cache}/tickwire
 readonly CACHED_TOOLS=${XDG_CACHE_HOME:-$HOME/.cache}/tickwire/bin
 PATH=$PATH:$CACHED_TOOLS
 
@@ -15,11 +16,12 @@ die() {
   exit 1
 }
 
-find_jdk25() {
-  local home homes=(/usr/lib/jvm/* "$CONDA_JDK25/lib/jvm")
-  [[ -z ${JAVA25_HOME:-} ]] || homes=("$JAVA25_HOME")
+# find_jdk VERSION: prints the home of such a JDK, if there is one. JAVA21_HOME, for instance, overrides the search.
+find_jdk() {
+  local home homes=(/usr/lib/jvm/* "$CACHED_JDKS/jdk$1/lib/jvm") override=JAVA$1_HOME
+  [[ -z ${!override:-} ]] || homes=("${!override}")
   for home in "${homes[@]}"; do
-    if [[ -x $home/bin/javac ]] && grep -qs '^JAVA_VERSION="25[."-]' "$home/release"; then
+    if [[ -x $home/bin/javac ]] && grep -qs "^JAVA_VERSION=\"$1[.\"-]" "$home/release"; then
       echo "$home"
       return
     fi
@@ -27,9 +29,10 @@ find_jdk25() {
   return 1
 }
 
-# Prints the home of a JDK 25, or fails.
-jdk25() {
-  find_jdk25 || die "no JDK 25 in ${JAVA25_HOME:-/usr/lib/jvm}: set JAVA25_HOME, or run '.ci/run setup'"
+# jdk VERSION: prints the home of such a JDK, or fails.
+jdk() {
+  local override=JAVA$1_HOME
+  find_jdk "$1" || die "no JDK $1 in ${!override:-/usr/lib/jvm}: set $override, or run '.ci/run setup'"
 }
 
 # Copies what a fresh clone would hold, with any edits that are not committed yet, into a new directory.

@@ -39,7 +39,7 @@ flag_lister=tools/src/test/java/io/tickwire/tools/release/FlagListing.java
 enter engine
 list $engine_listers/ApiListing.java "$release/engine/target/classes:$jar" io.tickwire.Endpoint >api.txt
 list $engine_listers/CounterListing.java "$jar" >counters.txt
-"$(jdk25)/bin/java" --enable-native-access=ALL-UNNAMED -cp "$jar" "$root/$engine_listers/CounterListing.java" |
+"$(jdk 25)/bin/java" --enable-native-access=ALL-UNNAMED -cp "$jar" "$root/$engine_listers/CounterListing.java" |
   grep -vxF -f counters.txt >counters-linux.txt
 
 enter tools

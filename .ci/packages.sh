@@ -9,7 +9,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 source .ci/common.sh
 
 java17=${JAVA_HOME:+$JAVA_HOME/bin/}java
-java25=$(jdk25)/bin/java
+java21=$(jdk 21)/bin/java
+java25=$(jdk 25)/bin/java
 version=$(sed -n 's:^  <version>\(.*\)</version>$:\1:p' pom.xml)
 scratch=$(mktemp -d)
 repository=$scratch/repository
@@ -117,7 +118,7 @@ if jar --list --file "$scratch/plain/plugin.jar" | grep -E '^(io|org|com)/.*\.cl
   die "these classes were not relocated"
 fi
 
-for java in "$java17" "$java25"; do
+for java in "$java17" "$java21" "$java25"; do
   on="on $("$java" -fullversion 2>&1 | tr -d '"' | sed 's/.*version/Java/')"
   plain=(-cp "$scratch/plain/sample.jar:$scratch/plain/lib/*")
   run_sample "$on" "$java" "${plain[@]}"
@@ -129,7 +130,7 @@ for java in "$java17" "$java25"; do
     -cp "$scratch/agrona2/sample.jar:$scratch/agrona2/lib/*"
   run_sample "$on shaded and relocated" "$java" -cp "$scratch/plain/plugin.jar"
 done
-run_sample "on Java 25 shaded, with native access" "$java25" --enable-native-access=ALL-UNNAMED \
+run_sample "on Java 25 shaded, with native access denied" "$java25" --illegal-native-access=deny \
   -cp "$scratch/plain/plugin.jar"
 
 "$java17" tools/src/test/java/io/tickwire/tools/manual/Tutorial.java docs/tutorial.md "$scratch/coins"
