@@ -221,16 +221,6 @@
   </build>
 
   <profiles>
-    <!-- Lets the tests take the Linux socket path too. -->
-    <profile>
-      <id>native-access</id>
-      <activation>
-        <jdk>[22,)</jdk>
-      </activation>
-      <properties>
-        <test.jvm.flags>--enable-native-access=ALL-UNNAMED</test.jvm.flags>
-      </properties>
-    </profile>
     <!-- On unless -Dquick is given, as the launcher does. A copy of the example has no rules to check. -->
     <profile>
       <id>checks</id>

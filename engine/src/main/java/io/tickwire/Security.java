@@ -15,11 +15,11 @@ import java.util.Optional;
 public final class Security {
     /** The code that seals and opens datagrams. Each talks to the other. */
     public enum CipherCode {
-        /** {@link #LIBCRYPTO} where it works and native access is enabled, and otherwise {@link #JAVA}. */
+        /** {@link #LIBCRYPTO} where it works and the JVM allows native calls, and otherwise {@link #JAVA}. */
         AUTO,
         /** Plain Java, which runs everywhere. */
         JAVA,
-        /** The system's OpenSSL 3, which is several times as fast. It needs Linux and JDK 22 or later. */
+        /** The system's OpenSSL 3, which is several times as fast. It needs Linux and JDK 21 or later. */
         LIBCRYPTO
     }
 

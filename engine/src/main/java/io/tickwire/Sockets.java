@@ -8,11 +8,11 @@ import java.util.List;
 public final class Sockets {
     /** The ways to reach the operating system. */
     public enum Path {
-        /** {@link #LINUX} where it works and native access is enabled, else {@link #PORTABLE}. */
+        /** {@link #LINUX} where it works and the JVM allows native calls, else {@link #PORTABLE}. */
         AUTO,
         /** {@code DatagramChannel}. */
         PORTABLE,
-        /** Batched system calls through the foreign function API, on Linux with JDK 22 or later. */
+        /** Batched system calls through the foreign function API, on Linux with JDK 21 or later. */
         LINUX
     }
 

@@ -28,7 +28,7 @@ public class ReleasedApiTest {
     @Test
     void shouldKeepTheCounterNamesOfTheLinuxPath() throws IOException {
         try (Endpoint endpoint = Endpoint.builder(Protocol.of("test/1")).open()) {
-            assumeTrue(endpoint.socketPath() == Sockets.Path.LINUX, "needs Linux and JDK 22 or later");
+            assumeTrue(endpoint.socketPath() == Sockets.Path.LINUX, "needs Linux and JDK 21 or later");
         }
         Release.assertKeeps("counters-linux.txt", CounterListing.names());
     }

@@ -14,9 +14,7 @@ class UnsafeDeniedTest {
     void shouldRunWithAgronaTwoAndOtherwiseNameTheFlag() throws Exception {
         assumeTrue(Runtime.version().feature() >= 23, "this JDK cannot deny Unsafe");
         boolean agronaTwo = DirectBuffer.class.getResource("UnsafeApi.class") != null;
-        String output = Jvms.run(
-                List.of("--sun-misc-unsafe-memory-access=deny", "--enable-native-access=ALL-UNNAMED"),
-                Game.class.getName());
+        String output = Jvms.run(List.of("--sun-misc-unsafe-memory-access=deny"), Game.class.getName());
         assertThat(output).contains(agronaTwo ? "played" : "run java with --sun-misc-unsafe-memory-access=allow");
     }
 

@@ -46,8 +46,7 @@ class WaitingPollTest {
     @Test
     void shouldLeaveTheCarrierOfAVirtualThreadFree() throws Exception {
         assumeTrue(Runtime.version().feature() >= 21, "this JDK has no virtual threads");
-        List<String> flags =
-                List.of("-Djdk.virtualThreadScheduler.parallelism=1", "--enable-native-access=ALL-UNNAMED");
+        List<String> flags = List.of("-Djdk.virtualThreadScheduler.parallelism=1");
         assertThat(Jvms.run(flags, OneCarrier.class.getName())).contains("passed on " + Paths.available());
     }
 

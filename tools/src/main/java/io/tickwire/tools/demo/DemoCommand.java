@@ -129,7 +129,7 @@ public final class DemoCommand implements Job {
         terminal.println(
                 "default, copies or parity ride in the next datagrams, so a loss costs a tick and some bytes.");
         terminal.println(
-                "The garbage is the JVM and the pools warming up and, on portable sockets (before JDK 22, or off");
+                "The garbage is the JVM and the pools warming up and, on portable sockets (before JDK 21, or off");
         terminal.println("Linux), the address object that the JDK makes each time a server hears a different player.");
     }
 

@@ -47,12 +47,14 @@ public final class Ciphers {
      * @throws IllegalArgumentException if libcrypto is demanded and cannot be used
      */
     public static Ciphers open(CipherCode wanted, DirectMemory memory, Log log) {
-        if (wanted == CipherCode.JAVA
-                || (wanted == CipherCode.AUTO && Foreign.missingRequirement().isPresent())) {
+        if (wanted == CipherCode.JAVA) {
             return new Ciphers();
         }
         Optional<String> missingRequirement = Foreign.missingRequirement();
         if (missingRequirement.isPresent()) {
+            if (wanted == CipherCode.AUTO) {
+                return new Ciphers();
+            }
             throw new IllegalArgumentException("cipherCode=LIBCRYPTO needs " + missingRequirement.get());
         }
         Ciphers ciphers = new Ciphers(memory, LibcryptoCheck.FAULTS.keySet());

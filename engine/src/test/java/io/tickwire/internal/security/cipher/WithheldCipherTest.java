@@ -23,7 +23,7 @@ class WithheldCipherTest {
     void needsTheLibrary() {
         assumeTrue(
                 Foreign.missingRequirement().isEmpty() && LibcryptoCheck.FAULTS.isEmpty(),
-                "needs JDK 22 and libcrypto 3");
+                "needs JDK 21 and libcrypto 3");
     }
 
     @Test
@@ -39,7 +39,7 @@ class WithheldCipherTest {
     @ParameterizedTest
     @ValueSource(strings = {"false", "true"})
     void shouldLeaveTheThreadsErrorQueueAsItWas(String holdsAnError) throws Exception {
-        assertThat(Jvms.run(List.of("--enable-native-access=ALL-UNNAMED"), InFipsMode.class.getName(), holdsAnError))
+        assertThat(Jvms.run(List.of(), InFipsMode.class.getName(), holdsAnError))
                 .contains("it has no ChaCha20-Poly1305");
     }
 
