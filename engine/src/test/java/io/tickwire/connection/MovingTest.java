@@ -142,7 +142,9 @@ class MovingTest {
             sim.runFor(ofMillis(60));
             move.action.accept(home, "192.168.7.7");
 
-            sim.runFor(ofSeconds(3));
+            // The socket must be disconnected by the third join, which follows 300 ms of silence. The handshake then
+            // starts again from the new address, and ends about a second after the move.
+            sim.runFor(ofMillis(1100));
 
             assertThat(player.isOpen()).isTrue();
         }
