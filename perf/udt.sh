@@ -17,7 +17,7 @@ source=../engine/src/test/cpp/udt-peer.cpp
 [[ target/udt-peer -nt $source ]] || g++ -O2 "$source" -o target/udt-peer -ludt -pthread
 
 libudt=(target/udt-peer "$mode")
-tickwire=("${JAVA_HOME:+$JAVA_HOME/bin/}java" --enable-native-access=ALL-UNNAMED -cp target/tickwire-perf.jar
+tickwire=("${JAVA_HOME:+$JAVA_HOME/bin/}java" -cp target/tickwire-perf.jar
     io.tickwire.perf.udt.UdtPeer "$threading" "$mode")
 
 # face_off "SERVER ROLE" "CLIENT ROLE" PEER...: the server's port goes after the client role's first word.

@@ -44,7 +44,8 @@ import picocli.CommandLine.Option;
             "Peers: tickwire, bare, tcp, aeron, quic, kcp. Plain 'tickwire' is plaintext on DatagramChannel, run by"
                     + " its caller. Add +chacha or +aes for a cipher, +thread for the agent's own thread, +fast for"
                     + " the Linux fast path, +defaults for every default, +other-jdk, +baseline, or"
-                    + " +SETTING=NUMBER."
+                    + " +SETTING=NUMBER. In ping-pong, +sleep makes any peer block in its caller's thread, and"
+                    + " quic+thread has an event loop of its own."
         })
 public final class Bench implements Job {
     @Option(
@@ -134,6 +135,9 @@ public final class Bench implements Job {
                 "trials",
                 "%d of %d ms each, after a warm-up of at most %d ms"
                         .formatted(repeats, duration.toMillis(), warmup.toMillis()));
+        settings.put("OpenSSL", Reports.openSsl());
+        terminal.line("%s, JDK %s, OpenSSL %s", settings.get("processor"), Runtime.version(), settings.get("OpenSSL"));
+        terminal.println("");
         for (Table table : Tables.of(results)) {
             terminal.println(table.title());
             table.print(terminal::println);

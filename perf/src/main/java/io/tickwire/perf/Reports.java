@@ -2,6 +2,7 @@ package io.tickwire.perf;
 
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
+import io.tickwire.internal.support.Foreign;
 import io.tickwire.load.report.Report;
 import io.tickwire.load.report.Series;
 import io.tickwire.perf.peer.Peer;
@@ -13,6 +14,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.HistogramLogReader;
 
@@ -35,6 +38,22 @@ final class Reports {
                 .map(line -> line.substring(line.indexOf(':') + 1).strip())
                 .findFirst()
                 .orElse(System.getProperty("os.arch"));
+    }
+
+    /** Returns the version of the OpenSSL that the engine finds on this JDK, which sets the speed of its ciphers. */
+    static String openSsl() {
+        if (Foreign.missingRequirement().isPresent()) {
+            return "none";
+        }
+        try {
+            Object library = Foreign.library("libcrypto.so.3");
+            return Stream.of("major", "minor", "patch")
+                    .map(part -> Foreign.function(library, "OPENSSL_version_" + part))
+                    .map(function -> String.valueOf((int) Foreign.call(function, null, 0, 0, 0, 0, 0)))
+                    .collect(Collectors.joining("."));
+        } catch (LinkageError unavailable) {
+            return "none";
+        }
     }
 
     /** Writes the files and returns the page. */

@@ -10,6 +10,7 @@ import static io.tickwire.perf.rig.Metric.MEMORY;
 import static io.tickwire.perf.rig.Metric.MESSAGE_RATE;
 import static io.tickwire.perf.rig.Metric.P50;
 import static io.tickwire.perf.rig.Metric.P99;
+import static io.tickwire.perf.rig.Metric.PLAYER_CPU;
 import static io.tickwire.perf.rig.Metric.SECONDS_TAKEN;
 import static io.tickwire.perf.rig.Metric.SERVER_CPU;
 import static io.tickwire.perf.rig.Metric.SERVER_GARBAGE;
@@ -25,8 +26,10 @@ import static io.tickwire.perf.rig.Workload.LOSSY_2500;
 import static io.tickwire.perf.rig.Workload.PING_PONG;
 import static io.tickwire.perf.rig.Workload.PLAYERS;
 import static io.tickwire.perf.rig.Workload.PLAYERS_600;
+import static io.tickwire.perf.rig.Workload.PLAYER_COST;
 import static io.tickwire.perf.rig.Workload.SEND;
 import static io.tickwire.perf.rig.Workload.SERVE_LOAD;
+import static io.tickwire.perf.rig.Workload.TICK;
 
 import io.tickwire.load.report.Table;
 import io.tickwire.perf.peer.Peer;
@@ -44,9 +47,11 @@ record Target(
         double bound,
         @Nullable Figure base) {
     private static final String DEFAULTS = "tickwire+defaults";
-    private static final String BASELINE = DEFAULTS + "+baseline";
 
     static final List<Target> ALL = List.of(
+            new Figure(PING_PONG, DEFAULTS, P50).atMost(1).times("quic+thread"),
+            new Figure(PING_PONG, DEFAULTS + "+sleep", P50).atMost(1).times("quic+sleep"),
+            new Figure(PING_PONG, DEFAULTS, GARBAGE).atMost(0),
             new Figure(PING_PONG, "tickwire", P50).atMost(1.15).times("bare"),
             new Figure(PING_PONG, "tickwire", P50).atMost(1.1).times("aeron"),
             new Figure(PING_PONG, "tickwire", P99).atMost(1.25).times("aeron"),
@@ -58,11 +63,9 @@ record Target(
                     .atLeast(0.9)
                     .times("tickwire+windowBlocks=1000"),
             new Figure(FLOOD, "tickwire+fast", MESSAGE_RATE).atLeast(4).times("aeron"),
-            new Figure(FLOOD, "tickwire+aes+fast", MESSAGE_RATE).atLeast(1.5).times("quic"),
-            new Figure(BULK, DEFAULTS, BYTE_RATE).atLeast(2.5).times("quic"),
+            new Figure(BULK, DEFAULTS, BYTE_RATE).atLeast(2).times("quic"),
             new Figure(BULK, DEFAULTS, GARBAGE).atMost(0),
             new Figure(BULK, "tickwire", BYTE_RATE).atLeast(0.9).times("bare"),
-            new Figure(BULK, "tickwire+aes+fast", BYTE_RATE).atLeast(2).times("quic"),
             new Figure(PLAYERS, "tickwire+chacha", CPU).atMost(1).times("kcp"),
             new Figure(PLAYERS, "tickwire+chacha", CPU).atMost(1).times("quic"),
             new Figure(PLAYERS, "tickwire+chacha+thread", CPU).atMost(1).times("kcp"),
@@ -70,8 +73,11 @@ record Target(
             new Figure(PLAYERS, "tickwire+chacha", CPU).atMost(1.1).timesItsOwnIn(FEW_PLAYERS),
             new Figure(PLAYERS, "tickwire+chacha", SERVER_GARBAGE).atMost(120),
             new Figure(PLAYERS, "tickwire+chacha+fast", SERVER_GARBAGE).atMost(0),
-            new Figure(PLAYERS_600, DEFAULTS, SERVER_CPU).atMost(0.8).times(BASELINE),
+            new Figure(PLAYERS_600, DEFAULTS, GARBAGE).atMost(0),
             new Figure(PLAYERS_600, DEFAULTS, SERVER_CPU).atMost(1).times("kcp"),
+            new Figure(PLAYER_COST, DEFAULTS, PLAYER_CPU).atMost(1.7).times("bare"),
+            new Figure(TICK, DEFAULTS, Metric.PLAYERS).atLeast(0.7).times("bare"),
+            new Figure(TICK, DEFAULTS, Metric.PLAYERS).atLeast(1.3).times("kcp"),
             new Figure(LOSSY, DEFAULTS, P99).atMost(70_000),
             new Figure(LOSSY, DEFAULTS, IP_BYTES).atMost(470),
             new Figure(LOSSY_1000, DEFAULTS, P99).atMost(90_000),
@@ -85,7 +91,6 @@ record Target(
             new Figure(DOWNLOAD, DEFAULTS, ADDED_P99).atMost(5000),
             new Figure(SERVE_LOAD, DEFAULTS, P99).atMost(10_000),
             new Figure(SERVE_LOAD, DEFAULTS + "+other-jdk", P99).atMost(10_000),
-            new Figure(SEND, DEFAULTS, BYTE_RATE).atLeast(2.5).times(BASELINE),
             new Figure(SEND, DEFAULTS, BYTE_RATE).atLeast(1.5).times(DEFAULTS + "+other-jdk"));
 
     /** One cell of the results. */

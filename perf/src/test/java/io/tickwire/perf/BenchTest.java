@@ -33,7 +33,7 @@ class BenchTest {
                 bench("-w ping-pong -p tcp --warmup 0s --duration 200ms --repeats 1 --report", directory.toString());
 
         assertThat(status).as(output.toString()).isZero();
-        assertThat(Files.readString(directory.resolve("results.json"))).contains("\"p99 us\"");
+        assertThat(Files.readString(directory.resolve("results.json"))).contains("\"p99 us\"", "\"OpenSSL\"");
         assertThat(directory.resolve("index.html")).content().contains("ping-pong tcp");
         assertThat(directory.resolve("trials/ping-pong_tcp_1.hlog")).isNotEmptyFile();
         assertThat(directory.resolve("trials/ping-pong_tcp_1.hgrm")).isNotEmptyFile();
@@ -68,6 +68,8 @@ class BenchTest {
                 "-p enet | unknown peer 'enet'",
                 "-p tickwire+turbo | unknown option 'turbo'",
                 "-p tickwire+windowBlocks=1 | windowBlocks",
+                "-p kcp+thread | peer kcp takes only the options [sleep]",
+                "-w flood -p quic+thread | quic+thread does not take part in flood",
                 "-w idle -p tcp | tcp does not take part in idle",
                 "-w flood -p tickwire+baseline | tickwire+baseline needs --baseline",
                 "--baseline pom.xml | pom.xml is not a jar",

@@ -30,7 +30,7 @@ public class CipherBenchmark {
     @Param({"plaintext", "chacha", "aes"})
     public String cipher = "";
 
-    /** {@code AUTO} is libcrypto only on JDK 22 or later with native access enabled. */
+    /** {@code AUTO} is libcrypto only on Linux with JDK 21 or later. */
     @Param({"JAVA", "AUTO"})
     public CipherCode code = CipherCode.JAVA;
 

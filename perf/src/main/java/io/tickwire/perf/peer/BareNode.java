@@ -8,6 +8,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 /** The limit for any protocol on {@code DatagramChannel}: messages back to back, with no header and no repair. */
 final class BareNode extends DatagramNode<BareNode.BareLink> {
     private final UnsafeBuffer view = new UnsafeBuffer(0, 0);
+    private final ByteBuffer single = ByteBuffer.allocateDirect(Setup.DATAGRAM_BYTES);
 
     BareNode(Setup setup) throws IOException {
         super(setup, setup.waitMs());
@@ -37,6 +38,11 @@ final class BareNode extends DatagramNode<BareNode.BareLink> {
 
         @Override
         public boolean offer(DirectBuffer buffer, int offset, int length) throws IOException {
+            if (setup.ticks()) { // No second message will join it, and a buffer for each player would miss the cache.
+                buffer.getBytes(offset, single.clear(), length);
+                wire.send(single.flip());
+                return true;
+            }
             if (out.remaining() < length) {
                 send();
             }

@@ -28,6 +28,8 @@ abstract class DatagramNode<L extends DatagramNode.DatagramLink> implements Node
         void send(ByteBuffer datagram) throws IOException;
     }
 
+    private static final int READS_PER_POLL = 64;
+
     final Setup setup;
     final Unflushed unflushed = new Unflushed();
     final List<L> links = new ArrayList<>();
@@ -39,8 +41,12 @@ abstract class DatagramNode<L extends DatagramNode.DatagramLink> implements Node
     DatagramNode(Setup setup, int waitMs) throws IOException {
         this.setup = setup;
         this.readiness = new Readiness(waitMs);
-        // A lone ping is answered before the socket is asked for more.
-        this.readBudget = !setup.streams() && setup.connections() == 1 ? 1 : 64;
+        this.readBudget = switch (setup.exchange()) {
+            case GAME_LOOP -> Integer.MAX_VALUE;
+            // A lone ping is answered before the socket is asked for more.
+            case ECHO -> setup.connections() == 1 ? 1 : READS_PER_POLL;
+            case STREAM, ONE_WAY, TICK -> READS_PER_POLL;
+        };
     }
 
     /** Makes a link whose peer sends messages of a size, or of {@link Setup#FULL}. */

@@ -35,9 +35,10 @@ final class KcpNode extends DatagramNode<KcpNode.KcpLink> {
         return new KcpLink(wire);
     }
 
+    /** Timers run last, so that acknowledgements ride on the messages of this turn. */
     @Override
-    public void poll(boolean idle) throws IOException {
-        super.poll(idle);
+    public void flush() throws IOException {
+        super.flush();
         long nowMs = System.currentTimeMillis();
         if (nowMs >= nextUpdateMs) {
             nextUpdateMs = nowMs + INTERVAL_MS;

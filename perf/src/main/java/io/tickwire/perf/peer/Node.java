@@ -14,13 +14,13 @@ public interface Node extends AutoCloseable {
     Outlet connect(List<InetSocketAddress> server, Inbox inbox) throws IOException;
 
     /**
-     * Delivers what has arrived and runs timers.
+     * Delivers what has arrived.
      *
      * @param idle whether the caller has nothing else to do, so that the node may wait for {@link Setup#waitMs()}
      */
     void poll(boolean idle) throws IOException;
 
-    /** Sends what was offered since the last call. */
+    /** Sends what was offered since the last call. Timers run here or in {@link #poll}, so a loop calls both. */
     void flush() throws IOException;
 
     /** Returns the number of datagrams received so far, or 0 if the transport does not count them. */

@@ -9,7 +9,12 @@ import java.util.stream.Stream;
 
 /** A transport and its options, written as in {@code aeron} or {@code tickwire+aes+fast+windowBlocks=1000}. */
 public record Peer(Transport transport, List<String> options) {
+    static final String THREAD = "thread";
+    static final String SLEEP = "sleep";
     private static final String BASELINE = "baseline";
+
+    /** So long that only a datagram or the transport's own timer ends a sleep. */
+    private static final int SLEEP_MS = 100;
 
     /** The implementations under comparison. */
     public enum Transport {
@@ -35,11 +40,13 @@ public record Peer(Transport transport, List<String> options) {
                 .orElseThrow(() -> new IllegalArgumentException("unknown peer '" + words.get(0) + "': choose from "
                         + Stream.of(Transport.values()).map(Transport::label).toList()));
         List<String> options = words.subList(1, words.size());
-        if (transport != Transport.TICKWIRE && !options.isEmpty()) {
-            throw new IllegalArgumentException("peer " + transport.label() + " takes no options");
-        }
         Peer peer = new Peer(transport, options);
-        peer.engineOptions().forEach(TickwireOptions::check);
+        List<String> known = transport == Transport.QUIC ? List.of(SLEEP, THREAD) : List.of(SLEEP);
+        if (transport == Transport.TICKWIRE) {
+            peer.engineOptions().forEach(TickwireOptions::check);
+        } else if (!known.containsAll(options)) {
+            throw new IllegalArgumentException("peer " + transport.label() + " takes only the options " + known);
+        }
         return peer;
     }
 
@@ -57,6 +64,16 @@ public record Peer(Transport transport, List<String> options) {
         return transport != Transport.BARE;
     }
 
+    /** Tells whether each end is one thread, which blocks until a datagram comes. */
+    public boolean sleeps() {
+        return options.contains(SLEEP);
+    }
+
+    /** Tells whether this peer's way of waiting suits only one message at a time. */
+    public boolean isOnlyForPingPong() {
+        return sleeps() || (transport == Transport.QUIC && options.contains(THREAD));
+    }
+
     /** Tells whether this peer asks for Tickwire's Linux fast path. */
     public boolean isFast() {
         return options.contains(TickwireOptions.FAST);
@@ -71,8 +88,8 @@ public record Peer(Transport transport, List<String> options) {
     /** Returns why this JVM cannot run the peer, if it cannot. */
     public Optional<String> obstacle() {
         boolean linux = System.getProperty("os.name").equals("Linux");
-        if (isFast() && !(linux && Runtime.version().feature() >= 22)) {
-            return Optional.of("needs Linux and JDK 22 or later");
+        if (isFast() && !(linux && Runtime.version().feature() >= 21)) {
+            return Optional.of("needs Linux and JDK 21 or later");
         }
         if (transport == Transport.QUIC
                 && !(linux && System.getProperty("os.arch").equals("amd64"))) {
@@ -82,13 +99,14 @@ public record Peer(Transport transport, List<String> options) {
     }
 
     /** Starts a node. Only this peer's libraries need be on the class path. */
-    public Node open(Setup setup) throws IOException {
+    public Node open(Setup traffic) throws IOException {
+        Setup setup = sleeps() ? traffic.withWaitMs(SLEEP_MS) : traffic;
         return switch (transport) {
             case TICKWIRE -> new TickwireNode(setup, new TickwireOptions(engineOptions()));
             case BARE -> new BareNode(setup);
             case TCP -> new TcpNode(setup);
             case AERON -> new AeronNode(setup);
-            case QUIC -> new QuicNode(setup);
+            case QUIC -> new QuicNode(setup, options.contains(THREAD));
             case KCP -> new KcpNode(setup);
         };
     }

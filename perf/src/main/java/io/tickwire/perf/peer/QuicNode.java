@@ -11,9 +11,10 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
 import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.ManualIoEventLoop;
-import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.epoll.EpollChannelOption;
 import io.netty.channel.epoll.EpollDatagramChannel;
 import io.netty.channel.epoll.EpollIoHandler;
@@ -31,16 +32,21 @@ import io.netty.handler.codec.quic.SegmentedDatagramPacketAllocator;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import io.netty.util.concurrent.Future;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Netty's QUIC (quiche, AES-GCM) on epoll, with one stream a connection. The caller drives the event loop, so no
- * message changes threads. Streams use GSO and GRO.
+ * Netty's QUIC (quiche, AES-GCM) on epoll, with one stream a connection. Streams use GSO and GRO.
+ *
+ * <p>The caller drives the event loop, so that no message changes threads, unless the loop has a thread of its own.
+ * Then the caller is a game thread: Netty hands its writes to the loop, and what arrives comes back through a queue.
  */
 final class QuicNode implements Node {
     private static final String ALPN = "bench";
@@ -49,7 +55,9 @@ final class QuicNode implements Node {
 
     private final Setup setup;
     private final Unflushed unflushed = new Unflushed();
-    private final ManualIoEventLoop loop = new ManualIoEventLoop(Thread.currentThread(), EpollIoHandler.newFactory());
+    private final Thread caller = Thread.currentThread();
+    private final Queue<Runnable> forCaller = new ConcurrentLinkedQueue<>();
+    private final EventLoopGroup loop;
     private final SegmentedDatagramPacketAllocator gso =
             EpollQuicUtils.newSegmentedAllocator(MAX_GSO_BYTES / Setup.DATAGRAM_BYTES);
     private final QuicSslContext clientTls = QuicSslContextBuilder.forClient()
@@ -57,8 +65,11 @@ final class QuicNode implements Node {
             .applicationProtocols(ALPN)
             .build();
 
-    QuicNode(Setup setup) {
+    QuicNode(Setup setup, boolean ownThread) {
         this.setup = setup;
+        loop = ownThread
+                ? new MultiThreadIoEventLoopGroup(1, EpollIoHandler.newFactory())
+                : new ManualIoEventLoop(caller, EpollIoHandler.newFactory());
     }
 
     @Override
@@ -72,8 +83,8 @@ final class QuicNode implements Node {
                 .streamHandler(new ChannelInitializer<QuicStreamChannel>() {
                     @Override
                     protected void initChannel(QuicStreamChannel stream) {
-                        QuicLink link = new QuicLink();
-                        link.attach(stream, acceptor.apply(link));
+                        QuicLink link = new QuicLink(stream);
+                        onCaller(() -> link.inbox = acceptor.apply(link));
                     }
                 })
                 .build());
@@ -89,8 +100,8 @@ final class QuicNode implements Node {
                 .handler(new ChannelInboundHandlerAdapter())
                 .remoteAddress(server.get(0))
                 .connect());
-        QuicLink link = new QuicLink();
-        link.attach(await(connection.createStream(QuicStreamType.BIDIRECTIONAL, null)), inbox);
+        QuicLink link = new QuicLink(await(connection.createStream(QuicStreamType.BIDIRECTIONAL, null)));
+        link.inbox = inbox;
         return link;
     }
 
@@ -122,18 +133,35 @@ final class QuicNode implements Node {
     }
 
     private <T> T await(Future<T> future) {
-        while (!future.isDone()) {
-            loop.runNow();
+        while (loop instanceof ManualIoEventLoop manual && !future.isDone()) {
+            manual.runNow();
         }
         return future.syncUninterruptibly().getNow();
     }
 
+    private void onCaller(Runnable task) {
+        if (loop instanceof ManualIoEventLoop) {
+            task.run();
+        } else {
+            forCaller.add(task);
+            LockSupport.unpark(caller);
+        }
+    }
+
     @Override
     public void poll(boolean idle) {
-        if (idle && setup.waitMs() > 0) {
-            loop.run(MILLISECONDS.toNanos(setup.waitMs()));
+        if (!(loop instanceof ManualIoEventLoop manual)) {
+            if (idle && forCaller.isEmpty()) {
+                LockSupport.parkNanos(MILLISECONDS.toNanos(setup.waitForThreadMs()));
+            }
+            Runnable task = forCaller.poll();
+            if (task != null) {
+                task.run();
+            }
+        } else if (idle && setup.waitMs() > 0) {
+            manual.run(MILLISECONDS.toNanos(setup.waitMs()));
         } else {
-            loop.runNow();
+            manual.runNow();
         }
     }
 
@@ -148,29 +176,41 @@ final class QuicNode implements Node {
     }
 
     private final class QuicLink extends StreamOutlet {
-        private @Nullable QuicStreamChannel stream;
+        private final QuicStreamChannel stream;
+        private Inbox inbox = (buffer, offset, length) -> {};
 
-        QuicLink() {
+        QuicLink(QuicStreamChannel stream) {
             super(setup, QuicNode.this.unflushed);
-        }
-
-        void attach(QuicStreamChannel opened, Inbox inbox) {
-            stream = opened;
-            opened.pipeline().addLast(new SimpleChannelInboundHandler<ByteBuf>() {
+            this.stream = stream;
+            stream.pipeline().addLast(new ChannelInboundHandlerAdapter() {
                 @Override
-                protected void channelRead0(ChannelHandlerContext context, ByteBuf bytes) {
-                    while (bytes.isReadable()) {
-                        bytes.readBytes(in.limit(Math.min(in.capacity(), in.position() + bytes.readableBytes())));
-                        deliver(inbox);
-                    }
+                public void channelRead(ChannelHandlerContext context, Object bytes) {
+                    onCaller(() -> read((ByteBuf) bytes));
                 }
             });
+        }
+
+        private void read(ByteBuf bytes) {
+            try {
+                while (bytes.isReadable()) {
+                    bytes.readBytes(in.limit(Math.min(in.capacity(), in.position() + bytes.readableBytes())));
+                    deliver(inbox);
+                }
+                // An answer that is written during the read shares a datagram with the acknowledgement.
+                if (setup.exchange() == Setup.Exchange.ECHO) {
+                    flush();
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            } finally {
+                bytes.release();
+            }
         }
 
         @Override
         @SuppressWarnings("FutureReturnValueIgnored") // A failed write shows as missing messages.
         void write(ByteBuffer bytes) {
-            if (stream != null && stream.isWritable()) {
+            if (stream.isWritable()) {
                 stream.writeAndFlush(
                         stream.alloc().directBuffer(bytes.remaining()).writeBytes(bytes));
             }

@@ -19,10 +19,12 @@ public record Setup(int connections, int messageBytes, Exchange exchange, int wa
         /** Messages go to the server at a steady rate. */
         ONE_WAY,
         /** Inputs go to the server, which sends every client a snapshot each tick. */
-        TICK
+        TICK,
+        /** The same, but the server reads once a tick and sleeps in between, and a snapshot may replace an older. */
+        GAME_LOOP
     }
 
-    /** The size of a snapshot in {@link Exchange#TICK}. */
+    /** The size of a snapshot where the server {@link #ticks()}. */
     public static final int SNAPSHOT_BYTES = 600;
 
     /** The message size that stands for {@link Outlet#fullMessageBytes()}. */
@@ -44,13 +46,23 @@ public record Setup(int connections, int messageBytes, Exchange exchange, int wa
         return new Setup(connections, messageBytes, exchange, ms);
     }
 
+    /** Tells whether the server sends snapshots. */
+    public boolean ticks() {
+        return exchange == Exchange.TICK || exchange == Exchange.GAME_LOOP;
+    }
+
+    /** Returns how long a caller waits for a network thread, which would lose its core to a caller that spun. */
+    int waitForThreadMs() {
+        return Math.max(1, waitMs);
+    }
+
     boolean streams() {
         return exchange == Exchange.STREAM;
     }
 
     /** Returns the size of each message from the server. */
     int downBytes() {
-        return exchange == Exchange.TICK ? SNAPSHOT_BYTES : messageBytes;
+        return ticks() ? SNAPSHOT_BYTES : messageBytes;
     }
 
     static InetSocketAddress anyLoopbackPort() {

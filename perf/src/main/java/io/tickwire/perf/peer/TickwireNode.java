@@ -25,10 +25,12 @@ import java.util.function.Function;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Tickwire through its public API, on one reliable ordered channel. */
+/** Tickwire through its public API, on one reliable ordered channel. A game loop's snapshots have a latest one. */
 final class TickwireNode implements Node, Handler {
     private static final Channel DATA = Channel.reliable("data");
     private static final Protocol BENCH = Protocol.of("bench/1", DATA);
+    private static final Channel STATE = Channel.latest("state").withPriority(6);
+    private static final Protocol GAME = Protocol.of("bench-game/1", DATA, STATE);
     /** Well below what the send queue holds, so that every echo of one poll finds room. */
     private static final int POLL_LIMIT = 2048;
 
@@ -39,21 +41,27 @@ final class TickwireNode implements Node, Handler {
     private @Nullable Endpoint endpoint;
     private @Nullable Function<Outlet, Inbox> acceptor;
     private @Nullable CloseReason failure;
+    private Channel outbound = DATA;
     private boolean waits;
     private boolean offered;
 
     TickwireNode(Setup setup, TickwireOptions options) {
         this.setup = setup;
         this.options = options;
-        this.wait = ofMillis(Math.max(1, setup.waitMs()));
+        this.wait = ofMillis(setup.waitForThreadMs());
+    }
+
+    private boolean isGame() {
+        return setup.exchange() == Setup.Exchange.GAME_LOOP;
     }
 
     private Endpoint.Builder builder(boolean sends) {
         boolean thread = sends && options.hasThread();
         // Spinning beside the agent's thread would take its core.
         waits = thread || setup.waitMs() > 0;
-        Endpoint.Builder builder = Endpoint.builder(BENCH).threading(thread ? Threading.OWN_THREAD : Threading.CALLER);
-        if (setup.exchange() == Setup.Exchange.TICK) {
+        Endpoint.Builder builder =
+                Endpoint.builder(isGame() ? GAME : BENCH).threading(thread ? Threading.OWN_THREAD : Threading.CALLER);
+        if (setup.ticks()) {
             builder.manualFlush();
         }
         if (setup.streams()) {
@@ -65,6 +73,7 @@ final class TickwireNode implements Node, Handler {
     @Override
     public List<Integer> listen(Function<Outlet, Inbox> acceptor) {
         this.acceptor = acceptor;
+        outbound = isGame() ? STATE : DATA;
         endpoint = options.secureServer(builder(!setup.streams())).listen(Setup.anyLoopbackPort());
         return List.of(endpoint.localAddress().getPort());
     }
@@ -155,11 +164,11 @@ final class TickwireNode implements Node, Handler {
         @Override
         public boolean offer(DirectBuffer buffer, int offset, int length) {
             offered = true;
-            SendResult result = connection.send(DATA, buffer, offset, length);
+            SendResult result = connection.send(outbound, buffer, offset, length);
             while (result == SendResult.BACK_PRESSURED && acceptor != null && options.hasThread()) {
                 // An echo cannot be offered again later, and the agent's thread needs a core to make room.
                 LockSupport.parkNanos(1);
-                result = connection.send(DATA, buffer, offset, length);
+                result = connection.send(outbound, buffer, offset, length);
             }
             return result == SendResult.QUEUED;
         }

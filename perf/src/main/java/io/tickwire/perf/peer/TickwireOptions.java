@@ -20,9 +20,8 @@ final class TickwireOptions {
     static final String OTHER_JDK = "other-jdk";
     private static final String CHACHA = "chacha";
     private static final String AES = "aes";
-    private static final String THREAD = "thread";
     private static final String DEFAULTS = "defaults";
-    private static final List<String> WORDS = List.of(CHACHA, AES, THREAD, FAST, DEFAULTS, OTHER_JDK);
+    private static final List<String> WORDS = List.of(CHACHA, AES, Peer.THREAD, Peer.SLEEP, FAST, DEFAULTS, OTHER_JDK);
 
     private final List<String> options;
 
@@ -38,7 +37,7 @@ final class TickwireOptions {
 
     /** Tells whether an end that sends messages leaves the agent on a thread of its own. */
     boolean hasThread() {
-        return options.contains(THREAD) || options.contains(DEFAULTS);
+        return options.contains(Peer.THREAD) || (options.contains(DEFAULTS) && !options.contains(Peer.SLEEP));
     }
 
     private boolean isEncrypted() {

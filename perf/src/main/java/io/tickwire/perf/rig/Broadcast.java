@@ -6,9 +6,13 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.agrona.concurrent.UnsafeBuffer;
 
-/** The server's side of {@link Capacity}: each tick, a snapshot for every player whose inputs are coming in. */
+/**
+ * The server's side of {@link Capacity} and {@link PlayerCost}: each tick, a snapshot for every player whose inputs are
+ * coming in.
+ */
 final class Broadcast {
     static final int TICKS_PER_SECOND = 30;
 
@@ -42,9 +46,19 @@ final class Broadcast {
         return seat;
     }
 
+    private long dueNs() {
+        return startNs + tick * 1_000_000_000 / TICKS_PER_SECOND;
+    }
+
+    void sleepUntilDue() {
+        for (long leftNs = dueNs() - System.nanoTime(); leftNs > 0; leftNs = dueNs() - System.nanoTime()) {
+            LockSupport.parkNanos(leftNs);
+        }
+    }
+
     /** Offers a tick's snapshots if it is due. One that is refused is skipped, and its player finds it missing. */
     void offerDue(long nowNs) throws IOException {
-        long dueNs = startNs + tick * 1_000_000_000 / TICKS_PER_SECOND;
+        long dueNs = dueNs();
         if (nowNs - dueNs < 0) {
             return;
         }

@@ -6,6 +6,7 @@ import io.tickwire.perf.peer.Node;
 import io.tickwire.perf.peer.Outlet;
 import io.tickwire.perf.peer.Setup;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -37,6 +38,7 @@ final class Clients implements AutoCloseable {
     private final List<Outlet> links = new ArrayList<>();
     private final List<Ledger> ledgers = new ArrayList<>();
     private final UnsafeBuffer message = new UnsafeBuffer(0, 0);
+    private Turn afterMessage = nowNs -> {};
     private int opened;
     private long sent;
     private long received;
@@ -66,12 +68,12 @@ final class Clients implements AutoCloseable {
     /** Starts connections all at once, and waits until they are open. */
     void join(List<InetSocketAddress> server, int count) throws IOException {
         for (int i = 0; i < count; i++) {
-            Ledger ledger = new Ledger(reliable);
+            Ledger ledger = new Ledger(reliable && setup.exchange() != Setup.Exchange.GAME_LOOP);
             ledgers.add(ledger);
             links.add(node.connect(server, (buffer, offset, length) -> {
                 received++;
                 if (ledger.accept(buffer, offset, length)) {
-                    latencies.record(Ledger.dueNs(buffer, offset), System.nanoTime());
+                    onMessage(Ledger.dueNs(buffer, offset), System.nanoTime());
                 } else {
                     faults++;
                 }
@@ -82,6 +84,20 @@ final class Clients implements AutoCloseable {
         }
         int bytes = setup.messageBytes() == Setup.FULL ? links.get(0).fullMessageBytes() : setup.messageBytes();
         message.wrap(ByteBuffer.allocateDirect(bytes));
+    }
+
+    private void onMessage(long dueNs, long nowNs) {
+        latencies.record(dueNs, nowNs);
+        try {
+            afterMessage.run(nowNs);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Sets what runs inside the transport's callback, after each message. */
+    void afterEachMessage(Turn turn) {
+        afterMessage = turn;
     }
 
     private boolean allOpen() {

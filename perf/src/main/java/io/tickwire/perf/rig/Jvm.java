@@ -9,7 +9,7 @@ import java.util.List;
 
 /** How to start a JVM. */
 public record Jvm(Path home, List<String> flags, String classPath) {
-    /** What every peer gets. The heap is fixed and touched, so that no run pays for growing it. */
+    /** What every peer gets, and all that Tickwire does. The heap is touched, so that no run pays for growing it. */
     private static final List<String> COMMON_FLAGS = List.of(
             "-XX:+IgnoreUnrecognizedVMOptions",
             "-XX:+UseSerialGC",
@@ -18,9 +18,7 @@ public record Jvm(Path home, List<String> flags, String classPath) {
             "-Xmx1g",
             "-XX:+AlwaysPreTouch",
             "-XX:+UseTransparentHugePages",
-            "-XX:-UsePerfData",
-            "--enable-native-access=ALL-UNNAMED",
-            "-Dsun.misc.unsafe.memory.access=allow");
+            "-XX:-UsePerfData");
 
     /** Returns the JVM that runs this code. */
     public static Jvm current() {
@@ -42,6 +40,8 @@ public record Jvm(Path home, List<String> flags, String classPath) {
                                 "-Dagrona.disable.bounds.checks=true");
                     case QUIC, KCP ->
                         List.of(
+                                "--enable-native-access=ALL-UNNAMED",
+                                "-Dsun.misc.unsafe.memory.access=allow",
                                 "--add-opens=java.base/java.nio=ALL-UNNAMED",
                                 "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED",
                                 "-Dio.netty.tryReflectionSetAccessible=true",

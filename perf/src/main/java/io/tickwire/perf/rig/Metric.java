@@ -10,6 +10,8 @@ public enum Metric {
     BYTE_RATE("MB/s"),
     CPU("CPU us/message"),
     SERVER_CPU("server CPU us/message"),
+    PLAYER_CPU("server CPU us/player/tick"),
+    PLAYER_GARBAGE("server garbage B/player/tick"),
     GARBAGE("garbage B/message"),
     SERVER_GARBAGE("server garbage B/datagram"),
     MEMORY("KiB/connection"),

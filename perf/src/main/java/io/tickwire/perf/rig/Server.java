@@ -36,7 +36,11 @@ public final class Server {
 
     private Server(Trial trial) {
         Setup clients = trial.workload().setup();
-        setup = clients.waitMs() == 0 || clients.exchange() == Exchange.TICK ? clients : clients.withWaitMs(WAIT_MS);
+        setup = switch (clients.exchange()) {
+            case ECHO, STREAM, ONE_WAY -> clients.waitMs() == 0 ? clients : clients.withWaitMs(WAIT_MS);
+            case TICK -> clients;
+            case GAME_LOOP -> clients.withWaitMs(0);
+        };
         reliable = trial.peer().isReliable();
     }
 
@@ -74,14 +78,28 @@ public final class Server {
     }
 
     private void turn(Node node) throws IOException {
-        node.poll(true);
-        if (setup.exchange() == Exchange.TICK) {
+        // A game loop starts with the first input: handshakes at one step a tick would take minutes.
+        if (setup.exchange() == Exchange.GAME_LOOP && messages > 0) {
+            broadcast.sleepUntilDue();
+            readAll(node);
+        } else {
+            node.poll(true);
+        }
+        if (setup.ticks()) {
             broadcast.offerDue(System.nanoTime());
         }
         node.flush();
         if (faults > 0) {
             throw new IOException("the server met a message that was out of order or damaged, or could not echo one");
         }
+    }
+
+    private void readAll(Node node) throws IOException {
+        long before;
+        do {
+            before = messages;
+            node.poll(false);
+        } while (messages > before);
     }
 
     private Inbox accept(Outlet link) {
@@ -94,7 +112,7 @@ public final class Server {
             case STREAM -> (buffer, offset, length) -> {};
             // The JVMs of one machine read the same monotonic clock.
             case ONE_WAY -> (buffer, offset, length) -> oneWay.record(Ledger.dueNs(buffer, offset), System.nanoTime());
-            case TICK -> {
+            case TICK, GAME_LOOP -> {
                 Broadcast.Seat seat = broadcast.seat(link, ledger);
                 yield (buffer, offset, length) -> seat.onInput();
             }

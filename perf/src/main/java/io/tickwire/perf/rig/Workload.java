@@ -30,11 +30,13 @@ import java.util.stream.Stream;
 /** The catalogue: each workload with its figures, the first of which gives the ratio, and its usual peers. */
 public enum Workload {
     PING_PONG(
-            "64-byte round trips, one at a time, spinning",
-            "bare tickwire tickwire+fast tickwire+chacha tcp aeron quic kcp",
+            "64-byte round trips, one at a time; +defaults, +thread and +sleep wait asleep, and the rest spin",
+            "bare tickwire tickwire+fast tickwire+aes+fast tcp aeron quic kcp"
+                    + " bare+sleep tickwire+defaults+sleep quic+sleep tickwire+defaults quic+thread",
             P50,
             P99,
-            P999),
+            P999,
+            GARBAGE),
     FLOOD(
             "64-byte messages one way, as fast as they go",
             "bare tickwire+defaults tickwire tickwire+thread tickwire+chacha tickwire+aes tickwire+fast"
@@ -71,7 +73,14 @@ public enum Workload {
             P50,
             P99,
             CPU,
+            GARBAGE,
             SERVER_GARBAGE),
+    PLAYER_COST(
+            "a game loop with 1,000 players at 30 Hz: 32 bytes from each, and a 600-byte snapshot to each",
+            "bare tickwire+defaults tickwire+defaults+baseline kcp",
+            Metric.PLAYER_CPU,
+            CORE_SHARE,
+            Metric.PLAYER_GARBAGE),
     TICK(
             "players on one core of the server, with a 600-byte snapshot each at 30 Hz and a p99 of 10 ms",
             "bare tickwire+defaults tickwire+chacha+fast tcp quic kcp",
@@ -169,10 +178,13 @@ public enum Workload {
 
     /** Tells whether the workload means anything for a peer. */
     public boolean suits(Peer peer) {
+        if (peer.isOnlyForPingPong()) {
+            return this == PING_PONG;
+        }
         return switch (this) {
             case PING_PONG, FLOOD, BULK, PLAYERS, FEW_PLAYERS, PLAYERS_600 -> true;
             // An Aeron server must set up the streams of all players that may come.
-            case TICK -> peer.transport() != Peer.Transport.AERON;
+            case TICK, PLAYER_COST -> peer.transport() != Peer.Transport.AERON;
             case LOSSY_SPELLS, LOSSY, LOSSY_1000, LOSSY_2500 ->
                 peer.isReliable() && peer.transport() != Peer.Transport.TCP;
             case IDLE, JOIN, DOWNLOAD -> peer.transport() == Peer.Transport.TICKWIRE;
@@ -182,7 +194,7 @@ public enum Workload {
 
     /** Returns why this machine cannot run the workload, if it cannot. */
     public Optional<String> obstacle() {
-        return this == TICK ? Cores.obstacle().map(need -> "in " + label() + " " + need) : Optional.empty();
+        return setup().ticks() ? Cores.obstacle().map(need -> "in " + label() + " " + need) : Optional.empty();
     }
 
     Setup setup() {
@@ -194,6 +206,7 @@ public enum Workload {
             case OVERLOAD -> new Setup(2000, 100, Exchange.ECHO, 1);
             case FEW_PLAYERS, JOIN, DOWNLOAD -> new Setup(100, 100, Exchange.ECHO, 1);
             case PLAYERS_600 -> new Setup(600, 100, Exchange.ECHO, 1);
+            case PLAYER_COST -> new Setup(1000, 32, Exchange.GAME_LOOP, 1);
             case TICK -> new Setup(6400, 32, Exchange.TICK, 1);
             case LOSSY_SPELLS, LOSSY -> new Setup(20, 100, Exchange.ONE_WAY, 1);
             case LOSSY_1000 -> new Setup(20, 1000, Exchange.ONE_WAY, 1);
@@ -208,6 +221,7 @@ public enum Workload {
             case FLOOD, BULK -> Flood.run(trial);
             case PLAYERS, PLAYERS_600 -> Players.run(trial, 60);
             case FEW_PLAYERS -> Players.run(trial, 600);
+            case PLAYER_COST -> PlayerCost.run(trial);
             case TICK -> Capacity.run(trial);
             case LOSSY_SPELLS -> Lossy.run(trial, LossPattern.SPELLS);
             case LOSSY, LOSSY_1000, LOSSY_2500 -> Lossy.run(trial, LossPattern.steady(0.05));
