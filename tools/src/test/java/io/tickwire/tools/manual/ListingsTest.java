@@ -109,7 +109,7 @@ class ListingsTest {
         StringBuilder imports = new StringBuilder(IMPORTS);
         StringBuilder members = new StringBuilder();
         if (page.contains("// an ArenaServer")) {
-            members.append("io.tickwire.arena.ArenaServer server;\n");
+            members.append("final io.tickwire.arena.ArenaServer server = null;\n");
         }
         for (MatchResult match : LISTING.matcher(page).results().toList()) {
             IMPORT.matcher(match.group(1)).results().forEach(line -> imports.append(line.group()));
