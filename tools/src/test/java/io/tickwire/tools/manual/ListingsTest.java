@@ -52,6 +52,7 @@ class ListingsTest {
             import java.nio.file.*;
             import java.time.*;
             import java.util.*;
+            import java.util.concurrent.*;
             import java.util.concurrent.locks.*;
             import java.util.function.*;
             import org.agrona.*;
@@ -108,9 +109,6 @@ class ListingsTest {
     private List<String> mistakes(String page) throws IOException {
         StringBuilder imports = new StringBuilder(IMPORTS);
         StringBuilder members = new StringBuilder();
-        if (page.contains("// an ArenaServer")) {
-            members.append("final io.tickwire.arena.ArenaServer server = null;\n");
-        }
         for (MatchResult match : LISTING.matcher(page).results().toList()) {
             IMPORT.matcher(match.group(1)).results().forEach(line -> imports.append(line.group()));
             String code = IMPORT.matcher(match.group(1)).replaceAll("");
