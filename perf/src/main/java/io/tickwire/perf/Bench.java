@@ -130,13 +130,15 @@ public final class Bench implements Job {
                 }
             }
         }
-        Map<String, String> settings = new LinkedHashMap<>(Map.of("processor", Reports.processor()));
+        String processor = Reports.processor();
+        String openSsl = Reports.openSsl();
+        Map<String, String> settings = new LinkedHashMap<>(Map.of("processor", processor));
         settings.put(
                 "trials",
                 "%d of %d ms each, after a warm-up of at most %d ms"
                         .formatted(repeats, duration.toMillis(), warmup.toMillis()));
-        settings.put("OpenSSL", Reports.openSsl());
-        terminal.line("%s, JDK %s, OpenSSL %s", settings.get("processor"), Runtime.version(), settings.get("OpenSSL"));
+        settings.put("OpenSSL", openSsl);
+        terminal.line("%s, JDK %s, OpenSSL %s", processor, Runtime.version(), openSsl);
         terminal.println("");
         for (Table table : Tables.of(results)) {
             terminal.println(table.title());
