@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
  * 21, where it is a preview, with no flag. Where there is a {@link #missingRequirement()}, looking up or calling a
  * function throws a {@link LinkageError}.
  *
- * <p>Both architectures pass the first five integer or pointer arguments in registers, and a callee ignores those it
- * does not take. So one shape of five longs calls every function that is not variadic.
+ * <p>Both architectures pass the first six integer or pointer arguments in registers, and a callee ignores those it
+ * does not take. So one shape of six longs calls every function that is not variadic.
  */
 public final class Foreign {
-    private static final int ARGUMENTS = 5;
+    private static final int ARGUMENTS = 6;
 
     private static final int FIRST_JDK_WITH_FOREIGN_CALLS = 21;
 
@@ -67,10 +67,14 @@ public final class Foreign {
 
     /** Calls a function. Unless {@code errno} is null, that segment receives the errno that the function left. */
     public static long call(Object function, @Nullable Object errno, long a, long b, long c, long d, long e) {
+        return call(function, errno, a, b, c, d, e, 0);
+    }
+
+    public static long call(Object function, @Nullable Object errno, long a, long b, long c, long d, long e, long f) {
         try {
             return errno == null
-                    ? (long) Handles.PLAIN.invokeExact(function, a, b, c, d, e)
-                    : (long) Handles.CAPTURING.invokeExact(function, errno, a, b, c, d, e);
+                    ? (long) Handles.PLAIN.invokeExact(function, a, b, c, d, e, f)
+                    : (long) Handles.CAPTURING.invokeExact(function, errno, a, b, c, d, e, f);
         } catch (RuntimeException | Error unchecked) {
             throw unchecked;
         } catch (Throwable impossible) {
@@ -92,6 +96,15 @@ public final class Foreign {
         try {
             Object found = type("SymbolLookup").getMethod("find", String.class).invoke(library, name);
             return ((Optional<?>) found).orElseThrow(() -> new LinkageError("the library has no " + name));
+        } catch (ReflectiveOperationException e) {
+            throw unavailable(e);
+        }
+    }
+
+    /** Returns the function at an address that a library gave. */
+    public static Object function(long address) {
+        try {
+            return type("MemorySegment").getMethod("ofAddress", long.class).invoke(null, address);
         } catch (ReflectiveOperationException e) {
             throw unavailable(e);
         }

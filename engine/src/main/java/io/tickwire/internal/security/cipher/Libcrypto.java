@@ -5,59 +5,100 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.tickwire.internal.support.Foreign;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The system's OpenSSL 3, whose EVP functions all keep their shape within that major version. Loading this class fails
+ * The system's OpenSSL 3, whose functions all keep their shape within that major version. Loading this class fails
  * where the library is missing. The library and its ciphers stay loaded until the JVM ends.
  */
 final class Libcrypto {
-    private static final int SUCCESS = 1;
-    private static final int GET_TAG = 0x10;
-    private static final int SET_TAG = 0x11;
     private static final int CPU_INFO = 9;
+    private static final int CIPHER_OPERATION = 2;
+    // An OSSL_ALGORITHM is four pointers: its names, its properties, its functions and a description.
+    private static final int ALGORITHM_BYTES = 32;
+    private static final int ALGORITHM_FUNCTIONS = 16;
+    // An OSSL_DISPATCH is an int and a pointer.
+    private static final int DISPATCH_BYTES = 16;
+    private static final int DISPATCH_FUNCTION = 8;
 
     // AES-NI with PCLMULQDQ, and ARMv8's AES with PMULL.
     private static final long X86_AES_GCM = (1L << 57) | (1L << 33);
     private static final long ARM_AES_GCM = (1L << 2) | (1L << 5);
 
     private static final Object LIBRARY = Foreign.library("libcrypto.so.3");
-    private static final Object NEW = Foreign.function(LIBRARY, "EVP_CIPHER_CTX_new");
-    private static final Object FREE = Foreign.function(LIBRARY, "EVP_CIPHER_CTX_free");
-    private static final Object ENCRYPT = Foreign.function(LIBRARY, "EVP_EncryptInit_ex");
-    private static final Object DECRYPT = Foreign.function(LIBRARY, "EVP_DecryptInit_ex");
-    private static final Object UPDATE = Foreign.function(LIBRARY, "EVP_CipherUpdate");
-    private static final Object FINAL = Foreign.function(LIBRARY, "EVP_CipherFinal_ex");
-    private static final Object CONTROL = Foreign.function(LIBRARY, "EVP_CIPHER_CTX_ctrl");
     private static final Object CLEAR_ERRORS = Foreign.function(LIBRARY, "ERR_clear_error");
-    private static final long CHACHA = fetch(Suite.CHACHA20_POLY1305);
-    private static final long AES = fetch(Suite.AES_GCM);
+    private static final @Nullable ProvidedCipher CHACHA = find(Suite.CHACHA20_POLY1305);
+    private static final @Nullable ProvidedCipher AES = find(Suite.AES_GCM);
 
     private Libcrypto() {}
+
+    static ProvidedCipher cipher(Suite suite) {
+        ProvidedCipher cipher = suite == Suite.AES_GCM ? AES : CHACHA;
+        if (cipher == null) {
+            throw new IllegalStateException("it has no " + suite.libcryptoName);
+        }
+        return cipher;
+    }
+
+    /** Asks the provider that the system's configuration chooses for the functions of a cipher. */
+    private static @Nullable ProvidedCipher find(Suite suite) {
+        long cipher = fetch(suite);
+        if (cipher == 0) {
+            return null;
+        }
+        long provider = call("EVP_CIPHER_get0_provider", cipher, 0, 0);
+        for (long algorithm = ciphersOf(provider);
+                algorithm != 0 && pointerAt(algorithm) != 0;
+                algorithm += ALGORITHM_BYTES) {
+            if (Stream.of(stringAt(pointerAt(algorithm)).split(":")).anyMatch(suite.libcryptoName::equalsIgnoreCase)) {
+                return new ProvidedCipher(
+                        call("OSSL_PROVIDER_get0_provider_ctx", provider, 0, 0),
+                        functionsAt(pointerAt(algorithm + ALGORITHM_FUNCTIONS)));
+            }
+        }
+        return null;
+    }
+
+    private static long ciphersOf(long provider) {
+        UnsafeBuffer noCache = new UnsafeBuffer(ByteBuffer.allocateDirect(Integer.BYTES));
+        try {
+            return call("OSSL_PROVIDER_query_operation", provider, CIPHER_OPERATION, noCache.addressOffset());
+        } finally {
+            Reference.reachabilityFence(noCache);
+        }
+    }
+
+    private static Map<Integer, Long> functionsAt(long table) {
+        Map<Integer, Long> functions = new HashMap<>();
+        for (long entry = table; intAt(entry) != 0; entry += DISPATCH_BYTES) {
+            functions.put(intAt(entry), pointerAt(entry + DISPATCH_FUNCTION));
+        }
+        return functions;
+    }
 
     /** Returns 0 if the library withholds the cipher, as it does ChaCha20 in FIPS mode. */
     private static long fetch(Suite suite) {
         UnsafeBuffer name = new UnsafeBuffer(ByteBuffer.allocateDirect(suite.libcryptoName.length() + 1));
         name.putBytes(0, suite.libcryptoName.getBytes(US_ASCII));
-        Object fetch = Foreign.function(LIBRARY, "EVP_CIPHER_fetch");
-        Object dropOurErrors = Foreign.function(LIBRARY, "ERR_pop_to_mark");
         // This is the application's thread, so its queue of errors must be left as it was found.
-        Foreign.call(Foreign.function(LIBRARY, "ERR_set_mark"), null, 0, 0, 0, 0, 0);
+        call("ERR_set_mark", 0, 0, 0);
         try {
-            return Foreign.call(fetch, null, 0, name.addressOffset(), 0, 0, 0);
+            return call("EVP_CIPHER_fetch", 0, name.addressOffset(), 0);
         } finally {
-            Foreign.call(dropOurErrors, null, 0, 0, 0, 0, 0);
+            call("ERR_pop_to_mark", 0, 0, 0);
             Reference.reachabilityFence(name);
         }
     }
 
     /** Returns the library's own account of the processor's features, which heeds any that the user has masked. */
     static String cpuInfo() {
-        long address = Foreign.call(Foreign.function(LIBRARY, "OpenSSL_version"), null, CPU_INFO, 0, 0, 0, 0);
-        long length = Foreign.call(Foreign.function("strlen"), null, address, 0, 0, 0, 0);
-        return new UnsafeBuffer(address, (int) length).getStringWithoutLengthAscii(0, (int) length);
+        return stringAt(call("OpenSSL_version", CPU_INFO, 0, 0));
     }
 
     /** Tells whether AES-GCM runs on the processor's own instructions. Without them ChaCha20 is faster and safer. */
@@ -71,58 +112,25 @@ final class Libcrypto {
         return (Long.parseUnsignedLong(found.group(2), 16) & wanted) == wanted;
     }
 
-    /** Returns a context for one direction of a cipher, which the caller must {@link #free}. */
-    static long newContext(Suite suite, boolean sealing) {
-        long cipher = suite == Suite.AES_GCM ? AES : CHACHA;
-        if (cipher == 0) {
-            throw new IllegalStateException("it has no " + suite.libcryptoName);
-        }
-        long context = Foreign.call(NEW, null, 0, 0, 0, 0, 0);
-        if (context == 0 || !succeeds(sealing ? ENCRYPT : DECRYPT, context, cipher, 0, 0, 0)) {
-            free(context);
-            throw new IllegalStateException("libcrypto cannot set up " + suite.libcryptoName);
-        }
-        return context;
-    }
-
-    /** Wipes and frees a context. It takes 0 too. */
-    static void free(long context) {
-        Foreign.call(FREE, null, context, 0, 0, 0, 0);
-    }
-
-    /** Begins a datagram. With a key of 0, the context keeps the one it has. */
-    static void begin(long context, boolean sealing, long key, long nonce) {
-        require(sealing ? succeeds(ENCRYPT, context, 0, 0, key, nonce) : succeeds(DECRYPT, context, 0, 0, key, nonce));
-    }
-
-    /** Takes bytes in. With an {@code out} of 0 they are only authenticated. An int is written to {@code count}. */
-    static void update(long context, long out, long count, long in, int length) {
-        require(succeeds(UPDATE, context, out, count, in, length));
-    }
-
-    static void finishSealing(long context, long tag, long count) {
-        require(succeeds(FINAL, context, tag, count, 0, 0));
-        require(succeeds(CONTROL, context, GET_TAG, Aead.TAG_BYTES, tag, 0));
-    }
-
-    /** Tells whether the tag is right. */
-    static boolean finishOpening(long context, long tag, long count) {
-        require(succeeds(CONTROL, context, SET_TAG, Aead.TAG_BYTES, tag, 0));
-        return succeeds(FINAL, context, tag, count, 0, 0);
-    }
-
-    private static boolean succeeds(Object function, long a, long b, long c, long d, long e) {
-        if ((int) Foreign.call(function, null, a, b, c, d, e) == SUCCESS) {
-            return true;
-        }
-        // The queue of errors belongs to the thread, where it would mislead other users of the library.
+    /** The queue of errors belongs to the thread, where they would mislead other users of the library. */
+    static void clearErrors() {
         Foreign.call(CLEAR_ERRORS, null, 0, 0, 0, 0, 0);
-        return false;
     }
 
-    private static void require(boolean succeeded) {
-        if (!succeeded) {
-            throw new IllegalStateException("a call of libcrypto failed");
-        }
+    private static long call(String function, long a, long b, long c) {
+        return Foreign.call(Foreign.function(LIBRARY, function), null, a, b, c, 0, 0);
+    }
+
+    private static int intAt(long address) {
+        return new UnsafeBuffer(address, Integer.BYTES).getInt(0);
+    }
+
+    private static long pointerAt(long address) {
+        return new UnsafeBuffer(address, Long.BYTES).getLong(0);
+    }
+
+    private static String stringAt(long address) {
+        int length = (int) Foreign.call(Foreign.function("strlen"), null, address, 0, 0, 0, 0);
+        return new UnsafeBuffer(address, length).getStringWithoutLengthAscii(0, length);
     }
 }

@@ -12,9 +12,18 @@ final class LibcryptoAead implements Aead, AutoCloseable {
     // The layout of a direction's arguments.
     private static final int KEY = 0;
     private static final int NONCE = KEY + TextForm.KEY_BYTES;
-    private static final int COUNT = NONCE + NONCE_BYTES;
+    private static final int TAG_NAME = NONCE + NONCE_BYTES;
+    private static final int COUNT = TAG_NAME + 4;
+    private static final int PARAMETERS = COUNT + Long.BYTES;
+    // An OSSL_PARAM is a name, a type, the data and two sizes. One of zeros ends a list.
+    private static final int PARAMETER_BYTES = 40;
+    private static final int TAG_TYPE = PARAMETERS + 8;
+    private static final int TAG_ADDRESS = PARAMETERS + 16;
+    private static final int TAG_SIZE = PARAMETERS + 24;
+    private static final int OCTET_STRING = 5;
 
     private final Suite suite;
+    private final ProvidedCipher cipher;
 
     /** Holds datagrams that lie on the heap, where the collector could move them. */
     private final UnsafeBuffer staging;
@@ -26,6 +35,7 @@ final class LibcryptoAead implements Aead, AutoCloseable {
 
     LibcryptoAead(Suite suite, DirectMemory memory) {
         this.suite = suite;
+        cipher = Libcrypto.cipher(suite);
         staging = new UnsafeBuffer(memory.allocate(Ciphers.MAX_DATAGRAM_BYTES));
         sealer = new Direction(true, memory);
         opener = new Direction(false, memory);
@@ -59,7 +69,12 @@ final class LibcryptoAead implements Aead, AutoCloseable {
 
         Direction(boolean sealing, DirectMemory memory) {
             this.sealing = sealing;
-            arguments = new UnsafeBuffer(memory.allocate(COUNT + Integer.BYTES));
+            arguments = new UnsafeBuffer(memory.allocate(PARAMETERS + 2 * PARAMETER_BYTES));
+            arguments.setMemory(0, arguments.capacity(), (byte) 0);
+            arguments.putStringWithoutLengthAscii(TAG_NAME, "tag");
+            arguments.putLong(PARAMETERS, arguments.addressOffset() + TAG_NAME);
+            arguments.putInt(TAG_TYPE, OCTET_STRING);
+            arguments.putLong(TAG_SIZE, TAG_BYTES);
         }
 
         boolean run(byte[] key, long nonce, UnsafeBuffer datagram, int headerBytes, int end) {
@@ -78,13 +93,15 @@ final class LibcryptoAead implements Aead, AutoCloseable {
             long header = datagram.addressOffset();
             long body = header + headerBytes;
             long count = arguments.addressOffset() + COUNT;
-            Libcrypto.update(context, 0, count, header, headerBytes);
-            Libcrypto.update(context, body, count, body, end - headerBytes);
+            cipher.update(context, 0, count, header, headerBytes);
+            cipher.update(context, body, count, body, end - headerBytes);
+            long parameters = arguments.addressOffset() + PARAMETERS;
+            arguments.putLong(TAG_ADDRESS, header + end);
             if (sealing) {
-                Libcrypto.finishSealing(context, header + end, count);
+                cipher.finishSealing(context, parameters, count);
                 return true;
             }
-            return Libcrypto.finishOpening(context, header + end, count);
+            return cipher.finishOpening(context, parameters, count);
         }
 
         private void begin(byte[] key, long nonce) {
@@ -93,12 +110,12 @@ final class LibcryptoAead implements Aead, AutoCloseable {
             }
             boolean fresh = context == 0;
             if (fresh) {
-                context = Libcrypto.newContext(suite, sealing);
+                context = cipher.newContext();
             }
             boolean rekey = replaceKey(key) || fresh;
             arguments.putLong(NONCE + Integer.BYTES, nonce, suite.nonceOrder);
             long base = arguments.addressOffset();
-            Libcrypto.begin(context, sealing, rekey ? base + KEY : 0, base + NONCE);
+            cipher.begin(context, sealing, rekey ? base + KEY : 0, base + NONCE);
         }
 
         /** Tells whether the key differs from the last, in a time that does not show where. */
@@ -115,7 +132,7 @@ final class LibcryptoAead implements Aead, AutoCloseable {
 
         void free() {
             if (context != 0) {
-                Libcrypto.free(context);
+                cipher.free(context);
                 context = 0;
             }
             arguments.setMemory(0, arguments.capacity(), (byte) 0);

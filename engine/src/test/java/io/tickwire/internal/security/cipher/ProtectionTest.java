@@ -16,9 +16,10 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.Random;
-import java.util.Set;
 import java.util.stream.IntStream;
 import javax.crypto.Cipher;
 import javax.crypto.spec.ChaCha20ParameterSpec;
@@ -50,12 +51,12 @@ class ProtectionTest {
     }
 
     private final Ciphers ciphers = new Ciphers();
-    private final Ciphers library = new Ciphers(new DirectMemory(), Set.of());
+    private final Map<Suite, LibcryptoAead> library = new EnumMap<>(Suite.class);
     private final UnsafeBuffer datagram = new UnsafeBuffer(ByteBuffer.allocateDirect(9000), 3, 8972);
 
     @AfterEach
     void freeLibrary() {
-        library.close();
+        library.values().forEach(LibcryptoAead::close);
     }
 
     private Aead aead(Kind kind) {
@@ -64,7 +65,7 @@ class ProtectionTest {
         }
         assumeTrue(Foreign.missingRequirement().isEmpty());
         assumeFalse(LibcryptoCheck.FAULTS.getOrDefault(kind.suite(), "").matches("(cannot load|it has no) .*"));
-        return library.aead(kind.suite());
+        return library.computeIfAbsent(kind.suite(), suite -> new LibcryptoAead(suite, new DirectMemory()));
     }
 
     private Protection end(Kind kind, boolean client) {
@@ -170,7 +171,7 @@ class ProtectionTest {
         }
         assertThatExceptionOfType(IndexOutOfBoundsException.class)
                 .isThrownBy(() -> shared.seal(UP, 1, datagram, HEADER_BYTES, datagram.capacity() - 15));
-        library.close();
+        freeLibrary();
         assertThatExceptionOfType(IllegalStateException.class)
                 .isThrownBy(() -> shared.seal(UP, 1, datagram, HEADER_BYTES, 40));
     }
