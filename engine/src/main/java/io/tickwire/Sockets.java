@@ -38,7 +38,8 @@ public final class Sockets {
 
     /**
      * How long the agent sleeps at a time under heavy traffic, or 0 to wake for each datagram. Napping saves CPU, and
-     * delays a message by up to this time plus about 100 µs. The default is 150 µs on Linux, else 0.
+     * delays a message by up to this time plus about 100 µs. With 0, the agent also does not doze between the polls of
+     * a game that polls once a tick. The default is 150 µs on Linux, else 0.
      *
      * <p>The 100 µs are what Linux takes to end a sleep. On other systems a short sleep may take milliseconds.
      */

@@ -84,7 +84,7 @@ final class SimNetwork implements Network {
     public void flush() {}
 
     @Override
-    public void await(long timeoutNs) {}
+    public void await(long timeoutNs, long dozeNs) {}
 
     @Override
     public void wake() {

@@ -37,6 +37,8 @@ public final class AgentCycle implements Duty {
     /** The wires and the other services, in the order in which they are offered a datagram. */
     private final List<Service> services = new ArrayList<>();
 
+    public final Dozes dozes = new Dozes();
+
     private final Network network;
     private final SessionTable table;
     private final SessionContext context;
@@ -123,6 +125,7 @@ public final class AgentCycle implements Duty {
         int received = readSockets(budget);
         watch.end("receive", received);
         readCount = received;
+        dozes.onReceived(received);
         readingNs = received <= 1 ? 0 : context.clock.nowNs() - nowNs;
         unread = received >= RECEIVE_BUDGET;
         emptyAtNs = received == 0 ? nowNs : 0;
@@ -226,16 +229,21 @@ public final class AgentCycle implements Duty {
         if (spinning) {
             Thread.onSpinWait();
         } else {
-            sleep(MAX_SLEEP_NS);
+            long datagramsSent = context.counters.get(Count.DATAGRAMS_SENT).get();
+            sleep(MAX_SLEEP_NS, dozes.lengthNs(datagramsSent, context.clock.nowNs()));
         }
     }
 
     /** Sleeps until there may be work, or for {@code timeoutNs}. */
     public void sleep(long timeoutNs) {
+        sleep(timeoutNs, 0);
+    }
+
+    private void sleep(long timeoutNs, long dozeNs) {
         commands.setAsleep(true);
         long waitNs = Math.min(timeoutNs, nextWorkInNs());
         if (waitNs > 0 && !closed) {
-            network.await(waitNs);
+            network.await(waitNs, dozeNs);
         }
         commands.setAsleep(false);
     }

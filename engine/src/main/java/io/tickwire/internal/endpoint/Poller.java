@@ -105,13 +105,16 @@ final class Poller {
             return;
         }
         if (signal.beginWait(false)) {
+            pollers.agent.dozes.addWaiting(1);
             LockSupport.parkNanos(
                     agent != null && !agent.isClosing() ? Math.min(timeoutNs, THROTTLED_WAIT_NS) : timeoutNs);
+            pollers.agent.dozes.addWaiting(-1);
         }
         signal.endWait();
     }
 
     private int pollOnce(Handler handler, int limit) {
+        pollers.agent.dozes.onPoll();
         signal.reset(); // Reset before checking for faults, since a fault raises it too.
         Throwable fatal = pollers.queues.faults.fatal();
         if (fatal != null && pollers.inlineAgent != null) {

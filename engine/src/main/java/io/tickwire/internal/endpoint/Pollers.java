@@ -18,7 +18,7 @@ final class Pollers {
     /** Null if the agent has a thread. */
     final @Nullable InlineAgent inlineAgent;
 
-    private final AgentCycle agent;
+    final AgentCycle agent;
 
     /**
      * An array, because walking it must not allocate when the heap is full. A closed room stays until a new one takes

@@ -42,7 +42,12 @@ public interface Network extends AutoCloseable {
     void flush();
 
     /** Sleeps until a datagram waits, {@link #wake()} is called or the time is up. */
-    void await(long timeoutNs);
+    default void await(long timeoutNs) {
+        await(timeoutNs, 0);
+    }
+
+    /** Like {@link #await(long)}, but it may sleep for up to {@code dozeNs} without looking at the sockets. */
+    void await(long timeoutNs, long dozeNs);
 
     /** Ends an {@link #await} in progress, or else the next one. Any thread may call, also after close. */
     void wake();

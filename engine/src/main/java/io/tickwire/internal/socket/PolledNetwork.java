@@ -90,6 +90,9 @@ public abstract class PolledNetwork<S extends PolledSocket> implements Network {
     /** Returns the shortest wait that {@link #poll} is good for. */
     protected abstract long shortestPollNs();
 
+    /** Returns for how long datagrams may wait unread without spoiling what is measured from them. */
+    protected abstract long longestDozeNs();
+
     @Override
     public final int receive(int budget) {
         S lone = loneSource();
@@ -143,29 +146,28 @@ public abstract class PolledNetwork<S extends PolledSocket> implements Network {
     }
 
     @Override
-    public final void await(long timeoutNs) {
+    public final void await(long timeoutNs, long dozeNs) {
         flush();
         long nowNs = System.nanoTime();
         boolean mayPark = parks.areShort(nowNs);
-        if (mayPark && napNs > 0 && timeoutNs > 0 && naps.shouldNap(nowNs)) {
+        boolean mayNap = mayPark && napNs > 0 && timeoutNs > 0;
+        if (mayNap && dozeNs > napNs) {
+            park(Math.min(timeoutNs, Math.min(dozeNs, longestDozeNs())));
+        } else if (mayNap && naps.shouldNap(nowNs)) {
             parks.park(Math.min(timeoutNs, napNs)); // Not even a send ends a nap: it joins the next batch.
-        } else {
-            sleep(timeoutNs, mayPark);
+        } else if (failuresInARow >= FAILURES_BEFORE_BACKOFF || (mayPark && timeoutNs < shortestPollNs())) {
+            park(Math.min(timeoutNs, MILLISECOND_NS)); // A broken socket may stay readable for ever.
+            failuresInARow = Math.min(failuresInARow, FAILURES_BEFORE_BACKOFF - 1);
+        } else if (timeoutNs > 0 && state.compareAndSet(State.AWAKE, State.POLLING)) {
+            tryPoll(timeoutNs);
         }
         state.getAndSet(State.AWAKE); // Reads the waker's write, so the caller sees the work that came with it.
     }
 
-    private void sleep(long timeoutNs, boolean mayPark) {
-        boolean failing = failuresInARow >= FAILURES_BEFORE_BACKOFF; // A broken socket may stay readable for ever.
-        boolean park = failing || (mayPark && timeoutNs < shortestPollNs());
+    private void park(long timeoutNs) {
         sleeper = Thread.currentThread();
-        if (timeoutNs > 0 && state.compareAndSet(State.AWAKE, park ? State.PARKED : State.POLLING)) {
-            if (park) {
-                parks.park(Math.min(timeoutNs, MILLISECOND_NS));
-                failuresInARow = Math.min(failuresInARow, FAILURES_BEFORE_BACKOFF - 1);
-            } else {
-                tryPoll(timeoutNs);
-            }
+        if (timeoutNs > 0 && state.compareAndSet(State.AWAKE, State.PARKED)) {
+            parks.park(timeoutNs);
         }
     }
 

@@ -1,6 +1,6 @@
 package io.tickwire.internal.support;
 
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,26 +14,31 @@ public final class LinkedQueue<T extends LinkedQueue.Node<T>> {
         T next;
     }
 
+    @SuppressWarnings("rawtypes") // A class literal has no type arguments.
+    private static final AtomicReferenceFieldUpdater<LinkedQueue, Node> NEWEST =
+            AtomicReferenceFieldUpdater.newUpdater(LinkedQueue.class, Node.class, "newest");
+
     /** Linked back to the oldest element that has not been collected. */
-    private final AtomicReference<@Nullable T> newest = new AtomicReference<>();
+    private volatile @Nullable T newest;
     /** The batch in hand, linked forward. */
     private @Nullable T oldest;
 
     public void add(T element) {
         T before;
         do {
-            before = newest.get();
+            before = newest;
             element.next = before;
-        } while (!newest.compareAndSet(before, element));
+        } while (!NEWEST.compareAndSet(this, before, element));
     }
 
     public boolean isEmpty() {
-        return oldest == null && newest.get() == null;
+        return oldest == null && newest == null;
     }
 
     /** Returns the oldest element, and starts on the next batch if the last is used up. */
+    @SuppressWarnings("unchecked") // Only add() sets the field.
     public @Nullable T poll() {
-        T element = oldest == null && newest.get() != null ? newest.getAndSet(null) : null;
+        T element = oldest == null && newest != null ? (T) NEWEST.getAndSet(this, null) : null;
         while (element != null) {
             T older = element.next;
             element.next = oldest;

@@ -1,5 +1,6 @@
 package io.tickwire.internal.socket.linux;
 
+import static io.tickwire.internal.support.Time.MILLISECOND_NS;
 import static io.tickwire.internal.support.Time.SECOND_NS;
 
 import io.tickwire.Sockets;
@@ -196,5 +197,11 @@ public final class LinuxNetwork extends PolledNetwork<LinuxSocket> {
     @Override
     protected long shortestPollNs() {
         return 0;
+    }
+
+    /** The kernel stamps each arrival, so only an ACK that was asked for at once is late. */
+    @Override
+    protected long longestDozeNs() {
+        return 2 * MILLISECOND_NS;
     }
 }

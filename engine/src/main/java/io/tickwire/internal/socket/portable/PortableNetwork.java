@@ -163,4 +163,10 @@ public final class PortableNetwork extends PolledNetwork<PortableSocket.Binding>
     protected long shortestPollNs() {
         return SHORTEST_SELECT_NS;
     }
+
+    /** A datagram is timed when it is read, so a doze shows as jitter. */
+    @Override
+    protected long longestDozeNs() {
+        return MILLISECOND_NS / 2;
+    }
 }

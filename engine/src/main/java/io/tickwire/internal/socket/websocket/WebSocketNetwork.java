@@ -64,9 +64,9 @@ public final class WebSocketNetwork implements Network {
     }
 
     @Override
-    public void await(long timeoutNs) {
+    public void await(long timeoutNs, long dozeNs) {
         if (ready.isEmpty()) {
-            udp.await(timeoutNs);
+            udp.await(timeoutNs, dozeNs);
         }
     }
 
