@@ -30,6 +30,7 @@ import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -250,7 +251,26 @@ class CrowdTest {
     @ParameterizedTest
     @CsvSource({"1.5, 0.92", "4, 0.95", "150, 0.99"})
     void shouldServeAStormOfJoinsInOrderWithoutLaggingPlayers(double queueTicks, double leastShare) {
-        try (Match match = new Match(1, 30)) {
+        List<Storm> storms = LongStream.rangeClosed(1, 5)
+                .mapToObj(seed -> storm(seed, queueTicks))
+                .toList();
+        // A shallow queue shows its rate only by dropping, and this includes the storm's first second.
+        assertThat(print("storm: least arrived", median(storms, Storm::leastArrived)))
+                .isGreaterThan(leastShare);
+        assertThat(print("storm: first quarter", median(storms, Storm::firstQuarterDone)))
+                .isLessThan(0.6);
+        assertThat(print("storm: all", median(storms, Storm::allDone))).isLessThan(1.5);
+    }
+
+    /** Its times are in units of what the downloads would take if they had all of the link that the game leaves. */
+    private record Storm(double leastArrived, double firstQuarterDone, double allDone) {}
+
+    private static double median(List<Storm> storms, ToDoubleFunction<Storm> figure) {
+        return storms.stream().mapToDouble(figure).sorted().toArray()[storms.size() / 2];
+    }
+
+    private Storm storm(long seed, double queueTicks) {
+        try (Match match = new Match(seed, 30)) {
             List<Player> players = match.join(20, LATEST, 500);
             double room = match.loadUplink(0.1, queueTicks) - match.gameBitsPerSecond();
             match.run(3);
@@ -263,21 +283,22 @@ class CrowdTest {
                 match.sim.after(ofMillis(20L * i), () -> joiners.add(match.joinToDownload(mapBytes)));
             }
             match.measure(1.5 * idealSeconds);
+            match.run(0.5 * idealSeconds);
 
-            // A shallow queue shows its rate only by dropping, and this includes the storm's first second.
-            assertThat(print("storm: least arrived", leastArrived(players))).isGreaterThan(leastShare);
             assertThat(print("storm: p98", lateMs(players, 98))).isLessThan(match.tickMs + 25);
             assertThat(joiners).allMatch(joiner -> joiner.downloadEndNs > 0);
-            double[] doneSeconds = joiners.stream()
+            double[] done = joiners.stream()
                     .sorted(Comparator.comparingLong(joiner -> joiner.downloadStartNs))
-                    .mapToDouble(joiner -> (joiner.downloadEndNs - startNs) / 1e9)
+                    .mapToDouble(joiner -> (joiner.downloadEndNs - startNs) / 1e9 / idealSeconds)
                     .toArray();
             // With even shares all would finish together, at the end.
-            double firstQuarter = Arrays.stream(doneSeconds, 0, count / 4).max().orElseThrow();
-            double lastQuarter =
-                    Arrays.stream(doneSeconds, count * 3 / 4, count).min().orElseThrow();
-            assertThat(print("storm: first quarter", firstQuarter)).isLessThan(0.6 * idealSeconds);
-            assertThat(print("storm: last quarter", lastQuarter)).isGreaterThan(firstQuarter);
+            double firstQuarter = Arrays.stream(done, 0, count / 4).max().orElseThrow();
+            assertThat(Arrays.stream(done, count * 3 / 4, count).min().orElseThrow())
+                    .isGreaterThan(firstQuarter);
+            return new Storm(
+                    leastArrived(players),
+                    firstQuarter,
+                    Arrays.stream(done).max().orElseThrow());
         }
     }
 
@@ -365,7 +386,7 @@ class CrowdTest {
 
     /** Each channel's turn comes round less often than a stall would be declared. */
     @ParameterizedTest
-    @ValueSource(ints = {24_000, 28_000, 32_000, 56_000})
+    @ValueSource(ints = {21_000, 24_000, 28_000, 32_000, 56_000})
     void shouldKeepAConnectionWhoseManyChannelsTakeTurnsOnASlowLink(int bitsPerSecond) {
         List<Channel> channels = IntStream.range(0, 59)
                 .mapToObj(i -> Channel.reliable("c" + i).withPriority(0))

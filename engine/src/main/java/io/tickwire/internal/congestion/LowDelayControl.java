@@ -165,7 +165,7 @@ public final class LowDelayControl implements CongestionControl {
             state = state == State.STARTUP ? state : State.CLIMB;
             clearSentNs = sentNs;
             rateBeforeCuts = sentNs > cutNs ? 0 : rateBeforeCuts;
-        } else if (state == State.STARTUP ? demand.isBacklogged() : !isStall(sentNs)) {
+        } else if (state == State.STARTUP ? demand.isBacklogged() && delivery.bytesPerSecond() > 0 : !isStall(sentNs)) {
             onQueue(sentNs, nowNs);
         }
     }
@@ -203,8 +203,8 @@ public final class LowDelayControl implements CongestionControl {
             fullRate = carried;
             firstCutNs = nowNs;
         }
-        // An outage delivers nothing, so no one cut takes more than half.
-        setRate(Math.max(Math.max(CUT * carried, rate / 2), Math.min(rate, rivalFloor(nowNs))));
+        // An outage delivers nothing, so no one cut takes more than half, unless the rate was only the first guess.
+        setRate(Math.max(Math.max(CUT * carried, starting ? 0 : rate / 2), Math.min(rate, rivalFloor(nowNs))));
         cutNs = nowNs;
         loss.restart(nowNs);
         if (game.isWaiting(nowNs)) {
