@@ -45,9 +45,6 @@ public final class HandshakeClient {
         void onDue();
     }
 
-    /** So many unanswered joins may mean that the host has a new address, which a connected socket does not use. */
-    private static final int JOINS_BEFORE_DISCONNECT = 3;
-
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Attempt(HelloExchange.CookieReply reply, long nonce, KeyExchange exchange, byte[] message) {}
 
@@ -71,7 +68,6 @@ public final class HandshakeClient {
     private boolean readingAnswer;
     private boolean heardServer;
     private boolean ended;
-    private int joinsSent;
 
     public HandshakeClient(
             ServiceContext context,
@@ -180,9 +176,6 @@ public final class HandshakeClient {
         }
         if (attempt != null) {
             if (joins.take(nowNs) && !readingAnswer) {
-                if (joinsSent++ == JOINS_BEFORE_DISCONNECT) {
-                    route.socket().disconnect();
-                }
                 packets.out.putBytes(0, attempt.reply.prologue());
                 packets.send(route, JoinPacket.MESSAGE_OFFSET, attempt.message);
             }
