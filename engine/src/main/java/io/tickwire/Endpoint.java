@@ -120,7 +120,10 @@ public interface Endpoint extends Room {
      */
     boolean isAlive();
 
-    /** Returns the number of connections whose {@link Handler#onClose} is still to come. */
+    /**
+     * Returns the number of connections whose {@link Handler#onClose} is still to come. It falls as that call begins,
+     * so before you exit, also wait for the threads that poll.
+     */
     int connectionCount();
 
     /** Returns the address that {@code listen} bound; throws {@link IllegalStateException} on a client. */

@@ -18,8 +18,8 @@ public final class Limits {
             "connectionHeapBytes", Math.min(1L << 36, Runtime.getRuntime().maxMemory() / 2), 1L << 20, 1L << 40);
 
     /**
-     * A lower limit than {@code maxMessageBytes}, for received messages only. A peer that exceeds it is closed as
-     * {@code INCOMPATIBLE}.
+     * A second limit beside {@code maxMessageBytes}, for received messages only. The default has no effect. A peer that
+     * exceeds it is closed as {@code INCOMPATIBLE}.
      *
      * <p>The reason of the close names the limit. Transfers and UDT streams are not affected.
      */
@@ -53,7 +53,7 @@ public final class Limits {
     public static final Setting<Integer> CHANNEL_QUEUE_BYTES = Define.range("channelQueueBytes", 1 << 18, 1, 1 << 30);
 
     /**
-     * The blocks that a peer may have in flight, or unpolled on one channel. Beyond it, reliable data waits and
+     * The most blocks that a peer may have in flight, or unpolled on one channel. Beyond it, reliable data waits and
      * unreliable data is dropped.
      *
      * <p>The window always holds two of the largest message, and the newest message of a latest channel is not dropped.
