@@ -44,8 +44,11 @@ public record Capabilities(int flags, int maxDatagramBytes) {
     /** The frames that send a client to another server. */
     public static final int REDIRECT = 1 << 10;
 
+    /** An ACK that may wait for the next tick, while both ends tick. */
+    public static final int ACK_WITH_TICK = 1 << 11;
+
     /** The highest type of extension that is known. */
-    private static final int EXTENSIONS = 3;
+    private static final int EXTENSIONS = 4;
 
     /** The most that the fields behind the base wire's take. */
     static final int MAX_TAIL_BYTES = Short.BYTES + 2 * EXTENSIONS;

@@ -211,7 +211,7 @@ final class DatagramWriter {
     private boolean send(Route to, long nowNs) {
         boolean taken = output.send(to, out.headerFlags, out.position, out.counter());
         int flags = out.sentFlags | ((out.headerFlags & SessionHeader.ACK_NOW) == 0 ? 0 : SentDatagrams.ACK_NOW);
-        recovery.onSent(out.path(), ipBytes(out.path()), flags, taken, nowNs);
+        recovery.onSent(out.path(), ipBytes(out.path()), flags, taken && to == out.path().route, nowNs);
         return taken;
     }
 

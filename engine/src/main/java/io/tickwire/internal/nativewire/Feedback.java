@@ -56,6 +56,7 @@ final class Feedback implements FrameSource {
     private final EngineClock clock;
     private final boolean timed;
     private final ReceiveWindow window;
+    private final AckRides rides;
     private final AckSchedule schedule = new AckSchedule();
     private final AckHistory history = new AckHistory(0, HISTORY_ACKS);
     private final ArrivalMeter arrivals = new ArrivalMeter();
@@ -88,7 +89,14 @@ final class Feedback implements FrameSource {
     private boolean holding;
     private long toldNextBlock;
 
-    Feedback(ReceiveWindow window, LiveStats stats, EngineClock clock, boolean timed, long firstCounter) {
+    Feedback(
+            ReceiveWindow window,
+            AckRides rides,
+            LiveStats stats,
+            EngineClock clock,
+            boolean timed,
+            long firstCounter) {
+        this.rides = rides;
         this.timed = timed;
         this.stats = stats;
         this.clock = clock;
@@ -125,15 +133,19 @@ final class Feedback implements FrameSource {
     }
 
     /** On a full link, bare ACKs could take half of the room, so they wait longer for a ride. */
-    private static long ackPeriodNs(NetworkPath path, long nowNs) {
+    private long ackPeriodNs(NetworkPath path, long nowNs) {
+        long periodNs = rides.ownDelayNs(nowNs);
         return switch (path.bottleneck(nowNs)) {
-            case NONE -> NetworkPath.MAX_ACK_DELAY_NS;
-            case UPLINK -> 4 * NetworkPath.MAX_ACK_DELAY_NS;
+            case NONE -> periodNs;
+            case UPLINK -> 4 * NetworkPath.ACK_DELAY_NS;
             case OWN_LINK ->
-                Math.max(
-                        NetworkPath.MAX_ACK_DELAY_NS,
-                        ACK_SPACING_BYTES * Time.SECOND_NS / path.congestion.paceBytesPerSecond());
+                Math.max(periodNs, ACK_SPACING_BYTES * Time.SECOND_NS / path.congestion.paceBytesPerSecond());
         };
+    }
+
+    /** Comes before {@link #onDatagram} for one that carried data. */
+    void onData(long nowNs) {
+        rides.peer.onData(nowNs);
     }
 
     /** Notes that a datagram is left out of the bitset for want of room. */

@@ -122,6 +122,9 @@ final class FrameReader {
                 counters.increment(Count.DROPPED_INVALID_FRAME);
             }
         }
+        if (hadData) {
+            feedback.onData(nowNs);
+        }
         if (noRoom) {
             feedback.onNoRoom(counter);
         }

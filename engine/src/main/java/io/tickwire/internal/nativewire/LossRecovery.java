@@ -65,8 +65,11 @@ final class LossRecovery {
         return bytesInFlight;
     }
 
-    /** Records the datagram just written. One that the host did not take is made up for, but is no loss. */
-    void onSent(NetworkPath path, int bytes, int flags, boolean taken, long nowNs) {
+    /**
+     * Records the datagram just written. One that did not go by the path, because the host refused it or it tries
+     * another address, is made up for but is no loss.
+     */
+    void onSent(NetworkPath path, int bytes, int flags, boolean onPath, long nowNs) {
         long counter = sent.next();
         sent.add(nowNs, bytes, flags);
         if ((flags & SentDatagrams.ELICITING) != 0) {
@@ -74,10 +77,10 @@ final class LossRecovery {
             lastElicitingNs = nowNs;
             awaitIfFirst(counter);
         }
-        if (!taken) {
+        if (!onPath) {
             writeOff(path, counter, nowNs);
         }
-        if (!taken || sent.sentNs(sent.first()) < nowNs - UNASKED_MEMORY_NS) {
+        if (!onPath || sent.sentNs(sent.first()) < nowNs - UNASKED_MEMORY_NS) {
             decide(path, nowNs);
         }
         while (sent.controlCount() > MAX_CONTROL_DATAGRAMS) {
@@ -107,7 +110,7 @@ final class LossRecovery {
                 && !sent.hasAny(largest, SentDatagrams.ACKNOWLEDGED)
                 && sent.sentNs(largest) >= pathStartNs;
         if (timed) {
-            onRoundTrip(path.rtt, sent.sentNs(largest), AckFrame.heldNs(buffer, offset), datagram.arrivalNs, nowNs);
+            onRoundTrip(path, sent.sentNs(largest), AckFrame.heldNs(buffer, offset), datagram.arrivalNs, nowNs);
         }
         if (SessionHeader.has(buffer, SessionHeader.NO_ROOM)) {
             turnedAwayUpTo = Math.max(turnedAwayUpTo, largest);
@@ -153,12 +156,13 @@ final class LossRecovery {
         return awaitedSinceNs;
     }
 
-    private static void onRoundTrip(RttEstimator rtt, long sentNs, long heldNs, long arrivalNs, long nowNs) {
+    private static void onRoundTrip(NetworkPath path, long sentNs, long heldNs, long arrivalNs, long nowNs) {
+        RttEstimator rtt = path.rtt;
         long rttNs = arrivalNs - sentNs - heldNs;
         if (heldNs != AckFrame.HELD_TOO_LONG && rttNs >= 0) {
             rtt.onSample(rttNs);
         }
-        rtt.onHostLag(Math.max(0, nowNs - sentNs - rtt.currentNs() - NetworkPath.MAX_ACK_DELAY_NS));
+        rtt.onHostLag(Math.max(0, nowNs - sentNs - rtt.currentNs() - path.peerAckDelayNs));
     }
 
     private void onTiming(NetworkPath path, Datagram ack, int offset, long counter, long nowNs) {
@@ -175,8 +179,7 @@ final class LossRecovery {
             peerAheadNs = arrivalNs - sentNs - rttNs / 2;
         }
         // A peer could hide a queue by claiming to have held the ACK, so only a wait that it was allowed is believed.
-        long excusedNs =
-                sent.hasAny(counter, SentDatagrams.ACK_NOW) ? 0 : Math.min(heldNs, NetworkPath.MAX_ACK_DELAY_NS);
+        long excusedNs = sent.hasAny(counter, SentDatagrams.ACK_NOW) ? 0 : Math.min(heldNs, path.peerAckDelayNs);
         path.onTiming(sentNs, arrivalNs, Math.max(0, elapsedNs - excusedNs), nowNs);
     }
 

@@ -47,6 +47,7 @@ final class NativeSession extends Session implements DatagramWriter.Output, Path
     private final long peerIdleTimeoutNs;
 
     private final DataReader incoming;
+    private final AckRides rides;
     private final Feedback feedback;
     private final CreditRequests requests;
     private final ParityWriter parity;
@@ -104,6 +105,7 @@ final class NativeSession extends Session implements DatagramWriter.Output, Path
                 DatagramSizes.of(agreement).newPath(agreement.route(), true, agreement.rttNs(), context.uplink, nowNs),
                 nowNs);
         this.server = server;
+        Capabilities agreed = agreement.capabilities();
         path.ownLoss.assume(stats.lossRate()); // A redirect brings one along.
         maxMessageBytes = terms.framing().maxMessageBytes();
 
@@ -129,22 +131,23 @@ final class NativeSession extends Session implements DatagramWriter.Output, Path
                 first,
                 stats.counters,
                 this::answerUnserved);
+        rides = new AckRides(agreed.has(Capabilities.ACK_WITH_TICK));
         feedback = new Feedback(
-                incoming.window, stats, context.clock, agreement.capabilities().has(Capabilities.ARRIVAL_TIME), first);
+                incoming.window, rides, stats, context.clock, agreed.has(Capabilities.ARRIVAL_TIME), first);
         pings = new Pings(server ? quietNs + quietNs / 8 : quietNs, nowNs);
-        requests = new CreditRequests(outgoing, agreement.capabilities().has(Capabilities.CREDIT_REQUESTS));
+        requests = new CreditRequests(outgoing, agreed.has(Capabilities.CREDIT_REQUESTS));
         silence = new SilenceWatch(pings, !server, nowNs);
         validator = new PathValidator(context.random);
-        close = new CloseHandshake(agreement.capabilities());
-        unread = new UnreadReports(agreement.capabilities().has(Capabilities.UNREAD_FRAME));
+        close = new CloseHandshake(agreed);
+        unread = new UnreadReports(agreed.has(Capabilities.UNREAD_FRAME));
         redirectFrames = new RedirectFrames(redirects);
         peerIdleTimeoutNs = agreement.peerTerms().idleTimeoutNs();
         RepairPolicy repair = new RepairPolicy(
-                sizes.followsPath() && agreement.capabilities().has(Capabilities.PARITY),
+                sizes.followsPath() && agreed.has(Capabilities.PARITY),
                 context.settings.get(Limits.REPEAT_BYTES_PER_SECOND));
         parity = new ParityWriter(repair, outgoing, context.queues.budget, stats);
-        Repeats repeats = new Repeats(
-                sendWindow, stats, repair, parity, agreement.capabilities().has(Capabilities.REPEAT_FRAME));
+        Repeats repeats =
+                new Repeats(sendWindow, rides.own, stats, repair, parity, agreed.has(Capabilities.REPEAT_FRAME));
         DataWriter data = new DataWriter(
                 handle.channels(), outgoing, sendWindow, repair, repeats, parity, receipts, stats, peerWindowBlocks);
         // The order in a datagram.
@@ -252,6 +255,7 @@ final class NativeSession extends Session implements DatagramWriter.Output, Path
         if (reader.hadData()) {
             silence.onData(nowNs);
         }
+        path.peerAckDelayNs = rides.peerDelayNs();
         path.publish(stats);
         if (validator.takeProof()) {
             onPeerMoved(datagram.route, nowNs);
@@ -368,6 +372,7 @@ final class NativeSession extends Session implements DatagramWriter.Output, Path
         parkedDueNs = sendWindow.retryParked(nowNs + PARKED_RETRY_NS, nowNs);
         feedback.holdLastBlock(hasBacklogArrived() && !isSettled());
         int sent = writer.sendBurst(path, budget, bulkAllowed, nowNs);
+        path.peerAckDelayNs = rides.peerDelayNs();
         if (writer.isUrgentReady()) {
             context.scheduler.runForGame(this);
         }

@@ -17,8 +17,8 @@ import io.tickwire.internal.support.Time;
  * moves to another network replaces the whole object. Mechanisms are handed it with each call, and do not keep it.
  */
 public final class NetworkPath {
-    /** The longest that a native ACK waits for a ride. */
-    public static final long MAX_ACK_DELAY_NS = 25 * Time.MILLISECOND_NS;
+    /** How long any native ACK may wait for a ride. */
+    public static final long ACK_DELAY_NS = 25 * Time.MILLISECOND_NS;
 
     private static final long MAX_PROBE_BACKOFF_NS = 500 * Time.MILLISECOND_NS;
 
@@ -37,6 +37,9 @@ public final class NetworkPath {
     public final PathMtu mtu;
     /** The largest datagram at the start, with its IP and UDP headers. */
     public final int ipBytes;
+
+    /** The longest that the peer may hold an ACK at present. */
+    public long peerAckDelayNs = ACK_DELAY_NS;
 
     private int unansweredProbes;
     /** Until then, the peer's reports rest on probe pairs that crossed the path before this one. */
@@ -69,7 +72,7 @@ public final class NetworkPath {
 
     /** Returns the time within which a native ACK should have come. */
     public long answerTimeoutNs() {
-        return rtt.timeoutNs() + MAX_ACK_DELAY_NS;
+        return rtt.timeoutNs() + peerAckDelayNs;
     }
 
     /** Counts a tail probe, and returns the number since the last answer. */

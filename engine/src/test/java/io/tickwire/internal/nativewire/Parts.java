@@ -23,6 +23,7 @@ import io.tickwire.internal.nativewire.repair.RepairPolicy;
 import io.tickwire.internal.nativewire.repair.Repeats;
 import io.tickwire.internal.path.NetworkPath;
 import io.tickwire.internal.path.PathMtu;
+import io.tickwire.internal.reliability.Rhythm;
 import io.tickwire.internal.reliability.RttEstimator;
 import io.tickwire.internal.reliability.SendWindow;
 import io.tickwire.internal.send.ChannelGate;
@@ -81,7 +82,7 @@ final class Parts implements MessageSink {
                 outgoing,
                 window,
                 none,
-                new Repeats(window, stats, none, parity, false),
+                new Repeats(window, new Rhythm(), stats, none, parity, false),
                 parity,
                 receipts,
                 stats,

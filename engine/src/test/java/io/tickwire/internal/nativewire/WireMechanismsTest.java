@@ -71,7 +71,8 @@ class WireMechanismsTest {
 
     @Test
     void feedbackWaitsForARideUnlessThereIsAGap() {
-        Feedback feedback = new Feedback(new ReceiveWindow(0, 32), parts.stats, parts.clock, false, 0);
+        Feedback feedback =
+                new Feedback(new ReceiveWindow(0, 32), new AckRides(false), parts.stats, parts.clock, false, 0);
         feedback.onDatagram(parts.path, datagram("01", NOW), 0, true, false, NOW);
         assertThat(feedback.dueNs(NOW)).isEqualTo(NOW + 25 * MS);
         assertThat(parts.write(feedback, sent, NOW)).isEmpty();
@@ -122,7 +123,7 @@ class WireMechanismsTest {
         CloseHandshake close = new CloseHandshake(new Capabilities(Capabilities.FINAL_FRAME));
         FrameReader reader = new FrameReader(
                 data,
-                new Feedback(data.window, parts.stats, parts.clock, false, 0),
+                new Feedback(data.window, new AckRides(false), parts.stats, parts.clock, false, 0),
                 new LossRecovery(new FrameSource[0], parts.window, parts.stats, 0),
                 parts.window,
                 parts.outgoing,

@@ -30,7 +30,8 @@ public record Terms(int maxMessageBytes, int windowBlocks, long idleTimeoutNs) {
                     | Capabilities.CONFIRMED_CLOSE
                     | Capabilities.UNREAD_FRAME
                     | Capabilities.REPEAT_FRAME
-                    | Capabilities.REDIRECT);
+                    | Capabilities.REDIRECT
+                    | Capabilities.ACK_WITH_TICK);
 
     /** Returns this end's offer. {@code aesGcm} is its wish for AES-GCM even where that makes garbage. */
     static Capabilities capabilities(Settings settings, Ciphers ciphers, boolean aesGcm) {

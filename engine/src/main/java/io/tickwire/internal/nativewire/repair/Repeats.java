@@ -7,6 +7,7 @@ import io.tickwire.internal.nativewire.datagram.BlockFrames;
 import io.tickwire.internal.nativewire.datagram.DatagramBuilder;
 import io.tickwire.internal.nativewire.datagram.FrameSource;
 import io.tickwire.internal.path.NetworkPath;
+import io.tickwire.internal.reliability.Rhythm;
 import io.tickwire.internal.reliability.SendWindow;
 import io.tickwire.internal.stats.LiveStats;
 import io.tickwire.internal.support.Count;
@@ -19,12 +20,6 @@ import org.jspecify.annotations.Nullable;
  * of copies is decided as they leave, so news of a loss also helps the blocks that are already on their way.
  */
 public final class Repeats implements FrameSource {
-    /** Copies closer than this share the same moment of bad luck, and datagrams this close are of one tick. */
-    private static final long MIN_GAP_NS = 4 * Time.MILLISECOND_NS;
-
-    /** Messages that are further apart than this and than a round trip are not ticks that a copy could wait for. */
-    private static final long MAX_TICK_NS = 60 * Time.MILLISECOND_NS;
-
     /** The least wait before a copy gets a datagram of its own. */
     private static final long MIN_WAIT_NS = 20 * Time.MILLISECOND_NS;
 
@@ -32,6 +27,7 @@ public final class Repeats implements FrameSource {
     private static final int MAX_BLOCKS = 64;
 
     private final SendWindow window;
+    private final Rhythm ticks;
     private final LiveStats stats;
     private final RepairPolicy policy;
     private final ParityWriter parity;
@@ -43,14 +39,17 @@ public final class Repeats implements FrameSource {
     /** What one copy would take of the blocks in the datagram in hand. */
     private int freshBytes;
 
-    private long lastTickNs;
-    private long previousTickNs;
-    private long tickGapNs = 2 * MAX_TICK_NS;
     private long aloneDueNs = Time.NEVER;
 
     public Repeats(
-            SendWindow window, LiveStats stats, RepairPolicy policy, ParityWriter parity, boolean repeatFrameAgreed) {
+            SendWindow window,
+            Rhythm ticks,
+            LiveStats stats,
+            RepairPolicy policy,
+            ParityWriter parity,
+            boolean repeatFrameAgreed) {
         this.window = window;
+        this.ticks = ticks;
         this.stats = stats;
         this.policy = policy;
         this.parity = parity;
@@ -68,10 +67,8 @@ public final class Repeats implements FrameSource {
 
     @Override
     public void write(DatagramBuilder out, long nowNs) {
-        if (out.hasGameData && nowNs - lastTickNs >= MIN_GAP_NS) {
-            tickGapNs += (Math.min(nowNs - lastTickNs, Time.SECOND_NS) - tickGapNs) / 4;
-            previousTickNs = lastTickNs;
-            lastTickNs = nowNs;
+        if (out.hasGameData) {
+            ticks.onData(nowNs);
         }
         if (!out.dataAllowed || !(out.hasGameData || nowNs >= aloneDueNs)) {
             return;
@@ -90,9 +87,9 @@ public final class Repeats implements FrameSource {
         boolean lossy = RepairPolicy.isLossy(path);
         boolean outlastRuns = riding && path.ownLoss.comesInRuns();
         boolean sendAll = riding && RepairPolicy.isFading(path, nowNs - oldest.bornNs);
-        int copies = RepairPolicy.repeatCount(path, tickGapNs);
+        int copies = RepairPolicy.repeatCount(path, ticks.gapNs());
         boolean coded = !outlastRuns
-                && parity.replaceCopies(out, Math.min(copies, queue.size() - 1), freshBytes, tickGapNs, nowNs);
+                && parity.replaceCopies(out, Math.min(copies, queue.size() - 1), freshBytes, ticks.gapNs(), nowNs);
         long waitNs = waitNs(path);
 
         for (long i = queue.first(), end = i + queue.size(); i < end; i++) {
@@ -107,8 +104,9 @@ public final class Repeats implements FrameSource {
             int sends = copies + 1 - Math.max(0, block.parityCount - 1);
             boolean owed = !covered && block.sendCount < sends;
             // A copy in every other tick outlasts a run of losses for half the bytes, and is at most a tick later.
-            boolean wanted = owed || sendAll || (outlastRuns && block.lastSentNs < previousTickNs);
-            if (wanted && nowNs - block.lastSentNs >= MIN_GAP_NS && !writeCopy(out, block, nowNs)) {
+            boolean wanted = owed || sendAll || (outlastRuns && block.lastSentNs < ticks.previousNs());
+            // Copies within one tick would share the same moment of bad luck.
+            if (wanted && nowNs - block.lastSentNs >= Rhythm.MIN_GAP_NS && !writeCopy(out, block, nowNs)) {
                 continue;
             }
             if (lossy && block.sendCount < sends) {
@@ -139,8 +137,8 @@ public final class Repeats implements FrameSource {
 
     /** Returns how long a copy waits for the next tick. */
     private long waitNs(NetworkPath path) {
-        boolean ticking = tickGapNs <= Math.max(MAX_TICK_NS, path.rtt.smoothedNs());
-        return Math.max(MIN_WAIT_NS, ticking ? tickGapNs + tickGapNs / 4 : 0);
+        boolean ticking = ticks.gapNs() <= Math.max(Rhythm.MAX_GAP_NS, path.rtt.smoothedNs());
+        return Math.max(MIN_WAIT_NS, ticking ? ticks.patienceNs() : 0);
     }
 
     @Override
