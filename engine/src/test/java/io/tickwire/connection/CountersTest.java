@@ -3,6 +3,7 @@ package io.tickwire.connection;
 import static io.tickwire.connection.Pair.LATEST;
 import static io.tickwire.connection.Pair.ORDERED;
 import static io.tickwire.connection.Pair.UNRELIABLE;
+import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,6 +15,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class CountersTest {
 
@@ -25,6 +28,28 @@ class CountersTest {
                 .filter(i -> pair.client.offer(ORDERED, i, 1000) == SendResult.BACK_PRESSURED)
                 .count();
         assertThat(pair.client.counter("sends_back_pressured")).isPositive().isEqualTo(refused);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"100, true", "200, true", "300, false", "20000, false"})
+    void onlyAQuickExchangeIsARally(int rttUs, boolean rally) {
+        Pair near = Pair.withSeed(1).rtt(ofNanos(rttUs * 1000L)).connect();
+        near.server.game = message -> near.server.connection.send(message);
+        near.client.game = message -> near.client.connection.send(message);
+        near.client.send(ORDERED, 0, 64);
+        near.sim.runFor(ofSeconds(1)); // At first the pace holds the exchange back.
+        long before = near.server.counter("rally_datagrams");
+        near.runUntilServerHas(near.server.received.size() + 1000, ofSeconds(30));
+        assertThat(near.server.counter("rally_datagrams") - before).isBetween(rally ? 950L : 0, rally ? 1050L : 10);
+    }
+
+    @Test
+    void aPlayerWhoTicksNextDoorStartsNoRally() {
+        Pair near = Pair.withSeed(1).rtt(ofNanos(100_000)).connect();
+        near.server.game = message -> near.server.connection.send(message);
+        near.client.tick(ORDERED, Pair.TICK, 64);
+        near.runUntilServerHas(1000, ofSeconds(30));
+        assertThat(near.server.counter("rally_datagrams")).isLessThan(10);
     }
 
     @Test

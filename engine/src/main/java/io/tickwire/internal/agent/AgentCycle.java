@@ -228,9 +228,15 @@ public final class AgentCycle implements Duty {
     public void idle() {
         if (spinning) {
             Thread.onSpinWait();
+            return;
+        }
+        long nowNs = context.clock.nowNs();
+        if (nowNs < context.awakeUntilNs) {
+            Thread.yield(); // The game's thread may be waiting for this processor.
         } else {
-            long datagramsSent = context.counters.get(Count.DATAGRAMS_SENT).get();
-            sleep(MAX_SLEEP_NS, dozes.lengthNs(datagramsSent, context.clock.nowNs()));
+            sleep(
+                    MAX_SLEEP_NS,
+                    dozes.lengthNs(context.counters.get(Count.DATAGRAMS_SENT).get(), nowNs));
         }
     }
 

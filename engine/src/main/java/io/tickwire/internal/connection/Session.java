@@ -36,6 +36,11 @@ import org.jspecify.annotations.Nullable;
  * once every message has its receipt, answers its peer for a moment longer, and is then gone from the table.
  */
 public abstract class Session extends ScheduledTask {
+    /** A peer that is heard, answered and heard again within this long is in a rally, whose time is mostly wake-ups. */
+    private static final long RALLY_NS = 250 * Time.MICROSECOND_NS;
+    /** In a rally the agent waits awake for the game's answer, for about two wake-ups of a virtual processor. */
+    private static final long RALLY_AWAKE_NS = 60 * Time.MICROSECOND_NS;
+
     /** How often to look for messages that were admitted before a close and have yet to reach the agent. */
     private static final long STRAGGLER_CHECK_NS = Time.MILLISECOND_NS;
 
@@ -57,6 +62,8 @@ public abstract class Session extends ScheduledTask {
 
     /** When the peer was last heard. */
     protected long heardNs;
+
+    private boolean sentSinceHeard;
 
     protected NetworkPath path;
 
@@ -426,6 +433,11 @@ public abstract class Session extends ScheduledTask {
 
     /** Counts a valid datagram from the peer. */
     protected final void onHeard(int bytes, long nowNs) {
+        if (sentSinceHeard && nowNs - heardNs < RALLY_NS) {
+            context.awakeUntilNs = nowNs + RALLY_AWAKE_NS;
+            stats.count(Count.RALLY_DATAGRAMS);
+        }
+        sentSinceHeard = false;
         heardNs = nowNs;
         stats.set(LiveStats.Level.HEARD_NS, nowNs);
         stats.count(Count.DATAGRAMS_RECEIVED);
@@ -439,6 +451,7 @@ public abstract class Session extends ScheduledTask {
             return false;
         }
         context.uplink.onSent(bytes + route.remote.headerBytes(), context.scheduler.turnNs());
+        sentSinceHeard = true;
         stats.count(Count.DATAGRAMS_SENT);
         stats.count(Count.BYTES_SENT, bytes);
         return true;

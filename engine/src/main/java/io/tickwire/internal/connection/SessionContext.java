@@ -40,6 +40,9 @@ public final class SessionContext {
     /** When the agent began to read the sockets in this cycle. */
     public long receiveStartNs;
 
+    /** The agent does not sleep before this. */
+    public long awakeUntilNs;
+
     public SessionContext(
             Settings settings, EndpointQueues queues, Scheduler scheduler, EngineClock clock, RandomGenerator random) {
         this.settings = settings;

@@ -32,6 +32,7 @@ public enum Count {
     BLOCKS_DUPLICATE("Blocks received more than once, mostly repeats."),
     NAKS_SENT("Reports of missing blocks sent to peers."),
     TAIL_PROBES("Probes sent because an acknowledgement was overdue."),
+    RALLY_DATAGRAMS("Datagrams of an exchange so quick that the agent stayed awake after them."),
     DROP_REQUESTS_SENT("Requests that a peer stop waiting for expired blocks."),
     SENDS_BACK_PRESSURED("Sends and claims that returned BACK_PRESSURED."),
     SENDS_TOO_LARGE("Sends and claims that returned TOO_LARGE."),
