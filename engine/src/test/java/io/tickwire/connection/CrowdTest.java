@@ -228,13 +228,13 @@ class CrowdTest {
 
     /** One peer comes 300 ms nearer, and the liar also takes the queue's delay off the time that it answers in. */
     @ParameterizedTest
-    @CsvSource({"1, 6, false", "2, 6, true", "3, 24, true"})
-    void shouldNotBelieveAPeerThatHidesTheQueue(long seed, int count, boolean lies) {
+    @CsvSource({"1, 6, false, 20", "2, 6, true, 20", "3, 24, true, 20", "4, 6, true, 8", "5, 24, true, 8"})
+    void shouldNotBelieveAPeerThatHidesTheQueue(long seed, int count, boolean lies, int queueTicks) {
         try (Match match = new Match(seed, 30)) {
             List<Player> players = match.join(count, LATEST, 800);
             Player odd = match.joinFrom(300, LATEST, 100);
             match.run(4);
-            match.loadUplink(1.4, 20);
+            match.loadUplink(1.4, queueTicks);
             odd.down.delay(ofMillis(1));
             if (lies) {
                 Link back = odd.host.uplink();

@@ -11,7 +11,7 @@ final class GameRate {
     private static final double FIRST_RATE = 200_000;
 
     /** A queue this long that then grows by half as much again is no jitter, stall or change of route. */
-    private static final double LONG_QUEUE_NS = 2 * UplinkEvidence.LONG_QUEUE_NS;
+    private static final double LONG_QUEUE_NS = 80 * Time.MILLISECOND_NS;
 
     /** A game that has not had to wait for this long fits the rate, and goes free again. */
     private static final long HOLD_NS = 2 * Time.SECOND_NS;

@@ -55,10 +55,6 @@ final class LossClassifier {
         return shareBeforeTrial > 0 || (losses >= 2 && isAbove(ownShare));
     }
 
-    void forgetOwnShare() {
-        ownShare = 0;
-    }
-
     boolean isCongested(long nowNs) {
         return nowNs < congestedUntilNs;
     }

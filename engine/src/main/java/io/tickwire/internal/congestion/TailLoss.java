@@ -52,9 +52,7 @@ final class TailLoss {
                     : Math.min(LossClassifier.HEAVY_SHARE, lossShare);
             headLosses = 0;
         }
-        // A test that has begun goes on at half the loss, or loss near the bar would start it again and again.
-        double bar = (1.5 * clearedShare + UNEXPLAINED_SHARE) / (testing ? 2 : 1);
-        batchGapNs = mayGather && lossShare > bar ? BATCH_GAP_NS : 0;
+        batchGapNs = mayGather && lossShare > 1.5 * clearedShare + UNEXPLAINED_SHARE ? BATCH_GAP_NS : 0;
     }
 
     long batchGapNs() {

@@ -87,8 +87,6 @@ public final class Uplink {
         // What the players' own links lose has passed this one.
         double passed = delivered + Math.min((double) evidence.lostBytes, 2 * evidence.ownLossBytes) * perSecond;
         provenRate = Math.max(provenRate, Math.min(passed, sentBytes * perSecond));
-        evidence.queueIsProven = evidence.overflow.isProven() && 4 * evidence.unqueued <= evidence.witnesses;
-
         if (!reviewQueue(delivered, sentBytes * perSecond, nowNs)
                 && !reviewLoss(passed, delivered, bulkBytes * perSecond, nowNs)) {
             grow(sentBytes * perSecond, nowNs);
@@ -150,7 +148,6 @@ public final class Uplink {
                     all.isLimited() ? all.rate() : isMuchBulk() ? provenRate : delivered,
                     all.isLimited() ? DEEP_CUT : CUT);
             fullUntilNs = nowNs + MEMORY_NS;
-            evidence.gameLoss.forgetOwnShare();
             onCut(delivered, nowNs);
             return true;
         }

@@ -4,9 +4,6 @@ import io.tickwire.internal.support.Time;
 
 /** What one path says about the uplink. It goes by the round trip, which no peer's clock can shorten. */
 public final class UplinkWitness {
-    /** A path that denies a proven queue has no say for this long. */
-    private static final long DISTRUST_NS = 30 * Time.SECOND_NS;
-
     public final Uplink uplink;
 
     long bulkSentNs;
@@ -16,8 +13,6 @@ public final class UplinkWitness {
     private final UplinkEvidence evidence;
     private final long joinedNs;
     private boolean established;
-    private long distrustedNs;
-
     private long heardPeriodNs;
 
     public UplinkWitness(Uplink uplink, long nowNs) {
@@ -55,13 +50,10 @@ public final class UplinkWitness {
         established |= nowNs - joinedNs > Time.SECOND_NS && nowNs - evidence.troubleNs > Uplink.MEMORY_NS;
         if (heardPeriodNs != evidence.startNs) {
             heardPeriodNs = evidence.startNs;
-            boolean unqueued = established && queueNs < UplinkEvidence.LONG_QUEUE_NS;
             evidence.paths++;
             evidence.witnesses += established ? 1 : 0;
-            evidence.unqueued += unqueued ? 1 : 0;
-            distrustedNs = unqueued && evidence.queueIsProven ? nowNs : distrustedNs;
         }
-        if (established && nowNs - distrustedNs > DISTRUST_NS) {
+        if (established) {
             evidence.leastQueueNs = Math.min(evidence.leastQueueNs, queueNs);
         }
     }
