@@ -225,6 +225,7 @@ public final class AgentCycle implements Duty {
     }
 
     @Override
+    @SuppressWarnings("ThreadPriorityCheck") // The yield is only a hint, and nothing depends on it.
     public void idle() {
         if (spinning) {
             Thread.onSpinWait();
