@@ -41,12 +41,10 @@ public interface Network extends AutoCloseable {
     /** Sends whatever {@link Socket#send} has batched. The agent calls it at the end of each cycle. */
     void flush();
 
-    /** Sleeps until a datagram waits, {@link #wake()} is called or the time is up. */
-    default void await(long timeoutNs) {
-        await(timeoutNs, 0);
-    }
-
-    /** Like {@link #await(long)}, but it may sleep for up to {@code dozeNs} without looking at the sockets. */
+    /**
+     * Sleeps until a datagram waits, {@link #wake()} is called or the time is up. It may sleep for up to {@code dozeNs}
+     * without looking at the sockets.
+     */
     void await(long timeoutNs, long dozeNs);
 
     /** Ends an {@link #await} in progress, or else the next one. Any thread may call, also after close. */

@@ -74,7 +74,7 @@ class IsolatedNetworkTest {
             InetSocketAddress dialled = new InetSocketAddress("10.9.0.3", port);
             Route route = Route.to(dialled, client.bind("10.9.0.1", false));
             Echoes.repeatUntil(
-                    () -> echo(server, client, route).equals(dialled), () -> server.network.await(100_000_000));
+                    () -> echo(server, client, route).equals(dialled), () -> server.network.await(100_000_000, 0));
             keepsThePortToItself(client, port);
             Namespace.change("ip address del 10.9.0.3/24 dev lo");
         }

@@ -203,7 +203,7 @@ class NetworkTest {
             Socket first = rig.bind();
             Socket second = rig.bind();
             send(route(first, first), new byte[1]);
-            rig.network.await(Long.MAX_VALUE);
+            rig.network.await(Long.MAX_VALUE, 0);
             send(route(first, second), new byte[1]);
             rig.network.flush();
             assertThat(rig.network.receive(64)).isEqualTo(2);
@@ -263,7 +263,7 @@ class NetworkTest {
             waker.setDaemon(true);
             waker.start();
             while (answered.get() < rounds) {
-                rig.network.await(Long.MAX_VALUE);
+                rig.network.await(Long.MAX_VALUE, 0);
                 answered.set(asked.get());
             }
             waker.join();
@@ -279,12 +279,12 @@ class NetworkTest {
             for (long waitNs : new long[] {100 * MICROSECOND_NS, 400 * MICROSECOND_NS}) {
                 int turns = 0;
                 for (long endNs = System.nanoTime() + 50 * waitNs; System.nanoTime() - endNs < 0; turns++) {
-                    rig.network.await(waitNs);
+                    rig.network.await(waitNs, 0);
                 }
                 assertThat(turns).isLessThan(60);
             }
             send(route(socket, socket), new byte[1]);
-            rig.network.await(Long.MAX_VALUE);
+            rig.network.await(Long.MAX_VALUE, 0);
             assertThat(rig.network.receive(1)).isEqualTo(1);
         }
     }

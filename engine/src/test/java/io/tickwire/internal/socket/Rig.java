@@ -89,7 +89,7 @@ public final class Rig implements AutoCloseable {
         network.flush();
         while (arrivals.size() < count && System.nanoTime() - startNs < 10 * SECOND_NS) {
             if (network.receive(64) == 0) {
-                network.await(10 * MILLISECOND_NS);
+                network.await(10 * MILLISECOND_NS, 0);
             }
         }
         network.receive(64);

@@ -29,7 +29,7 @@ class WaitingPollTest {
                 CompletableFuture<Boolean> returned = new CompletableFuture<>();
                 Thread sleeper = Daemons.thread("sleeper", () -> {
                     while (!Thread.currentThread().isInterrupted()) {
-                        rig.network.await(FOR_EVER.toNanos());
+                        rig.network.await(FOR_EVER.toNanos(), 0);
                     }
                     returned.complete(true);
                 });
